@@ -1,0 +1,107 @@
+"""Everything that mistletoe does: plain titles, links, and HTML for the report.
+
+mistletoe is slow to import, keeps global state, and is quadratic or recursive on some input. So this file
+is imported on demand, holds one lock, and shows text that is too intricate as it was written.
+"""
+
+from __future__ import annotations
+
+import html
+import re
+import threading
+from functools import lru_cache
+from typing import Any
+
+from mistletoe import Document, span_token
+from mistletoe.html_renderer import HtmlRenderer
+
+from planctl.model.task import Link
+from planctl.model.text import with_lf
+
+_lock = threading.Lock()
+_MAX_PARAGRAPH = 20_000
+_MAX_DELIMITERS = 400
+_MAX_UNCLOSED_LINKS = 10
+# Keeps a title from being read as a heading, list or fence.
+_INLINE_PREFIX = "x "
+
+
+@lru_cache(maxsize=1024)
+def read_inline(markdown: str) -> tuple[str, tuple[Link, ...]]:
+    """The text without Markdown, and its links."""
+    if not _is_tractable(markdown):
+        return markdown, ()
+    links: list[Link] = []
+    try:
+        with _lock, _SafeRenderer():
+            plain = _plain(Document(_INLINE_PREFIX + markdown), links)
+    except (RecursionError, IndexError):
+        return markdown, ()
+    return plain[len(_INLINE_PREFIX) :], tuple(links)
+
+
+def inline_html(markdown: str) -> str:
+    rendered = _render(_INLINE_PREFIX + markdown) if re.search(r"[*_`\[<~&\\]", markdown) else None
+    if rendered is None:
+        return html.escape(markdown)
+    return rendered.strip().removeprefix(f"<p>{_INLINE_PREFIX}").removesuffix("</p>")
+
+
+def block_html(markdown: str) -> str:
+    rendered = _render(with_lf(markdown))
+    return f"<pre>{html.escape(markdown)}</pre>" if rendered is None else rendered
+
+
+def _render(markdown: str) -> str | None:
+    paragraphs = re.split(r"\n(?=[ \t]*(?:\n|[-*+] |1\. |\|))", markdown)
+    if not all(map(_is_tractable, paragraphs)):
+        return None
+    try:
+        with _lock, _SafeRenderer() as renderer:
+            return str(renderer.render(Document(markdown)))
+    except (RecursionError, IndexError):
+        return None
+
+
+def _is_tractable(paragraph: str) -> bool:
+    return (
+        len(paragraph) <= _MAX_PARAGRAPH
+        and sum(map(paragraph.count, "[]*_`<>~")) <= _MAX_DELIMITERS
+        and paragraph.count("](") - len(re.findall(r"\]\([^()]*\)", paragraph)) <= _MAX_UNCLOSED_LINKS
+    )
+
+
+def _plain(token: Any, links: list[Link]) -> str:
+    if isinstance(token, span_token.RawText):
+        return str(token.content)
+    text = "".join(_plain(inner, links) for inner in token.children or ())
+    if isinstance(token, span_token.Link | span_token.AutoLink):
+        links.append(Link(text, token.target))
+    return text
+
+
+def _is_safe(url: str) -> bool:
+    """Whether a browser would take this as http, https, mailto or relative."""
+    seen = re.sub(r"[\x00-\x20]", "", html.unescape(url)).replace("\\", "/").lower()
+    scheme = re.match(r"([^/?#]*):", seen)
+    return scheme[1] in ("http", "https", "mailto") if scheme else not seen.startswith("//")
+
+
+class _SafeRenderer(HtmlRenderer):  # type: ignore[misc]
+    """Escapes raw HTML, drops unsafe links, and turns images into links so that nothing is fetched."""
+
+    def __init__(self) -> None:
+        super().__init__(process_html_tokens=False)
+
+    def _link(self, url: str, label: str) -> str:
+        return f'<a href="{self.escape_url(url)}">{label}</a>' if _is_safe(url) else label
+
+    def render_link(self, token: Any) -> str:
+        return self._link(token.target, self.render_inner(token))
+
+    def render_auto_link(self, token: Any) -> str:
+        is_address = token.mailto and ":" not in token.target
+        return self._link(f"mailto:{token.target}" if is_address else token.target, self.render_inner(token))
+
+    def render_image(self, token: Any) -> str:
+        return self._link(token.src, self.render_inner(token) or "image")

@@ -1,0 +1,227 @@
+"""Says what each line is: fenced, commented, quoted, a heading, a list item, and so on.
+
+It follows CommonMark's block rules, with these differences. A checkbox item counts at any indentation and
+inside HTML. A no-break space is a space. `---` under a `**Key**: value` line or a table row is a rule.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planctl.errors import MAX_NESTING, too_deep
+from planctl.model.text import BOM, SPACES, count_line_ends, width
+
+_SPACE = r"[ \t\xa0]"
+_BULLET = r"(?:[-*+]|[0-9]{1,9}[.)])"
+_LINE = re.compile(rf"({_SPACE}*+)([^\r\n]*+)(?:\r\n?|\n)?")
+_ITEM = re.compile(rf"({_BULLET})({_SPACE}++|$|(?=\[))")
+# A box with no space after it must hold a known marker, and must not be the text of a link.
+CHECKBOX_ITEM = re.compile(
+    rf"(?:{_BULLET}{_SPACE}++){{0,{MAX_NESTING}}}{_BULLET}{_SPACE}*+"
+    rf"(\[{_SPACE}*+(?:[^\s\d\]]\ufe0f?{_SPACE}*+)?\](?!\S)|\[[ \xa0~!-]\](?!\()|\[[xX]\](?![(\[]))"
+)
+_OPENER = re.compile(
+    r"(?P<FENCE>`{3,}+(?!.*`)|~{3,}+)|(?P<COMMENT><!--)|(?P<QUOTE>>)"
+    rf"|(?P<HEADING>#{{1,6}}(?:{_SPACE}|$))"
+    rf"|(?P<RULE>(?P<char>[-*_])(?:{_SPACE}*+(?P=char)){{2,}}+{_SPACE}*+$)"
+    r"|(?P<HTML></?[^\W\d][\w.-]*+(?:[\s>]|/>|$))"
+)
+CONFLICT_MARKER = r"(?:<{7,}+|>{7,}+|\|{7,}+)(?![^ \r\n])"
+_FRONT_MATTER = r"---[ \t]*(?:\r\n?|\n)(?:.*?[\r\n])??(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"
+_MAY_OPEN_A_BLOCK = frozenset("`~<>#-*_+=|0123456789")
+
+
+class Line(NamedTuple):
+    """One line, or all the lines of a fence, a comment, front matter or an underlined heading.
+
+    `kind` is BOM, FRONT_MATTER, BLANK, TEXT, WRAPPED (a paragraph's later line), HEADING, RULE, ITEM,
+    CHECKBOX, QUOTE, CONFLICT, FENCE or COMMENT; the last two may start with UNCLOSED_.
+    `inner` is the span of a checkbox, of an item's text, or of a heading's text.
+    """
+
+    kind: str
+    start: int
+    end: int
+    number: int
+    indent: int = 0
+    inner: tuple[int, int] = (0, 0)
+    level: int = 0
+
+
+def scan(text: str) -> Iterator[Line]:
+    """Lines that tile `text`."""
+    start, number = 0, 1
+    if text.startswith(BOM):
+        yield Line("BOM", 0, 1, 1)
+        start = 1
+    if text.startswith("---", start) and (matter := re.compile(_FRONT_MATTER, re.S).match(text, start)):
+        yield Line("FRONT_MATTER", start, matter.end(), 1)
+        start, number = matter.end(), 1 + count_line_ends(text, start, matter.end())
+    yield from _Scanner(text).lines(start, number)
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.items: list[int] = []  # the content column of each open list item
+        self.paragraph = ""  # "open", or "quoted" if it can be continued but not underlined
+        self.held: list[Line] = []  # paragraph lines that an underline would make a heading
+        self.in_html = False
+        self.in_conflict = False
+        self.item_is_empty = False
+        self.raw: Line | None = None  # the first line of an open fence or comment
+        self.fence = ""
+
+    def lines(self, position: int, first_number: int) -> Iterator[Line]:
+        held = self.held
+        for number, found in enumerate(_LINE.finditer(self.text, position), first_number):
+            start, end = found.span()
+            if start == end:
+                break
+            lead, rest = found.groups()
+            indent = width(lead) if "\t" in lead else len(lead)
+            if self.raw:
+                column = self.items[-1] if self.items else 0
+                if indent >= column or not rest:
+                    if self._closes(rest, indent - column):
+                        yield self._end_raw("", end)
+                    continue
+                yield self._end_raw("UNCLOSED_", start)
+            line = self._read(rest, start, start + len(lead), end, number, indent)
+            if held and line.kind != "WRAPPED":
+                yield from held
+                held.clear()
+            if self.paragraph == "open" and not self.items and line.kind in ("TEXT", "WRAPPED"):
+                held.append(line)
+            elif not self.raw:
+                yield line
+        yield from held
+        if self.raw:
+            yield self._end_raw("UNCLOSED_", len(self.text))
+
+    def _closes(self, rest: str, indent: int) -> bool:
+        if not self.fence:
+            return "-->" in rest
+        return rest.startswith(self.fence) and indent < 4 and not rest.lstrip(self.fence[0]).strip(SPACES)
+
+    def _end_raw(self, prefix: str, end: int) -> Line:
+        assert self.raw
+        first, self.raw = self.raw, None
+        return Line(prefix + first.kind, first.start, end, first.number, first.indent)
+
+    def _read(self, rest: str, start: int, at: int, end: int, number: int, indent: int) -> Line:
+        """Classify the line `start:end`, whose text after the indentation is `rest`, found `at`."""
+        items = self.items
+        if not rest:
+            if self.item_is_empty:
+                items.pop()
+            self.paragraph, self.in_html, self.item_is_empty = "", False, False
+            return Line("BLANK", start, end, number)
+        self.item_is_empty = False
+        depth = bisect_right(items, indent)
+        is_code = indent - (items[depth - 1] if depth else 0) >= 4
+        if rest[0] in _MAY_OPEN_A_BLOCK:
+            line = Line("TEXT", start, end, number, indent)
+            if box := CHECKBOX_ITEM.match(rest):
+                self._open_items(rest, line, depth)
+                self.paragraph = "open"
+                return Line("CHECKBOX", start, end, number, indent, (at + box.start(1), at + box.end(1)))
+            if not is_code and (opened := self._open_block(rest, at, line, depth)):
+                return opened
+        if self.paragraph:
+            return Line("WRAPPED", start, end, number, indent)
+        del items[depth:]
+        self.paragraph = "" if is_code else "open"
+        return Line("TEXT", start, end, number, indent)
+
+    def _open_block(self, rest: str, at: int, line: Line, depth: int) -> Line | None:
+        interrupts = self.paragraph == "open" and depth == len(self.items)
+        if rest[0] in "<>|=" and not line.indent and self._is_conflict(rest):
+            self.items.clear()
+            self.paragraph = ""
+            return line._replace(kind="CONFLICT")
+        if interrupts and rest[0] in "=-" and not rest.lstrip(rest[0]).strip(SPACES) and not self.in_html:
+            self.paragraph = ""
+            return self._underline(rest[0], line)
+        if opener := _OPENER.match(rest):
+            del self.items[depth:]
+            return self._open_leaf(opener, at, line)
+        item = _ITEM.match(rest)
+        if not item or (not item[2] and item.end() < len(rest)):
+            return None
+        if interrupts and (item.end() == len(rest) or item[1][:-1].lstrip("0") not in ("", "1")):
+            return None
+        offset, is_code = self._open_items(rest, line, depth)
+        self.item_is_empty = offset == len(rest)
+        self.paragraph = "" if is_code or self.item_is_empty else "open"
+        if not is_code and (opener := _OPENER.match(rest, offset)):
+            leaf = self._open_leaf(opener, at, line)
+            if self.raw or leaf.kind == "QUOTE":
+                return leaf
+        return Line("ITEM", line.start, line.end, line.number, line.indent, (at + offset, line.end))
+
+    def _is_conflict(self, rest: str) -> bool:
+        if rest[0] == "=":
+            return self.in_conflict and rest.startswith("=======") and not rest.rstrip("= ")
+        if not rest.startswith(rest[0] * 7) or not re.match(CONFLICT_MARKER, rest):
+            return False
+        self.in_conflict = rest[0] != ">"
+        return True
+
+    def _underline(self, char: str, line: Line) -> Line:
+        held = self.held
+        if not held:
+            return line
+        last = self.text[held[-1].start : held[-1].end].lstrip(SPACES)
+        if char == "-" and re.match(r"\||\*\*[^*]++(?:\*\*:|(?<=:)\*\*)", last):
+            return line._replace(kind="RULE")
+        start, number = held[0].start, held[0].number
+        inner = (start, start + len(self.text[start : held[-1].end].rstrip()))
+        held.clear()
+        return Line("HEADING", start, line.end, number, 0, inner, 1 if char == "=" else 2)
+
+    def _open_leaf(self, opener: re.Match[str], at: int, line: Line) -> Line:
+        kind, rest = opener.lastgroup or "", opener.string
+        self.paragraph = ""
+        if kind == "QUOTE":
+            quoted = rest[opener.start() :].lstrip("> \t")
+            self.paragraph = "quoted" if quoted and not _OPENER.match(quoted) else ""
+        elif kind == "HTML":
+            self.in_html = True
+            return line
+        elif kind == "HEADING":
+            return line if self.items else _heading(opener, at, line)
+        elif kind == "FENCE" or (kind == "COMMENT" and "-->" not in rest[opener.start() :]):
+            self.fence = opener[0] if kind == "FENCE" else ""
+            self.raw = line._replace(kind=kind)
+        return line._replace(kind=kind)
+
+    def _open_items(self, rest: str, line: Line, depth: int) -> tuple[int, bool]:
+        """Open an item for each bullet. Returns where their text starts, and whether it is indented code."""
+        items = self.items
+        del items[depth:]
+        offset, column, gap = 0, line.indent, 0
+        while gap <= 4 and (item := _ITEM.match(rest, offset)):
+            if offset and (_OPENER.match(rest, offset) or (not item[2] and item.end() < len(rest))):
+                break
+            column += len(item[1])
+            gap = width(" " * column + item[2]) - column if "\t" in item[2] else len(item[2])
+            offset = item.end()
+            items.append(column + (gap if 0 < gap <= 4 and offset < len(rest) else 1))
+            column += gap
+            if len(items) > MAX_NESTING:
+                raise too_deep(line.number)
+        return offset, gap > 4
+
+
+def _heading(opener: re.Match[str], at: int, line: Line) -> Line:
+    title = opener.string[opener.end() :].lstrip(SPACES)
+    start = at + len(opener.string) - len(title)
+    title = title.rstrip(SPACES)
+    unclosed = title.rstrip("#")
+    if unclosed[-1:] in SPACES:  # closing hashes need a space before them
+        title = unclosed.rstrip(SPACES)
+    return line._replace(kind="HEADING", inner=(start, start + len(title)), level=opener[0].count("#"))

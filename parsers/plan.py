@@ -1,0 +1,129 @@
+"""Text to Plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from planctl.errors import located
+from planctl.model.document import Diagnostic
+from planctl.model.fields import Field
+from planctl.model.node import Node, child
+from planctl.model.plan import Archived, Plan
+from planctl.model.section import Section, sections_in
+from planctl.model.status import Status
+from planctl.model.tags import MAX_RANGE, wide_ranges
+from planctl.model.task import Link, Task
+from planctl.model.text import BLANK, SPACES
+from planctl.parsers.plan_tokens import CHECKBOX, PlanTokens
+from planctl.parsers.tree import Leaf, parse_document
+
+_STATUS_OF_KIND = {status.value: status for status in Status}
+
+
+def parse_plan(
+    text: str,
+    path: Path | None = None,
+    diagnostics: Iterable[Diagnostic] = (),
+    find_archived: Callable[[Plan], Archived] = lambda plan: Archived(),
+) -> Plan:
+    """Any text within the limits gives a plan. `diagnostics` are those that reading the file gave."""
+    with located(path):
+        tokens = PlanTokens(text)
+        root = parse_document("plan", tokens.leaves)
+        fields, matter_problems = _front_matter(root)
+    sections = sections_in(root)
+    items = _items_in(root, None, None)
+    for section in sections:
+        items += _items_in(section.node, None, section)
+    problems = [*diagnostics, *matter_problems, *tokens.diagnostics, *_marker_problems(items)]
+    problems += _range_problems(items, text)
+    return Plan(
+        text,
+        root,
+        tuple(sorted(problems, key=lambda problem: problem.line)),
+        path,
+        tuple([item for item in items if item.node.kind == "task"]),
+        tuple([item for item in items if item.node.kind == "criterion"]),
+        sections,
+        fields,
+        find_archived,
+    )
+
+
+def reparse(plan: Plan, text: str) -> Plan:
+    """Another version of the same file."""
+    return parse_plan(text, plan.path, (), plan._find_archived)
+
+
+def is_near_miss(task: Task) -> bool:
+    bullet, checkbox, rest = task.node.children[:3]
+    spelled = bullet.text + checkbox.text + rest.text[:1]
+    return _is_near_miss(spelled)
+
+
+@lru_cache(maxsize=512)
+def _is_near_miss(spelled: str) -> bool:
+    return not re.fullmatch(r"[^\xa0\[]*[ \t]\[(?: |\S\ufe0f?)\][ \t\r\n]?", spelled)
+
+
+def _items_in(holder: Node, parent: Task | None, section: Section | None) -> list[Task]:
+    items = []
+    for node in holder.children:
+        kind = node.kind
+        if kind == "task" or kind == "criterion":
+            task = Task(node, _status_of(node.children[1].text), parent, section, _read_inline)
+            items.append(task)
+            if len(node.children) > 3:
+                items += _items_in(node, task, section)
+        elif kind == "log_entry":
+            items += _items_in(node, None, section)
+    return items
+
+
+@lru_cache(maxsize=512)
+def _status_of(checkbox: str) -> Status:
+    kinds = [part.kind for part in Leaf("CHECKBOX", checkbox, 0, 1, CHECKBOX).children]
+    return next((_STATUS_OF_KIND[kind] for kind in kinds if kind in _STATUS_OF_KIND), Status.PENDING)
+
+
+def _marker_problems(items: list[Task]) -> Iterator[Diagnostic]:
+    for task in items:
+        if task.status is Status.UNKNOWN:
+            message = f"unknown marker [{task.marker}]; it counts as unfinished"
+            yield Diagnostic("unknown-marker", message, task.line, len(task.node.children[0].text) + 1)
+        if is_near_miss(task):
+            bullet, checkbox = (part.text for part in task.node.children[:2])
+            cause = "a no-break space" if "\xa0" in bullet + checkbox + task.node.children[2].text[:1] else "spacing"
+            meant = f"{bullet.strip(BLANK)} [{task.marker}] "
+            message = f'near miss ({cause}) in "{bullet.lstrip(SPACES)}{checkbox}"; read as "{meant}"'
+            yield Diagnostic("near-miss-marker", message, task.line, len(bullet) + 1)
+
+
+def _range_problems(items: list[Task], text: str) -> Iterator[Diagnostic]:
+    # Only a long number can end a wide range, so most task lines need not be parsed to rule one out.
+    long_number = re.compile(r"\[[Dd][Ee][Pp][Ee][Nn][Dd][Ss]:[^\[\]\r\n]*?\d{4}")
+    if not long_number.search(text):
+        return
+    for task in items:
+        if long_number.search(task.node.children[2].text):
+            for wide in wide_ranges(task.tags.get("depends", "")):
+                message = f"the range {wide} is wider than the limit of {MAX_RANGE:,} ids, and is kept as written"
+                yield Diagnostic("wide-range", message, task.line)
+
+
+def _front_matter(root: Node) -> tuple[tuple[Field, ...], list[Diagnostic]]:
+    node = child(root, "front_matter")
+    if node is None:
+        return (), []
+    from planctl.parsers.front_matter import read_front_matter
+
+    return read_front_matter(node)
+
+
+def _read_inline(markdown: str) -> tuple[str, tuple[Link, ...]]:
+    from planctl.parsers.inline import read_inline
+
+    return read_inline(markdown)

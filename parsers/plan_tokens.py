@@ -1,0 +1,97 @@
+"""Turns a plan's lines into the tokens of plan.lark."""
+
+from __future__ import annotations
+
+from planctl.errors import MAX_NESTING, too_deep
+from planctl.model.node import child
+from planctl.model.plan import is_log_key
+from planctl.model.text import BLANK, heading_key
+from planctl.parsers.lexer import Line, scan
+from planctl.parsers.tokens import Tokens, count_checkboxes
+from planctl.parsers.tree import Leaf, terminal
+
+CHECKBOX = ("plan", ("checkbox",))
+TASK_TEXT = ("plan", ("task_text", "plain_text"))
+_HEADING_TEXT = ("plan", ("heading_text",))
+_FIELD = ("plan", ("field",))
+_LOG_TEXT = ("plan", ("log_text", "log_message"))
+_CRITERIA = ("success criteria", "acceptance criteria", "definition of done")
+
+
+class PlanTokens(Tokens):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._items: list[int] = []  # the indentation of each open task or log entry
+        self._criteria_level = 0  # of the criteria heading that we are under
+        self._phase_level = 0  # of a phase inside it, whose checkboxes are tasks again
+        self._in_log = False
+        self._above_first_h2 = True
+        for line in scan(text):
+            self._take(line)
+        self._close_items(0)
+        self.close_sections()
+
+    def _take(self, line: Line) -> None:
+        kind = line.kind
+        if kind == "BLANK":
+            self.gap(line)
+            return
+        if self._items and kind != "WRAPPED":
+            self._close_items(0 if kind == "HEADING" else line.indent)
+        if kind == "CHECKBOX":
+            self._task(line)
+        elif kind == "HEADING":
+            self._heading(line)
+        elif kind == "ITEM" and self._in_log and not self._items:
+            self._items.append(line.indent)
+            self.emit("BULLET", line.start, line.inner[0], line.number)
+            self.emit("LOG_TEXT", *line.inner, line.number, _LOG_TEXT)
+        elif self._above_first_h2 and not self._items and self._is_field(line):
+            self.emit("FIELD", line.start, line.end, line.number, _FIELD)
+        else:
+            self.prose(line)
+            if kind[0] == "U" and (hidden := count_checkboxes(self.text[line.start : line.end])):
+                self.note_unclosed(line, hidden, "checkbox line")
+
+    def _close_items(self, indent: int) -> None:
+        # One stray space does not make a subtask.
+        while self._items and indent < self._items[-1] + 2:
+            self._items.pop()
+            self.close()
+
+    def _task(self, line: Line) -> None:
+        start, end = line.inner
+        if self._criteria_level and not self._phase_level and not _has_task_id(self.text[end : line.end]):
+            self.emit("_CRITERION", start, start, line.number)
+        self.emit("BULLET", line.start, start, line.number)
+        self.emit("CHECKBOX", start, end, line.number, CHECKBOX)
+        self.emit("TASK_TEXT", end, line.end, line.number, TASK_TEXT)
+        self._items.append(line.indent)
+        if len(self._items) > MAX_NESTING:
+            raise too_deep(line.number)
+
+    def _heading(self, line: Line) -> None:
+        self.open_section(line, _HEADING_TEXT)
+        title = self.leaves[-2]
+        key = heading_key(title.text)
+        if line.level <= self._phase_level:
+            self._phase_level = 0
+        if line.level <= self._criteria_level:
+            self._criteria_level = 0
+        if key.startswith(_CRITERIA) and (self._phase_level or not self._criteria_level):
+            self._criteria_level, self._phase_level = line.level, 0
+        elif self._criteria_level and not self._phase_level and child(title, "phase_label"):
+            self._phase_level = line.level
+        self._in_log = is_log_key(key)
+        self._above_first_h2 = self._above_first_h2 and line.level != 2
+
+    def _is_field(self, line: Line) -> bool:
+        if line.kind not in ("TEXT", "WRAPPED") or line.indent > 3:
+            return False
+        return bool(terminal("plan", "FIELD_OPEN").match(self.text[line.start : line.end].strip(BLANK)))
+
+
+def _has_task_id(text: str) -> bool:
+    if text.lstrip(BLANK + "*")[:4].lower() != "task":
+        return False
+    return bool(child(child(Leaf("TASK_TEXT", text, 0, 1, TASK_TEXT), "label"), "task_word"))

@@ -1,0 +1,103 @@
+"""Runs the grammars and turns what Lark builds into nodes. No Lark type goes further than this file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, cast
+
+from lark import Token, Tree, UnexpectedInput
+
+from planctl import grammars
+from planctl.model.node import Node
+from planctl.model.text import BLANK, count_line_ends
+
+# A grammar, and the start rules to try on a token's text, in order.
+Rules = tuple[str, tuple[str, ...]]
+
+
+class Leaf(Node):
+    """A token from the line lexer. With `rules`, a grammar splits it further when its children are read."""
+
+    __slots__ = ("_rules", "_text", "type")
+
+    def __init__(self, terminal: str, text: str, start: int, line: int, rules: Rules | None = None) -> None:
+        self.type = terminal  # the one attribute that Lark's parser reads from a token
+        self._kind = _kind_of(terminal)
+        self._text = text
+        self._start = start
+        self._end = start + len(text)
+        self._line = line
+        self._children = ()
+        self._rules = rules
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        if rules := self._rules:
+            self._children = _split(self, rules)
+            self._rules = None
+        return self._children
+
+
+def parse_document(grammar: str, tokens: Iterable[Leaf]) -> Node:
+    parser = grammars.load(grammar).parse_interactive("", start="document")
+    feed = parser.feed_token
+    for token in tokens:
+        feed(cast(Token, token))
+    return _branch(parser.feed_eof())
+
+
+@cache
+def terminal(grammar: str, name: str) -> re.Pattern[str]:
+    """A grammar's own pattern for a terminal, so that the lexer does not spell it a second time."""
+    return re.compile(grammars.load(grammar).get_terminal(name).pattern.to_regexp())
+
+
+@cache
+def _kind_of(name: str) -> str:
+    return name.lower()
+
+
+def _branch(tree: Any) -> Node:
+    parts = [_branch(part) if type(part) is Tree else part for part in tree.children]
+    return Node(_rule_name(tree.data), tuple(parts))
+
+
+@cache
+def _rule_name(name: str) -> str:
+    return "".join(name)  # Lark's names are tokens, which must not reach users
+
+
+def _split(leaf: Leaf, rules: Rules) -> tuple[Node, ...]:
+    text = leaf.text
+    core = text.strip(BLANK)
+    if not core:
+        return ()
+    lead = len(text) - len(text.lstrip(BLANK))
+    grammar, starts = rules
+    for start in starts:
+        try:
+            tree = grammars.load(grammar).parse(core, start=start)
+        except UnexpectedInput:
+            continue
+        parts = _nodes(tree, leaf.start + lead, leaf.line)
+        if lead:
+            parts.insert(0, Leaf("SPACE", text[:lead], leaf.start, leaf.line))
+        if tail := text[lead + len(core) :]:
+            parts.append(Leaf("SPACE", tail, parts[-1].end, leaf.line + count_line_ends(core, 0, len(core))))
+        return tuple(parts)
+    return ()
+
+
+def _nodes(tree: Any, offset: int, line: int) -> list[Node]:
+    return [
+        Node(_rule_name(part.data), tuple(_nodes(part, offset, line)))
+        if type(part) is Tree
+        else Leaf(part.type, part.value, offset + part.start_pos, line + part.line - 1)
+        for part in tree.children
+    ]

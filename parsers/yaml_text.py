@@ -1,0 +1,132 @@
+"""YAML read from ruamel.yaml's events, so that limits apply before anything is built.
+
+Every scalar stays the text that was written: `1.10` is not 1.1, and `no` is not False.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from planctl.errors import MAX_NESTING, MAX_YAML_CHARS, PlanError, too_deep
+from planctl.model.fields import Field
+from planctl.model.node import Span
+from planctl.model.text import count_line_ends
+
+COLLECTION = "collection"
+
+
+def read_yaml(text: str, offset: int = 0, first_line: int = 1) -> tuple[Any, list[Field]]:
+    """The value, and a field for each key that is reached through mappings alone.
+
+    Raises `bad_yaml` for invalid YAML, and `too_large` or `too_deep` past a limit.
+    """
+    if len(text) > MAX_YAML_CHARS:
+        raise _too_much("YAML", first_line)
+    reader = _Reader(text, offset, first_line)
+    try:
+        return reader.document(), reader.fields
+    except (YAMLError, ValueError, KeyError, IndexError, AssertionError, OverflowError) as error:
+        mark = getattr(error, "problem_mark", None)
+        position = mark.index if mark else getattr(error, "position", 0)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise PlanError("bad_yaml", cause, line=first_line + count_line_ends(text, 0, position)) from None
+
+
+def _too_much(what: str, line: int) -> PlanError:
+    return PlanError("too_large", f"{what} is larger than the limit of {MAX_YAML_CHARS >> 10} KiB", line=line)
+
+
+class _Reader:
+    def __init__(self, text: str, offset: int, first_line: int) -> None:
+        self.text = text
+        self.offset = offset
+        self.first_line = first_line
+        self.events = YAML(typ="safe", pure=True).parse(text)
+        self.fields: list[Field] = []
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # value, size and height
+        self.size = 0
+        self.alias_size = 0
+        self.deepest = 0
+
+    def document(self) -> Any:
+        values = [
+            self._value(next(self.events), (), 0)
+            for event in self.events
+            if isinstance(event, events.DocumentStartEvent)
+        ]
+        if len(values) > 1:
+            raise ValueError("more than one YAML document")
+        return values[0] if values else None
+
+    def _line(self, event: Any) -> int:
+        return int(self.first_line + event.start_mark.line)
+
+    def _reach(self, depth: int, event: Any) -> None:
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_NESTING:
+            raise too_deep(self._line(event))
+
+    def _value(self, event: Any, path: tuple[str, ...] | None, depth: int) -> Any:
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event, depth)
+        size_before, deepest_before, self.deepest = self.size, self.deepest, 0
+        self._reach(depth, event)
+        value: Any
+        if isinstance(event, events.ScalarEvent):
+            value = event.value
+            self.size += len(value)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = []
+            while not isinstance(item := next(self.events), events.SequenceEndEvent):
+                value.append(self._value(item, None, depth + 1))
+        else:
+            value = self._mapping(path, depth + 1)
+        self.size += 1
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.size - size_before, self.deepest - depth)
+        self.deepest = max(self.deepest, deepest_before)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self.anchors:
+            raise PlanError("bad_yaml", f"the alias *{event.anchor} has no anchor", line=self._line(event))
+        value, size, height = self.anchors[event.anchor]
+        self._reach(depth + height, event)
+        self.size += size
+        self.alias_size += size
+        if self.alias_size > MAX_YAML_CHARS:
+            raise _too_much("YAML alias expansion", self._line(event))
+        return value
+
+    def _mapping(self, path: tuple[str, ...] | None, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while not isinstance(key_event := next(self.events), events.MappingEndEvent):
+            key = str(self._value(key_event, None, depth))
+            if key in mapping:
+                raise PlanError("bad_yaml", f'the key "{key}" is repeated', line=self._line(key_event))
+            event = next(self.events)
+            mapping[key] = self._value(event, None if path is None else (*path, key), depth)
+            if path is not None:
+                start, end, style = self._written(key_event, event)
+                span = Span(self.offset + start, self.offset + end)
+                name = ".".join((*path, key))
+                self.fields.append(Field(name, mapping[key], span, self._line(key_event), style, bool(path)))
+        return mapping
+
+    def _written(self, key_event: Any, event: Any) -> tuple[int, int, str]:
+        """Where a value is written, less its anchor, tag and comments, and in which style."""
+        start, end = event.start_mark.index, event.end_mark.index
+        if isinstance(event, events.AliasEvent):
+            return start, end, ""
+        if not isinstance(event, events.ScalarEvent):
+            return start, end, COLLECTION
+        if start == end:  # the mark of an empty value can sit at the next key
+            colon = re.compile(r"[ \t]*:?").match(self.text, key_event.end_mark.index)
+            start = end = colon.end() if colon else start
+        if properties := re.compile(r"(?:[&!]\S*\s*)+").match(self.text, start, end):
+            start = properties.end()
+        return start, start + len(self.text[start:end].rstrip()), event.style or ""

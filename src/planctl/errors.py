@@ -1,0 +1,50 @@
+"""The one exception that planctl raises, and the limits that it enforces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_NESTING = 100
+MAX_YAML_CHARS = 256 * 1024
+
+
+class PlanError(Exception):
+    """A failure with a stable `code`, and a `path` and `line` where they are known."""
+
+    def __init__(self, code: str, message: str, path: Path | None = None, line: int | None = None) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        return place(self.path, self.line) + self.message
+
+
+def place(path: Path | None, line: int | None) -> str:
+    """The `file:line: ` that starts a message."""
+    if path is None:
+        return f"line {line}: " if line else ""
+    return f"{path}:{line}: " if line else f"{path}: "
+
+
+@contextmanager
+def located(path: Path | None) -> Iterator[None]:
+    """Name `path` in errors from code that only sees text."""
+    try:
+        yield
+    except PlanError as error:
+        error.path = error.path or path
+        raise
+
+
+def too_deep(line: int | None) -> PlanError:
+    return PlanError("too_deep", f"nesting is deeper than the limit of {MAX_NESTING} levels", line=line)
+
+
+def too_large(path: Path | None) -> PlanError:
+    return PlanError("too_large", f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB a file", path)

@@ -1,0 +1,74 @@
+"""A plan's metadata: `**Key**: value` lines and front-matter values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from planctl.model.node import Node, Span, child, child_text
+from planctl.model.text import name_key
+
+FIELD_LINE = "line"
+
+
+class Field(NamedTuple):
+    """One value and where it is written. `style` is FIELD_LINE, or the YAML style of the value."""
+
+    key: str
+    value: Any
+    span: Span
+    line: int
+    style: str
+    nested: bool = False
+
+
+class Fields(Mapping[str, Any]):
+    """Values by key, in any letter case. Scalars are the text as written, so `1.10` stays `1.10`."""
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        self._fields = fields
+        self._by_key = {name_key(field.key): field for field in reversed(fields)}
+
+    def __getitem__(self, key: str) -> Any:
+        if field := find_field(self, key):
+            return field.value
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(field.key for field in self._fields if not field.nested))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def find_field(fields: Fields, key: str) -> Field | None:
+    """The first field spelled exactly so, or else the first in another letter case."""
+    return next((field for field in fields._fields if field.key == key), fields._by_key.get(name_key(key)))
+
+
+def all_fields(fields: Fields) -> Sequence[Field]:
+    return fields._fields
+
+
+def updated_fields(fields: Fields) -> list[Field]:
+    return [field for field in fields._fields if is_updated_key(field.key) and isinstance(field.value, str)]
+
+
+def is_updated_key(key: str) -> bool:
+    return name_key(key) in ("updated", "last updated", "updated at")
+
+
+def text_field(fields: Fields, key: str) -> Field | None:
+    """The field, if it holds some text."""
+    field = find_field(fields, key)
+    return field if field and field.value and isinstance(field.value, str) else None
+
+
+def read_field(node: Node) -> Field:
+    value = child(node, "field_value")
+    end = max(part.end for part in node.children if part.kind != "space")
+    key = (child_text(node, "field_key") or "").strip()
+    return Field(key, value.text if value else "", value.span if value else Span(end, end), node.line, FIELD_LINE)

@@ -1,0 +1,24 @@
+"""Progress Log entries."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from planctl.model.escapes import unescape_line
+from planctl.model.node import Node, child_text
+from planctl.model.text import BLANK, dedent, split_lines, width
+
+
+class LogEntry(NamedTuple):
+    """`timestamp` is as written, or None. `text` includes the entry's sub-bullets."""
+
+    timestamp: str | None
+    text: str
+    line: int
+
+
+def read_entry(node: Node) -> LogEntry:
+    bullet, head, *rest = node.children
+    lines = [dedent(line, width(bullet.text)) for line in split_lines("".join(part.text for part in rest))]
+    text = "\n".join([child_text(head, "message") or "", *map(unescape_line, lines)])
+    return LogEntry(child_text(head, "stamp"), text.strip(BLANK), node.line)

@@ -1,0 +1,104 @@
+"""Headings with what is under them, and the phases among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+
+from planctl.model.node import Node, child, child_text, children
+from planctl.model.tags import tags_of, title_of
+from planctl.model.text import heading_key, trim_blank_lines, words
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Section:
+    """A heading, and everything up to the next heading of its level or above."""
+
+    node: Node
+    parent: Section | None
+    _is_title: bool
+
+    @property
+    def line(self) -> int:
+        return self.node.line
+
+    @property
+    def level(self) -> int:
+        return _level(self.node)
+
+    @cached_property
+    def title(self) -> str:
+        """The heading as raw Markdown; a phase's tags are left out."""
+        text = heading_text(self)
+        return words(title_of(text.children, ("phase_label", "title")) if is_phase(self) else text.text)
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        return MappingProxyType(tags_of(heading_text(self).children))
+
+    @property
+    def body(self) -> str:
+        """The Markdown under the heading, subsections included, with LF line ends."""
+        return trim_blank_lines("".join(node.text for node in self.node.children[1:]))
+
+    def __repr__(self) -> str:
+        return f"<Section {self.title!r} at line {self.line}>"
+
+
+def heading_text(section: Section) -> Node:
+    return section.node.children[0].children[1]
+
+
+def section_key(section: Section) -> str:
+    return heading_key(heading_text(section).text)
+
+
+def is_phase(section: Section) -> bool:
+    """Whether the heading reads `Phase N`."""
+    return section_key(section).startswith("phase") and bool(child(heading_text(section), "phase_label"))
+
+
+def phase_number(section: Section) -> str | None:
+    """The N of `Phase N`, or of a numbered heading such as `2. Setup`."""
+    if is_phase(section):
+        return child_text(child(heading_text(section), "phase_label"), "phase_number")
+    first = section.title.partition(" ")[0].rstrip(".):")
+    return first if first.replace(".", "").isdecimal() else None
+
+
+def lineage(section: Section | None) -> Iterator[Section]:
+    """The section, then each one that holds it."""
+    while section:
+        yield section
+        section = section.parent
+
+
+def sections_in(root: Node) -> tuple[Section, ...]:
+    """Every section in source order. The first H1 is the document's title."""
+    sections: list[Section] = []
+    titled = False
+    stack: list[tuple[Node, Section | None]] = [(node, None) for node in reversed(children(root, "section"))]
+    while stack:
+        node, parent = stack.pop()
+        first_h1 = not titled and _level(node) == 1
+        titled = titled or first_h1
+        sections.append(Section(node, parent, first_h1))
+        stack += [(inner, sections[-1]) for inner in reversed(children(node, "section"))]
+    return tuple(sections)
+
+
+def is_title(section: Section) -> bool:
+    return section._is_title
+
+
+def _level(node: Node) -> int:
+    mark, _, end = node.children[0].children
+    return mark.text.count("#") or (1 if "=" in end.text else 2)
+
+
+def own_end(section: Section) -> int:
+    """Where the section's first subsection starts, or else where it ends."""
+    first = child(section.node, "section")
+    return first.start if first else section.node.end

@@ -1,0 +1,58 @@
+"""Task statuses, and counts of them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    COMPLETED = "completed"
+    IN_PROGRESS = "in_progress"
+    BLOCKED = "blocked"
+    SKIPPED = "skipped"
+    UNKNOWN = "unknown"
+
+    @property
+    def marker(self) -> str:
+        """The character that planctl writes between the brackets."""
+        return _MARKERS[self]
+
+    @property
+    def finished(self) -> bool:
+        return self is Status.COMPLETED or self is Status.SKIPPED
+
+
+_MARKERS = dict(zip(Status, " x~!-?", strict=True))
+
+
+class Counts(NamedTuple):
+    total: int
+    completed: int
+    pending: int
+    in_progress: int
+    blocked: int
+    skipped: int
+    unknown: int
+
+    @property
+    def percent(self) -> int:
+        """The share of completed tasks, rounded down. Skipped tasks do not raise it."""
+        return self.completed * 100 // self.total if self.total else 0
+
+    @property
+    def done(self) -> int:
+        return self.completed + self.skipped
+
+
+def count(statuses: Iterable[Status]) -> Counts:
+    tally = Counter(statuses)
+    return Counts(tally.total(), **{status.value: tally[status] for status in Status})
+
+
+def progress_bar(percent: int, cells: int = 10) -> str:
+    filled = percent * cells // 100
+    return "█" * filled + "░" * (cells - filled)

@@ -1,0 +1,169 @@
+"""One task or criterion. Its line is parsed when something asks for its id, title or tags."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from planctl.model.escapes import unescape_line
+from planctl.model.node import Node, Span, child, child_text, children
+from planctl.model.section import Section, is_phase, is_title, lineage
+from planctl.model.status import Status
+from planctl.model.tags import dependencies_of, tags_of, title_of
+from planctl.model.text import BLANK, dedent, indent_of, split_lines, width
+
+_DETAIL_BULLET = r"\s*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]"
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+InlineReader = Callable[[str], tuple[str, tuple[Link, ...]]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Task:
+    node: Node
+    status: Status
+    parent: Task | None
+    section: Section | None
+    _read_inline: InlineReader
+
+    @property
+    def line(self) -> int:
+        return self.node.line
+
+    @property
+    def marker(self) -> str:
+        """The character between the brackets."""
+        return marker_in(self.node.children[1].text)
+
+    @property
+    def marker_span(self) -> Span:
+        checkbox = self.node.children[1]
+        return Span(checkbox.start + 1, checkbox.end - 1)
+
+    @cached_property
+    def id(self) -> str | None:
+        return child_text(label_of(self), "id")
+
+    @property
+    def title(self) -> str:
+        """The rest of the line as raw Markdown, less its id and tags."""
+        title = title_of(self.node.children[2].children)
+        if not has_bold_title(self):
+            return title
+        return title[:-2] if title.find("**") == len(title) - 2 else f"**{title}"
+
+    @property
+    def plain_title(self) -> str:
+        """The title without Markdown."""
+        return self._read_inline(self.title)[0]
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return self._read_inline(self.title)[1]
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        return MappingProxyType(tags_of(self.node.children[2].children))
+
+    @cached_property
+    def depends(self) -> tuple[str, ...]:
+        return dependencies_of(self.tags.get("depends", ""))
+
+    @property
+    def phase(self) -> str | None:
+        """The title of the task's phase."""
+        section = phase_section(self)
+        return section.title if section else None
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """Each bullet or paragraph under the task, subtasks aside."""
+        details: list[list[str]] = []
+        outer, content, after_gap = 0, 0, False
+        for line in split_lines(own_text(self.node)):
+            if not line.strip(BLANK):
+                after_gap = True
+                continue
+            bullet = re.match(_DETAIL_BULLET, line)
+            indent = width(indent_of(line))
+            if not details or (indent <= outer and (bullet or after_gap)):
+                outer, content = indent, width(bullet[0]) if bullet else indent
+                details.append([line[bullet.end() :] if bullet else line.lstrip(BLANK)])
+            else:
+                details[-1] += [""] * after_gap + [dedent(line, content)]
+            after_gap = False
+        return tuple("\n".join(map(unescape_line, lines)).strip(BLANK) for lines in details)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The task as `planctl tasks --json` prints it."""
+        return {
+            "id": self.id,
+            "title": self.title,
+            "status": self.status.value,
+            "marker": self.marker,
+            "phase": self.phase,
+            "line": self.line,
+            "depends": list(self.depends),
+            "tags": dict(self.tags),
+            "parent": selector_of(self.parent) if self.parent else None,
+            "details": list(self.details),
+        }
+
+    def __str__(self) -> str:
+        """`Task 3.2: Title`, or the title alone for a task without an id."""
+        return describe(self, ": ")
+
+    def __repr__(self) -> str:
+        return f"<Task [{self.marker}] {self} at line {self.line}>"
+
+
+def marker_in(checkbox: str) -> str:
+    return checkbox[1:-1].strip(BLANK) or " "
+
+
+def own_text(item: Node) -> str:
+    """The lines under a task's own, less its subtasks."""
+    return "".join([node.text for node in item.children[3:] if node.kind not in ("task", "criterion")])
+
+
+def label_of(task: Task) -> Node | None:
+    return child(task.node.children[2], "label")
+
+
+def has_bold_title(task: Task) -> bool:
+    """Whether the bold that opens before the id runs on into the title: `**Task 1.1: Title**`."""
+    label = label_of(task)
+    return label is not None and len(children(label, "bold")) == 1
+
+
+def selector_of(task: Task) -> str:
+    return task.id or f"line:{task.line}"
+
+
+def describe(task: Task, separator: str) -> str:
+    return separator.join(filter(None, [task.id and f"Task {task.id}", task.title]))
+
+
+def phase_section(task: Task) -> Section | None:
+    """The nearest `Phase N` heading, or else the nearest heading below the title."""
+    explicit = next(filter(is_phase, lineage(task.section)), None)
+    if explicit or task.section is None:
+        return explicit
+    return None if is_title(task.section) else task.section
+
+
+def ancestry(task: Task) -> list[Task]:
+    """The task, then its parent, and so on up."""
+    chain = [task]
+    while chain[-1].parent:
+        chain.append(chain[-1].parent)
+    return chain

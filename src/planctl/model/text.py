@@ -1,0 +1,88 @@
+"""Lines and words. `str.splitlines` also splits at form feed and U+2028, so documents never meet it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+BOM = "\ufeff"
+SPACES = " \t\xa0"
+BLANK = SPACES + "\r\n"
+LINE_END = re.compile(r"\r\n?|\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines without their ends; text that ends a line gives a last, empty one."""
+    return LINE_END.split(text)
+
+
+def lines_with_ends(text: str) -> list[str]:
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
+def count_line_ends(text: str, start: int, end: int) -> int:
+    return text.count("\n", start, end) + text.count("\r", start, end) - text.count("\r\n", start, end)
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def words(text: str) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(text.split())
+
+
+def width(indent: str) -> int:
+    return len(indent.expandtabs(4))
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(SPACES))]
+
+
+def dedent(line: str, columns: int) -> str:
+    """The line less up to `columns` of indentation."""
+    indent = indent_of(line)
+    cut = min(len(indent), columns)
+    while cut and width(indent[: cut - 1]) >= columns:
+        cut -= 1
+    return line[cut:]
+
+
+def trim_blank_lines(text: str) -> str:
+    """The text with LF line ends, less the blank lines around it. The first line keeps its indentation."""
+    text = with_lf(text).rstrip(BLANK)
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip(BLANK))) + 1 :]
+
+
+def name_key(name: str) -> str:
+    """A key or heading as it is compared: any letter case, and `_` or `-` for a space."""
+    return words(name.replace("_", " ").replace("-", " ")).casefold()
+
+
+def heading_key(title: str) -> str:
+    """A heading as well-known names match it: after any number, emoji or emphasis."""
+    first_letter = next((at for at, char in enumerate(title) if char.isalpha() and char != "\u2139"), 0)
+    return name_key(title[first_letter:].replace("*", ""))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - 3, 0)].rstrip() + "..."
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count} {noun if count == 1 else many or noun + 's'}"
+
+
+def listing(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """`1, 2 and 3`, cut short after `most` items."""
+    names = [str(item) for item in items]
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def slug(text: str) -> str:
+    """Letters and digits joined by hyphens: safe and short as part of a file name."""
+    return re.sub(r"[\W_]+", "-", text).strip("-")[:50].rstrip("-")

@@ -1,0 +1,135 @@
+"""The write path: lock, read, stage, check everything, then write each file in the order staged."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from planctl.errors import MAX_FILE_BYTES, PlanError, located, too_large
+from planctl.storage import atomic
+from planctl.storage.encoding import Decoded, decode, encode
+from planctl.storage.lock import locked
+from planctl.storage.reading import read_bytes
+
+
+class File(NamedTuple):
+    """A file as it was when opened. `data` is None if it did not exist."""
+
+    path: Path
+    target: Path
+    data: bytes | None
+    decoded: Decoded
+
+    @property
+    def exists(self) -> bool:
+        return self.data is not None
+
+    @property
+    def text(self) -> str:
+        return self.decoded.text
+
+
+class _Write(NamedTuple):
+    file: File
+    text: str | None
+    data: bytes | None
+
+
+class Transaction:
+    def __init__(self, locks: ExitStack, lock_timeout: float) -> None:
+        self._locks = locks
+        self._lock_timeout = lock_timeout
+        self._steps: list[_Write | Callable[[], object]] = []
+
+    def open(self, path: Path, missing: str | None = None, *, raw: bool = False) -> File:
+        """Lock and read a file. `missing` is the error code if it must exist; `raw` skips decoding."""
+        target = Path(os.path.realpath(path))
+        with _failures(path):
+            if target.exists() and not target.is_file():
+                raise PlanError("write_failed", "not a regular file")
+            if target.parent.is_dir():
+                self._lock(target.parent)
+        data = read_bytes(path)
+        if data is None and missing:
+            raise PlanError(missing, "no such file", path)
+        return File(path, target, data, Decoded("") if raw else decode(data or b"", path))
+
+    def write(self, file: File, text: str, encoding: str | None = None) -> None:
+        """Stage new text, in the file's own encoding unless another is given."""
+        data = encode(text, encoding or file.decoded.encoding, file.path)
+        if len(data) > MAX_FILE_BYTES:
+            raise too_large(file.path)
+        if data != file.data:
+            self._stage(_Write(file, text, data))
+
+    def remove(self, file: File) -> None:
+        if file.exists:
+            self._stage(_Write(file, None, None))
+
+    def then(self, action: Callable[[], object]) -> None:
+        """Run `action` after what is staged so far. If it raises, later steps are not taken."""
+        self._steps.append(action)
+
+    def changes(self) -> list[tuple[Path, str | None, str | None]]:
+        """Each staged file's path, old text and new text; None stands for no file."""
+        return [(w.file.path, w.file.text if w.file.exists else None, w.text) for w in self._writes()]
+
+    def _stage(self, write: _Write) -> None:
+        with _failures(write.file.path):
+            if write.file.exists and write.file.target.exists() and atomic.is_read_only(write.file.target):
+                raise PlanError("read_only", "the file is read-only")
+        self._steps.append(write)
+
+    def _writes(self) -> list[_Write]:
+        return [step for step in self._steps if isinstance(step, _Write)]
+
+    def _lock(self, folder: Path) -> None:
+        self._locks.enter_context(locked(folder, self._lock_timeout))
+
+    def _commit(self) -> None:
+        for write in self._writes():
+            _check_unchanged(write.file)
+        for step in self._steps:
+            if isinstance(step, _Write):
+                self._write(step.file, step.data)
+            else:
+                step()
+
+    def _write(self, file: File, data: bytes | None) -> None:
+        with _failures(file.path):
+            if data is None:
+                _check_unchanged(file)
+                atomic.remove(file.path)
+            else:
+                file.target.parent.mkdir(parents=True, exist_ok=True)
+                self._lock(file.target.parent)
+                atomic.replace(file.target, data, lambda: _check_unchanged(file))
+
+
+@contextmanager
+def transaction(lock_timeout: float, dry_run: bool = False) -> Iterator[Transaction]:
+    """Commit what the block stages, unless it raises."""
+    with ExitStack() as locks:
+        files = Transaction(locks, lock_timeout)
+        yield files
+        if not dry_run:
+            files._commit()
+
+
+def _check_unchanged(file: File) -> None:
+    """Text editors ignore locks, so look again just before the rename."""
+    if read_bytes(file.path) != file.data:
+        message = "another program changed the file during this edit; its version is kept, so try again"
+        raise PlanError("changed", message, file.path)
+
+
+@contextmanager
+def _failures(path: Path) -> Iterator[None]:
+    with located(path):
+        try:
+            yield
+        except OSError as error:
+            raise PlanError("write_failed", f"cannot write it: {error.strerror or error}") from None
