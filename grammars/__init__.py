@@ -19,8 +19,17 @@ from planctl.errors import PlanError
 from planctl.storage.private import private_folder
 
 _STARTS = {
-    "plan": ["document", "checkbox", "task_text", "plain_text", "heading_text", "field", "log_text", "log_message"],
-    "work": ["document", "open_tag", "entry_header", "loop_header", "table_row"],
+    "plan": [
+        "document",
+        "checkbox",
+        "task_text",
+        "plain_text",
+        "heading_text",
+        "field",
+        "log_text",
+        "log_message",
+    ],
+    "work": ["document", "open_tag", "entry_header", "entry_header_as_title", "loop_header", "table_row"],
 }
 _DIGEST_SIZE = 32
 

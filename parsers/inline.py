@@ -12,7 +12,8 @@ import threading
 from functools import lru_cache
 from typing import Any
 
-from mistletoe import Document, span_token
+from mistletoe import span_token
+from mistletoe.block_token import Document
 from mistletoe.html_renderer import HtmlRenderer
 
 from planctl.model.task import Link
@@ -87,7 +88,7 @@ def _is_safe(url: str) -> bool:
     return scheme[1] in ("http", "https", "mailto") if scheme else not seen.startswith("//")
 
 
-class _SafeRenderer(HtmlRenderer):  # type: ignore[misc]
+class _SafeRenderer(HtmlRenderer):
     """Escapes raw HTML, drops unsafe links, and turns images into links so that nothing is fetched."""
 
     def __init__(self) -> None:

@@ -19,14 +19,15 @@ from planctl.model.text import count_line_ends
 COLLECTION = "collection"
 
 
-def read_yaml(text: str, offset: int = 0, first_line: int = 1) -> tuple[Any, list[Field]]:
+def read_yaml(text: str, offset: int = 0, first_line: int = 1, *, nulls: bool = False) -> tuple[Any, list[Field]]:
     """The value, and a field for each key that is reached through mappings alone.
 
+    With `nulls`, a plain `null` or `~` is read as empty.
     Raises `bad_yaml` for invalid YAML, and `too_large` or `too_deep` past a limit.
     """
     if len(text) > MAX_YAML_CHARS:
         raise _too_much("YAML", first_line)
-    reader = _Reader(text, offset, first_line)
+    reader = _Reader(text, offset, first_line, nulls)
     try:
         return reader.document(), reader.fields
     except (YAMLError, ValueError, KeyError, IndexError, AssertionError, OverflowError) as error:
@@ -41,7 +42,8 @@ def _too_much(what: str, line: int) -> PlanError:
 
 
 class _Reader:
-    def __init__(self, text: str, offset: int, first_line: int) -> None:
+    def __init__(self, text: str, offset: int, first_line: int, nulls: bool) -> None:
+        self.nulls = nulls
         self.text = text
         self.offset = offset
         self.first_line = first_line
@@ -77,7 +79,8 @@ class _Reader:
         self._reach(depth, event)
         value: Any
         if isinstance(event, events.ScalarEvent):
-            value = event.value
+            is_null = self.nulls and not event.style and event.value in ("null", "~")
+            value = "" if is_null else event.value
             self.size += len(value)
         elif isinstance(event, events.SequenceStartEvent):
             value = []

@@ -1,0 +1,1 @@
+"""Tree and intent to splices. Pure functions: no file, no clock."""

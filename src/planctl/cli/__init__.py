@@ -1,0 +1,1 @@
+"""The `planctl` command: argument handling and printing, over the library."""

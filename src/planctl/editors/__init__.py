@@ -1,0 +1,1 @@
+"""Editors hold a document in memory, and prove each change before they keep it."""

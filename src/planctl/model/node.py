@@ -18,11 +18,11 @@ class Node:
 
     __slots__ = ("_children", "_end", "_kind", "_line", "_start")
 
-    def __init__(self, kind: str, children: tuple[Node, ...]) -> None:
+    def __init__(self, kind: str, children: tuple[Node, ...], at: int = 0) -> None:
         self._kind = kind
         self._children = children
-        self._start: int = children[0]._start if children else 0
-        self._end: int = children[-1]._end if children else 0
+        self._start: int = children[0]._start if children else at
+        self._end: int = children[-1]._end if children else at
         self._line: int = children[0]._line if children else 1
 
     @property

@@ -79,10 +79,14 @@ class Plan(Document):
         members: dict[Section | None, list[Task]] = {}
         for tasks in grouped.values():
             members.setdefault(phase_section(tasks[0]), []).extend(tasks)
+        # A numbered heading that is still empty is a phase if its numbered siblings are.
+        holders = {s.parent for s in members if s and not is_phase(s) and phase_number(s)}
         return tuple(
             Phase(section.title, phase_number(section), section, tuple(members.get(section, ())))
             for section in self.sections
-            if section in members or is_phase(section)
+            if section in members
+            or is_phase(section)
+            or (section.parent in holders and phase_number(section) and not section.body)
         )
 
     @cached_property

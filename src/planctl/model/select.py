@@ -62,9 +62,7 @@ class TaskIndex:
     def _hint(self, name: str) -> str:
         lowered = name.lower().removeprefix("task ")
         stem = lowered.rpartition(".")[0] + "."
-        near = [
-            task for task in self._tasks if (task.id or "").startswith(stem) or lowered in task.title.lower()
-        ]
+        near = [task for task in self._tasks if (task.id or "").startswith(stem) or lowered in task.title.lower()]
         names = [f"{selector_of(task)} ({shorten(task.title, 30)})" for task in near or self._tasks]
         return f"; candidates are {listing(names, most=5)}" if names else "; the plan has no tasks"
 

@@ -24,6 +24,12 @@ def count_line_ends(text: str, start: int, end: int) -> int:
     return text.count("\n", start, end) + text.count("\r", start, end) - text.count("\r\n", start, end)
 
 
+def shared_start(one: list[str], other: list[str]) -> int:
+    """How many lines the two have in common at their start."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
 def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -31,6 +37,11 @@ def with_lf(text: str) -> str:
 def words(text: str) -> str:
     """The text on one line, with single spaces."""
     return " ".join(text.split())
+
+
+def readable(text: str) -> str:
+    """A copy of text from a file, with `?` for each stray byte that was kept."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def width(indent: str) -> int:

@@ -1,0 +1,1 @@
+"""JSON Schemas for the two JSON files that planctl writes."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,6 +66,14 @@ class Transaction:
         if data != file.data:
             self._stage(_Write(file, text, data))
 
+    def create(self, folder: Path, stem: str, suffix: str, text: str, encoding: str) -> Path:
+        """Stage a new file. If the name is taken, a number is added to it: nothing is overwritten."""
+        staged = {write.file.path for write in self._writes()}
+        paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+        path = next(path for path in paths if path not in staged and not os.path.lexists(path))
+        self.write(self.open(path), text, encoding)
+        return path
+
     def remove(self, file: File) -> None:
         if file.exists:
             self._stage(_Write(file, None, None))
@@ -104,7 +113,7 @@ class Transaction:
                 _check_unchanged(file)
                 atomic.remove(file.path)
             else:
-                file.target.parent.mkdir(parents=True, exist_ok=True)
+                make_folder(file.target.parent)
                 self._lock(file.target.parent)
                 atomic.replace(file.target, data, lambda: _check_unchanged(file))
 
@@ -117,6 +126,11 @@ def transaction(lock_timeout: float, dry_run: bool = False) -> Iterator[Transact
         yield files
         if not dry_run:
             files._commit()
+
+
+def make_folder(folder: Path) -> None:
+    with _failures(folder):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def _check_unchanged(file: File) -> None:

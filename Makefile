@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+# A strict editable install is a tree of links, so it is made again when a file is added or removed.
+SOURCE_FOLDERS := $(shell find src/planctl grammars parsers writers -type d -not -name __pycache__)
+
+.PHONY: demo test lint bench golden
+
+demo: $(VENV)/.installed
+	@mkdir -p build/demo/.devloop && cp fixtures/plans/bakery.md build/demo/.devloop/plan.md
+	@cd build/demo && for command in "status" "done 2.2 --dry-run" "done 2.2" "next" "lint"; do \
+		printf '\n$$ planctl %s\n' "$$command"; "$(abspath $(BIN))/planctl" $$command || exit; done
+
+test: $(VENV)/.installed
+	$(BIN)/python -m pytest -q
+
+golden: $(VENV)/.installed
+	$(BIN)/python -m pytest -q --regen-all
+
+lint: $(VENV)/.installed
+	$(BIN)/python $(PIP) --config-settings editable_mode=strict -e '.[test,lint]'
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# From a wheel, in an environment of its own: the test tools make `import lark` slower.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	rm -rf build/lib
+	.venv-bench/bin/python $(PIP) . markdown-it-py
+	.venv-bench/bin/python benchmarks/run.py $(ARGS)
+
+$(VENV)/.installed: pyproject.toml $(SOURCE_FOLDERS)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python $(PIP) --config-settings editable_mode=strict -e '.[test]'
+	@touch $@

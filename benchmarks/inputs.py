@@ -1,0 +1,25 @@
+"""Generated documents, shaped like the ones that agents write."""
+
+
+def plan(tasks, *, details=0, per_phase=100, done=0.5):
+    lines = ["# Devloop Plan: Benchmark", "", "**Updated**: 2026-03-01 09:00", "**Status**: Active"]
+    for index in range(tasks):
+        phase, number = divmod(index, per_phase)
+        if not number:
+            lines += ["", f"## Phase {phase + 1}: Batch {phase + 1}", ""]
+        marker = "x" if index < tasks * done else " "
+        depends = f" [depends:{phase + 1}.{number}]" if number % 3 == 1 else ""
+        lines.append(f"- [{marker}] Task {phase + 1}.{number + 1}: Prepare order {index} for delivery{depends}")
+        lines += [f"  - Check `orders/{index}.py` against the **price list**, step {step}" for step in range(details)]
+    return "\n".join([*lines, "", "## Progress Log", "", "- 2026-03-01 09:00: Plan created", ""])
+
+
+def work(entries):
+    paragraph = "The `orders` queue was **drained** before the [cutover](notes.md), and nothing was lost.\n"
+    code = "```python\n" + "total = sum(order.price for order in orders)\n" * 20 + "```\n"
+    body = f"#### Notes\n\n{paragraph * 2}\n{f'- {paragraph}' * 5}\n{code}\n" * 5
+    head = "# Work Log\n\n## Current Understanding\n\n<next_action>\nPrice the rye\n</next_action>\n\n## Session Log\n"
+    return head + "".join(
+        f"\n### [LOG-{n:03}] - [EXEC] - Step {n} - Task: SHOP-{n % 7}\n**Timestamp:** 2026-03-01 09:00\n\n{body}---\n"
+        for n in range(1, entries + 1)
+    )

@@ -1,0 +1,157 @@
+"""Measures each piece of work beside its peer, in turn, and prints the ratio of their best times."""
+
+import argparse
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import inputs
+import mistletoe
+from markdown_it import MarkdownIt
+
+import planctl
+
+PLANCTL = str(Path(sys.executable).with_name("planctl"))
+PEAK = """
+import sys, planctl
+if sys.argv[2] == "plan":
+    [task.title for task in planctl.load(sys.argv[1]).tasks]
+else:
+    [entry.to_dict() for entry in planctl.load_work(sys.argv[1]).entries]
+"""
+
+
+def best_times(actions, rounds):
+    times = [[] for _ in actions]
+    for _ in range(rounds):
+        for action, taken in zip(actions, times, strict=True):
+            gc.collect()
+            start = time.perf_counter()
+            action()
+            taken.append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
+
+
+def row(work, against, ratio, limit, note):
+    verdict = "" if limit is None else f"{'ok' if ratio <= limit else 'MISSED'} (at most {limit})"
+    print(f"{work:<38} {ratio:6.2f}x {against:<15} {verdict:<20} {note}", flush=True)
+
+
+def compare(work, action, peers, limit, rounds):
+    """The limit is about the first peer."""
+    mine, *others = best_times([action, *peers.values()], rounds)
+    for index, (name, other) in enumerate(zip(peers, others, strict=True)):
+        row(work, name, mine / other, None if index else limit, f"{mine * 1000:.1f} ms / {other * 1000:.1f} ms")
+
+
+def processes(plan, folder):
+    path = folder / ".devloop" / "plan.md"
+    path.parent.mkdir()
+    path.write_bytes(plan.encode())
+
+    def command(*words):
+        def run():
+            done = subprocess.run(words, cwd=folder, capture_output=True)
+            assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, done.stderr
+
+        return run
+
+    lark = command(sys.executable, "-c", "import lark")
+    for line in ("count", "next", "check", "status --short", "hook session-start"):
+        compare(f"planctl {line}", command(PLANCTL, *line.split()), {"import lark": lark}, 1.6, 30)
+    task = f"line:{planctl.parse(plan).tasks[0].line}"
+    reopen, done, peer = best_times([command(PLANCTL, "reopen", task), command(PLANCTL, "done", task), lark], 30)
+    for name, mine in (("done", done), ("reopen", reopen)):
+        row(f"planctl {name}", "import lark", mine / peer, 2, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
+
+
+def parsing(plan, work):
+    def peers(text):
+        return {"mistletoe": lambda: mistletoe.Document(text), "markdown-it-py": lambda: MarkdownIt().parse(text)}
+
+    large = inputs.plan(10_000)
+    compare("parse plan, read titles", lambda: [task.title for task in planctl.parse(plan).tasks], peers(plan), 0.3, 30)
+    listing = lambda: [entry.to_dict() for entry in planctl.parse_work(work).entries]  # noqa: E731
+    compare("parse WORK.md, list entries", listing, peers(work), 0.2, 7)
+    compare("parse and count 10,000 tasks", lambda: planctl.parse(large).counts, peers(large), 0.4, 7)
+
+
+def scaling():
+    def actions(size):
+        text = inputs.plan(size)
+        ours, theirs = (text.replace(f"[x] Task 1.{n}:", f"[ ] Task 1.{n}:") for n in (1, 2))
+        return {
+            "parse": lambda: planctl.parse(text),
+            "lint": lambda: planctl.lint_text(text),
+            "merge": lambda: planctl.merge_text(text, ours, theirs),
+            "next": lambda: planctl.parse(text).find(ready=True),
+        }
+
+    small, large = actions(1000), actions(10_000)
+    for name in small:
+        compare(f"{name} 10,000 tasks, time", large[name], {"1,000 tasks": small[name]}, 13, 5)
+        mine, other = peak_allocated(large[name]), peak_allocated(small[name])
+        row(f"{name} 10,000 tasks, memory", "1,000 tasks", mine / other, 13, f"{mine / 1e6:.1f} MB / {other / 1e6:.1f} MB")
+
+
+def peak_allocated(action):
+    gc.collect()
+    tracemalloc.start()
+    action()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def batching():
+    text = inputs.plan(10_000, done=0)
+
+    def edit(calls):
+        editor = planctl.PlanEditor(text)
+        for index in range(calls):
+            editor.set_status(f"{index // 100 + 1}.{index % 100 + 1}", "completed")
+        assert editor.plan.counts.completed == calls
+
+    compare("1,000 set_status calls", lambda: edit(1000), {"one call": lambda: edit(1)}, 3, 3)
+
+
+def peak_memory(folder):
+    for kind, text in (("plan", inputs.plan(162_000)), ("WORK.md", inputs.work(1200))):
+        path = folder / "large.md"
+        path.write_text(text)
+        child = subprocess.Popen([sys.executable, "-c", PEAK, path, kind])
+        _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        row(f"peak memory, {kind}", "file size", peak / len(text), 60, f"{peak / 1e6:.0f} MB / {len(text) / 1e6:.1f} MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plan", type=Path, help="a plan to use in place of the generated 35 KB one")
+    parser.add_argument("--work", type=Path, help="a WORK.md to use in place of the generated 600 KB one")
+    parser.add_argument("--only", choices=["memory", "processes", "parsing", "scaling", "batching"])
+    args = parser.parse_args()
+    plan = args.plan.read_bytes().decode() if args.plan else inputs.plan(45, details=12, per_phase=5)
+    work = args.work.read_bytes().decode() if args.work else inputs.work(72)
+    with tempfile.TemporaryDirectory() as folder:
+        # Memory goes first: a child's peak starts from that of the process that forked it.
+        groups = {
+            "memory": lambda: peak_memory(Path(folder)),
+            "processes": lambda: processes(plan, Path(folder)),
+            "parsing": lambda: parsing(plan, work),
+            "scaling": scaling,
+            "batching": batching,
+        }
+        for name, group in groups.items():
+            if args.only in (None, name):
+                group()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,176 @@
+"""Documents on disk: loading them, and editing them through the one write path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from planctl import clock
+from planctl.errors import PlanError, located
+from planctl.locations import StrPath, markdown_in, plan_path, work_path
+from planctl.model.document import Diagnostic, revision_of
+from planctl.model.plan import Archived, Plan
+from planctl.parsers.plan import parse_plan
+from planctl.storage.encoding import Decoded
+from planctl.storage.reading import read_text
+
+# Editors and the write path are imported where they are used, to keep the reading commands quick.
+if TYPE_CHECKING:
+    from planctl.editors.plan import PlanEditor
+    from planctl.editors.work import WorkEditor
+    from planctl.model.work import Work
+    from planctl.storage.transaction import File, Transaction
+
+
+class WriteOptions(TypedDict, total=False):
+    """The keyword arguments of every function that writes."""
+
+    now: datetime | None
+    dry_run: bool
+    if_revision: str | None
+    lock_timeout: float
+
+
+def parse(text: str) -> Plan:
+    """Read a plan from text."""
+    return parse_plan(text)
+
+
+def load(path: StrPath | None = None) -> Plan:
+    """Read a plan from a file; by default, the project's own."""
+    found = plan_path(path)
+    return plan_from(read_text(found, "no_plan"), found)
+
+
+def parse_work(text: str) -> Work:
+    """Read WORK.md or INBOX.md from text."""
+    return work_from(Decoded(text), None)
+
+
+def load_work(path: StrPath | None = None) -> Work:
+    """Read WORK.md or INBOX.md from a file; by default, the project's WORK.md."""
+    found = work_path(path)
+    return work_from(read_text(found, "no_work"), found)
+
+
+@contextmanager
+def edit(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Iterator[PlanEditor]:
+    """Lock and edit a plan. There is one atomic write on exit, and none on an exception."""
+    with writing(options) as session:
+        file, editor = session.open_plan(plan_path(path))
+        with located(file.path):
+            yield editor
+        session.files.write(file, editor.text)
+
+
+@contextmanager
+def edit_work(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Iterator[WorkEditor]:
+    """Lock and edit WORK.md or INBOX.md, as `edit` does a plan. An INBOX.md is created when first needed."""
+    from planctl.writers.templates import INBOX
+
+    found = work_path(path)
+    may_be_new = found.name == "INBOX.md" and found.parent.is_dir()
+    with writing(options) as session:
+        file, editor = session.open_work(found, INBOX if may_be_new else None)
+        with located(file.path):
+            yield editor
+        if editor.changed:
+            session.files.write(file, editor.text)
+
+
+def plan_from(decoded: Decoded, path: Path | None) -> Plan:
+    return parse_plan(decoded.text, path, _encoding_warnings(decoded), _find_archived)
+
+
+def work_from(decoded: Decoded, path: Path | None) -> Work:
+    from planctl.parsers import work
+
+    return work.parse_work(decoded.text, path, _encoding_warnings(decoded))
+
+
+def document_from(decoded: Decoded, path: Path | None) -> Plan | Work:
+    """A plan or a GSD-Lite file, whichever this is."""
+    from planctl.parsers.work import is_work
+
+    return work_from(decoded, path) if is_work(decoded.text, path) else plan_from(decoded, path)
+
+
+def promoted_ids(work: Path) -> list[str]:
+    """The ids of the entries that were moved out of this WORK.md."""
+    paths = [*markdown_in(work.with_name("HISTORY")), *filter(Path.is_file, [work.with_name("HISTORY.md")])]
+    return [entry.id for path in paths for entry in load_work(path).entries]
+
+
+def check_revision(wanted: str | None, text: str, path: Path | None) -> None:
+    if wanted is not None and wanted != (revision := revision_of(text)):
+        raise PlanError("changed", f"the file has changed: its revision is {revision}, not {wanted}", path)
+
+
+class Session:
+    """One transaction, with the caller's options. `if_revision` is about the first file opened."""
+
+    def __init__(self, files: Transaction, options: WriteOptions) -> None:
+        self.files = files
+        self.dry_run = options.get("dry_run", False)
+        self._fixed_now = options.get("now")
+        self._if_revision = options.get("if_revision")
+
+    @cached_property
+    def now(self) -> datetime:
+        """Read on first use, under the lock, so that a writer who waited does not log an earlier time."""
+        return clock.local_time(self._fixed_now)
+
+    def open(self, path: Path, missing: str | None = None) -> File:
+        file = self.files.open(path, missing)
+        check_revision(self._if_revision, file.text, path)
+        self._if_revision = None
+        return file
+
+    def open_plan(self, path: Path) -> tuple[File, PlanEditor]:
+        from planctl.editors.plan import PlanEditor
+
+        file = self.open(path, "no_plan")
+        return file, PlanEditor(plan_from(file.decoded, path), now=self.now)
+
+    def open_work(self, path: Path, template: str | None = None) -> tuple[File, WorkEditor]:
+        """With a template, the file need not exist."""
+        from planctl.editors.work import WorkEditor, reserve_ids
+
+        file = self.open(path, None if template else "no_work")
+        decoded = Decoded(template) if template and not file.text else file.decoded
+        editor = WorkEditor(work_from(decoded, path), now=self.now)
+        reserve_ids(editor, lambda: promoted_ids(path))
+        return file, editor
+
+    def diff(self) -> str:
+        """What a dry run would have written; nothing for a real one."""
+        if not self.dry_run:
+            return ""
+        from planctl.editors.diff import unified_diff
+
+        return "".join(unified_diff(*change) for change in self.files.changes())
+
+
+@contextmanager
+def writing(options: WriteOptions) -> Iterator[Session]:
+    from planctl.storage.lock import DEFAULT_TIMEOUT
+    from planctl.storage.transaction import transaction
+
+    if unknown := options.keys() - WriteOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    with transaction(options.get("lock_timeout", DEFAULT_TIMEOUT), options.get("dry_run", False)) as files:
+        yield Session(files, options)
+
+
+def _encoding_warnings(decoded: Decoded) -> list[Diagnostic]:
+    return [Diagnostic("encoding", *decoded.warning)] if decoded.warning else []
+
+
+def _find_archived(plan: Plan) -> Archived:
+    from planctl.archives import archived_ids
+
+    return archived_ids(plan)

@@ -1,0 +1,91 @@
+"""What every editor does with a change: apply it, parse again, prove it, and only then keep it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from planctl import clock
+from planctl.errors import PlanError, located
+from planctl.model.document import Diagnostic, Document
+from planctl.writers.proof import Change, prove
+from planctl.writers.splice import apply
+
+_Document = TypeVar("_Document", bound=Document)
+
+
+class Editor(ABC, Generic[_Document]):
+    def __init__(self, document: _Document, now: datetime | None) -> None:
+        self._original = document
+        self._document = document
+        self._fixed_now = now
+        self._warnings: list[Diagnostic] = []
+
+    @property
+    def text(self) -> str:
+        """The document with every edit so far."""
+        return self._current().text
+
+    @property
+    def changed(self) -> bool:
+        return self.text != self._original.text
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """What reading the document gave, then what the edits did."""
+        return (*self._original.diagnostics, *self._warnings)
+
+    def diff(self) -> str:
+        """The edits so far, as a unified diff."""
+        from planctl.editors.diff import unified_diff
+
+        return unified_diff(self._original.path, self._original.text, self.text)
+
+    @abstractmethod
+    def _parse(self, text: str) -> _Document: ...
+
+    def _current(self) -> _Document:
+        return self._document
+
+    def _now(self) -> datetime:
+        return clock.local_time(self._fixed_now)
+
+    def _warn(self, code: str, message: str, line: int) -> None:
+        self._warnings.append(Diagnostic(code, message, line))
+
+    def _check_is_editable(self) -> None:
+        if line := _conflict_line(self._document):
+            message = "the file has an unresolved merge conflict; resolve it before editing"
+            raise PlanError("conflict_markers", message, self._document.path, line)
+
+    def _apply(self, change: Change, check: Callable[[_Document], object] = lambda new: None) -> _Document:
+        """Keep the change if it is proved and `check` does not raise."""
+        self._check_is_editable()
+        old = self._document
+        with located(old.path):
+            text = apply(old.text, change.splices)
+            new = old if text == old.text else self._parse(text)
+            if _conflict_line(new):
+                raise PlanError("unsafe_edit", "the text holds a merge-conflict marker; put it in a fence")
+            if new is not old:
+                prove(old, new, change)
+            check(new)
+        self._document = new
+        return new
+
+
+def expect(reads_back: bool, what: str, hint: str = "") -> None:
+    if not reads_back:
+        raise PlanError("unsafe_edit", f"edit refused, as the {what} would not read back as given{hint}")
+
+
+def _conflict_line(document: Document) -> int | None:
+    return next((found.line for found in document.diagnostics if found.code == "conflict-markers"), None)
+
+
+def apply_change(editor: Editor[_Document], change: Change) -> _Document:
+    """For the workflows that move text between files; users have the editors' own methods."""
+    editor._current()
+    return editor._apply(change)

@@ -1,0 +1,60 @@
+"""Choosing the task that a claim takes, and the claims that it takes over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from planctl.errors import PlanError
+from planctl.model.claims import claimed_at, holders, owner_of
+from planctl.model.plan import Plan
+from planctl.model.progress import dependency_state, in_words, why_nothing_is_ready
+from planctl.model.status import Status
+from planctl.model.task import Task, ancestry, selector_of
+from planctl.model.text import listing
+
+
+class Claimant:
+    def __init__(self, plan: Plan, owner: str, force: bool, stale_before: datetime | None) -> None:
+        self._plan = plan
+        self._owner = owner
+        self._force = force
+        self._stale_before = stale_before
+        self._holders = holders(plan)
+
+    def rivals(self, task: Task) -> list[Task]:
+        """The tasks by which other owners hold this one's tree."""
+        return [held for held in self._holders.get(ancestry(task)[-1], ()) if owner_of(held) != self._owner]
+
+    def first_of(self, candidates: Sequence[Task]) -> Task:
+        for task in candidates:
+            rivals = self.rivals(task)
+            available = task.status is Status.PENDING or (task.status is Status.IN_PROGRESS and task in rivals)
+            if available and not self._plan.waiting_on(task) and all(map(self._may_take, rivals)):
+                return task
+        if not self._plan.next_task:
+            reason = why_nothing_is_ready(self._plan)
+        else:
+            reason = "each ready task is held by another owner, or is outside the phase or tag"
+        raise PlanError("nothing_ready", f"nothing to claim: {reason}")
+
+    def check(self, task: Task) -> Task:
+        """The task that the user named, if it may be claimed."""
+        for rival in self.rivals(task):
+            if not self._may_take(rival):
+                raise held_error(rival)
+        waiting = [dependency_state(self._plan, name) for name in self._plan.waiting_on(task)]
+        if task.status.finished or (not self._force and task.status not in (Status.PENDING, Status.IN_PROGRESS)):
+            raise PlanError("nothing_ready", f"{selector_of(task)} is {in_words(task.status)}", line=task.line)
+        if waiting and not self._force:
+            raise PlanError("nothing_ready", f"{selector_of(task)} waits on {listing(waiting)}", line=task.line)
+        return task
+
+    def _may_take(self, held: Task) -> bool:
+        since = claimed_at(held)
+        return self._force or bool(self._stale_before and since and since <= self._stale_before)
+
+
+def held_error(task: Task) -> PlanError:
+    message = f"{selector_of(task)} is held by {owner_of(task)}; use --force to override that"
+    return PlanError("held", message, line=task.line)

@@ -1,0 +1,252 @@
+"""PlanEditor: every edit of a plan, in memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+from planctl import clock
+from planctl.editors.base import expect
+from planctl.editors.claiming import Claimant, held_error
+from planctl.editors.marking import MarkingEditor
+from planctl.errors import PlanError
+from planctl.model.claims import owner_of
+from planctl.model.fields import all_fields, find_field
+from planctl.model.plan import Phase, Plan, archived, tasks_under, tasks_with_id
+from planctl.model.progress import missing_dependencies
+from planctl.model.section import Section
+from planctl.model.select import matching_sections
+from planctl.model.status import Status
+from planctl.model.task import Task, selector_of
+from planctl.model.text import listing, plural, trim_blank_lines, words
+from planctl.writers import fields, numbering, sections, style, task_lines, task_list
+
+_TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
+
+
+class PlanEditor(MarkingEditor):
+    """Edits a plan's text. An edit that raises leaves the editor as it was.
+
+    A task is selected by id, exact title or `line:N`, or by a Task from this plan.
+    """
+
+    def add_task(
+        self,
+        title: str,
+        *,
+        phase: str | int | None = None,
+        after: str | Task | None = None,
+        parent: str | Task | None = None,
+        depends: Iterable[str] | str = (),
+        tags: Mapping[str, str] | None = None,
+        details: Iterable[str] | str = (),
+    ) -> Task:
+        """Add a pending task with the next free id, in its neighbours' style; by default in the last phase."""
+        plan, title = self.plan, style.one_line(title, "title")
+        new_tags = dict(tags or {})
+        if names := ",".join(filter(None, [new_tags.get("depends"), *_several(depends)])):
+            new_tags["depends"] = names
+        change, position, new_id = task_list.add_task(plan, self._place(phase, after, parent), title, new_tags)
+
+        def added(new: Plan) -> Task:
+            task = next(task for task in new.tasks if task.node.start >= position)
+            expect((task.id, task.title) == (new_id, title), "title", _TITLE_HINT)
+            expect(dict(task.tags) == _as_read(new_tags), "tags")
+            return task
+
+        with self._all_or_nothing():
+            task = self._add_details(added(self._apply(change, added)), details)
+        self._warn_of_missing(task)
+        return task
+
+    def edit_task(
+        self,
+        task: str | Task,
+        *,
+        title: str | None = None,
+        tags: Mapping[str, str] | None = None,
+        untag: Iterable[str] | str = (),
+        details: Iterable[str] | str = (),
+        force: bool = False,
+    ) -> Task:
+        """Reword a task, set or remove tags, and add details. Changing a task's owner needs `force`."""
+        found = self.plan.task(task)
+        holder = owner_of(found)
+        if holder and not force and _as_read(tags or {}).get("owner", holder) != holder:
+            raise held_error(found)
+        with self._all_or_nothing():
+            if title is not None and style.one_line(title, "title") != found.title:
+                found = self._retitle(found, title.strip())
+            found = self._retag(found, None, {**dict.fromkeys(_several(untag)), **(tags or {})})
+            found = self._add_details(found, details)
+        self._warn_of_missing(found)
+        return found
+
+    def remove_task(self, task: str | Task, *, force: bool = False) -> Task:
+        """Remove a task with its details and subtasks. If others depend on any of them, that needs `force`."""
+        plan = self.plan
+        found = plan.task(task)
+        going = set(tasks_under(plan, found.node))
+        lost = {t.id.lower() for t in going if t.id and going.issuperset(tasks_with_id(plan, t.id))}
+        dependents = [t for t in plan.tasks if t not in going and lost.intersection(map(str.lower, t.depends))]
+        names = listing(map(selector_of, dependents))
+        if dependents and not force:
+            message = f"{selector_of(found)} is a dependency of {names}; use --force to remove it anyway"
+            raise PlanError("has_dependents", message, plan.path, found.line)
+        self._apply(task_list.remove_task(plan, found))
+        if dependents:
+            self._warn("missing-dependency", f"{names} will wait for the removed task", dependents[0].line)
+        return found
+
+    def add_phase(self, title: str) -> Phase:
+        """Add a phase after the last one. It takes the next number, unless `title` starts `Phase N:`."""
+        plan, title = self.plan, style.one_line(title, "title")
+        number = str(numbering.next_phase_number(plan))
+        if given := re.fullmatch(r"(?i)phase (\d+(?:\.\d+)*)(?::| -) +(.+)", title):
+            number, title = given.groups()
+            if number in archived(plan).phases or any(phase.number == number for phase in plan.phases):
+                raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
+        change = sections.add_phase(plan, number, title)
+
+        def added(new: Plan) -> Phase:
+            phase = next((p for p in new.phases if p.section.node.start >= change.splices[0].span.start), None)
+            expect(phase is not None and phase.title.endswith(words(title)), "title", _TITLE_HINT)
+            assert phase
+            return phase
+
+        return added(self._apply(change, added))
+
+    def set_section(self, heading: str, text: str, *, create: bool = False) -> Section:
+        """Replace a section's body, subsections included. The text is Markdown, but may not leave the section."""
+        return self._write_section(heading, text, create, append=False)
+
+    def append_section(self, heading: str, text: str, *, create: bool = False) -> Section:
+        """Add Markdown at a section's end. With `create`, a missing section is added to the plan."""
+        return self._write_section(heading, text, create, append=True)
+
+    def set_field(self, key: str, value: str) -> None:
+        """Set a field or front-matter value, or add it. `a.b` reaches into a front-matter mapping."""
+        plan, key = self.plan, style.one_line(key, "key")
+        target = find_field(plan.fields, key)
+        name = target.key if target else key
+
+        def others(version: Plan) -> list[object]:
+            return [(f.key, f.value) for f in all_fields(version.fields) if not f"{name}.".startswith(f"{f.key}.")]
+
+        def check(new: Plan) -> None:
+            expect(new.fields.get(name) in (value, value.strip()), "value", "; is the front matter valid?")
+            expect(others(new) == others(plan), "other values", "; does a YAML alias share this one?")
+
+        self._apply(fields.set_field(plan, key, style.checked(value, "value")), check)
+
+    def claim(
+        self,
+        owner: str,
+        task: str | Task | None = None,
+        *,
+        phase: str | int | None = None,
+        tag: str | None = None,
+        force: bool = False,
+        steal_after: timedelta | None = None,
+    ) -> Task:
+        """Start the first ready task (or `task`) for `owner`. A task and its subtasks have one owner.
+
+        Another owner's task is taken only with `force`, or if their claim is at least `steal_after` old.
+        """
+        plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
+        claimant = Claimant(plan, owner, force, None if steal_after is None else _before(now, steal_after))
+        chosen = claimant.first_of(plan.find(phase=phase, tag=tag)) if task is None else claimant.check(plan.task(task))
+        tags = {"owner": owner, "claimed": clock.utc_stamp(now)}
+        rivals = claimant.rivals(chosen)
+        with self._all_or_nothing():
+            for rival in rivals:
+                if rival is not chosen and not rival.status.finished:
+                    self._retag(self.plan.task(f"line:{rival.line}"), None, tags)
+            claimed = self._retag(self.plan.task(f"line:{chosen.line}"), Status.IN_PROGRESS, tags)
+        for rival in rivals:
+            self._warn("reassigned", f"{selector_of(rival)} was held by {owner_of(rival)}", rival.line)
+        return claimed
+
+    def release(self, task: str | Task, *, owner: str | None = None, force: bool = False) -> Task:
+        """Give a task back: drop its claim, and reopen it if it is in progress. `owner` must be its holder."""
+        found = self.plan.task(task)
+        if owner is not None and not force and owner_of(found) not in (None, owner):
+            raise held_error(found)
+        status = Status.PENDING if found.status is Status.IN_PROGRESS else None
+        return self._retag(found, status, {"owner": None, "claimed": None})
+
+    def _place(self, phase: str | int | None, after: str | Task | None, parent: str | Task | None) -> task_list.Place:
+        plan = self.plan
+        if after is None and parent is None:
+            return task_list.place_at_end(plan) if phase is None else task_list.place_in(plan.phase(phase))
+        anchor = plan.task(after if after is not None else parent or "")
+        if phase is not None and anchor not in plan.find(phase=phase):
+            raise PlanError("bad_value", f'{selector_of(anchor)} is not in phase "{phase}"', plan.path, anchor.line)
+        if after is None:
+            return task_list.place_under(plan, anchor)
+        if parent is not None and anchor.parent is not plan.task(parent):
+            raise PlanError("bad_value", f'{selector_of(anchor)} is not under "{parent}"', plan.path, anchor.line)
+        return task_list.place_after(anchor)
+
+    def _retitle(self, task: Task, title: str) -> Task:
+        change = task_lines.change_line(task, None, task_lines.set_title(task, title))
+        edited = self._apply(change).task(f"line:{task.line}")
+        expect((edited.id, edited.title, edited.tags) == (task.id, title, task.tags), "title", _TITLE_HINT)
+        return edited
+
+    def _retag(self, task: Task, status: Status | None, tags: Mapping[str, str | None]) -> Task:
+        change = task_lines.change_line(task, status, task_lines.set_tags(task, tags))
+
+        def edited(new: Plan) -> Task:
+            found = new.task(f"line:{task.line}")
+            expect(dict(found.tags) == _as_read({**task.tags, **tags}) and found.id == task.id, "tags")
+            return found
+
+        return edited(self._apply(change, edited))
+
+    def _add_details(self, task: Task, details: Iterable[str] | str) -> Task:
+        """A detail that the task already has is not added again."""
+        wanted = [text for text in _several(details) if trim_blank_lines(text).strip() not in task.details]
+        if not wanted:
+            return task
+        plan = self.plan
+        model = next((other for other in plan.tasks if len(other.node.children) > 3), None)
+        return self._apply(task_lines.add_details(plan.text, task, wanted, model)).task(f"line:{task.line}")
+
+    def _warn_of_missing(self, task: Task) -> None:
+        if missing := missing_dependencies(self.plan, task):
+            self._warn("missing-dependency", f"no task has the id {listing(missing, 'or')}", task.line)
+
+    def _write_section(self, heading: str, text: str, create: bool, append: bool) -> Section:
+        plan, lines = self.plan, style.markdown_lines(text, "text")
+        if create and not matching_sections(plan.sections, heading):
+            title = style.one_line(heading, "heading").removeprefix("## ")
+            change, level, new_headings = sections.add_section(plan, title, lines, before_log=True), 2, 1
+            start = change.splices[0].span.start
+        else:
+            section = plan.section(heading)
+            change = (sections.append_body if append else sections.set_body)(plan, section, lines)
+            level, new_headings, start = section.level, 0, section.node.start
+        peers = sections.count_headings(plan, level) + new_headings
+        new = self._apply(change, lambda new: sections.check_stays_inside(new, level, peers))
+        written = next(section for section in new.sections if section.node.start >= start)
+        if (lost := len(plan.tasks) - len(new.tasks)) > 0:
+            self._warn("tasks-removed", f"the new text has {plural(lost, 'task')} fewer", written.line)
+        return written
+
+
+def _several(values: Iterable[str] | str) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def _as_read(tags: Mapping[str, str | None]) -> dict[str, str]:
+    lowered = {key.lower(): value for key, value in tags.items()}
+    return {key: value.strip() for key, value in lowered.items() if value is not None}
+
+
+def _before(now: datetime, age: timedelta) -> datetime | None:
+    try:
+        return now - age
+    except OverflowError:
+        return None

@@ -1,0 +1,136 @@
+"""WorkEditor: every edit of WORK.md and INBOX.md, in memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from planctl.editors.base import Editor, expect
+from planctl.errors import PlanError, located
+from planctl.model.entry import Entry
+from planctl.model.loop import Loop
+from planctl.model.text import BLANK, listing, trim_blank_lines, with_lf
+from planctl.model.work import Work, block_body, find_block
+from planctl.parsers.work import parse_work
+from planctl.writers import blocks, entries, loops, style
+from planctl.writers.numbering import next_serial
+from planctl.writers.proof import Change
+
+_BODY_HINT = "; put tags, log headers and headings in a fence, and close every fence and comment"
+
+
+class WorkEditor(Editor[Work]):
+    """Edits a GSD-Lite file's text. An edit that raises leaves the editor as it was."""
+
+    def __init__(self, text: str | Work, *, now: datetime | None = None) -> None:
+        super().__init__(parse_work(text) if isinstance(text, str) else text, now)
+        self._promoted_ids: Callable[[], Iterable[str]] = tuple
+
+    @property
+    def work(self) -> Work:
+        """The file with every edit so far."""
+        return self._document
+
+    def set_block(self, tag: str, body: str) -> None:
+        """Replace a Current Understanding block's body, or add the block."""
+        wanted = with_lf(body).strip(BLANK)
+
+        def reads_back(work: Work) -> bool:
+            block = find_block(work, tag)
+            return block is not None and block_body(block) == wanted
+
+        with located(self.work.path):
+            change = blocks.set_block(self.work, tag, body)
+        self._apply_body(Change() if reads_back(self.work) else change, lambda new: expect(reads_back(new), "body"))
+
+    def log(self, title: str, type: str, *, task: str | None = None, body: str = "") -> Entry:
+        """Append an entry with the next id. `type` is one word, or several joined by `+`."""
+        title, task = (
+            style.one_line(title, "title"),
+            style.one_line(task or "", "task", may_be_empty=True) or None,
+        )
+        types = entry_types(type)
+        entry_id = next_serial("LOG-", [*self._promoted_ids(), *(entry.id for entry in self.work.entries)])
+
+        def check(new: Work) -> None:
+            entry = new.entries[-1]
+            expect((entry.id, entry.types, entry.title, entry.task) == (entry_id, types, title, task), "title")
+            expect(entry.body == trim_blank_lines(body), "body")
+
+        change = entries.add_entry(self.work, entry_id, types, title, task, body, self._now())
+        return self._apply_body(change, check).entries[-1]
+
+    def add_loop(self, title: str, *, context: str = "", waiting_on: str = "", origin: str = "agent") -> Loop:
+        """Add an open loop with the next id, dated today. `origin` is `user` or `agent`."""
+        if origin not in ("user", "agent"):
+            raise PlanError("bad_value", f'"{origin}" is not an origin; use user or agent')
+        name = next_serial("LOOP-", [loop.id for loop in self.work.loops])
+        texts = [with_lf(style.checked(text, "text")).strip() for text in (context, waiting_on)]
+        loop = loops.NewLoop(name, style.one_line(title, "title"), texts[0], texts[1], origin)
+
+        def added(new: Work) -> Loop:
+            found = _only_loop(new, name)
+            expect(found.title.startswith(loop.title) and found.status == "Open", "title")
+            if found.node.kind == "loop":
+                expect(
+                    [found.context or "", found.waiting_on or ""] == texts,
+                    "text",
+                    "; drop its `**Key:**` lines",
+                )
+            return found
+
+        return added(self._apply(loops.add_loop(self.work, loop, self._now()), added))
+
+    def set_loop_status(self, loop_id: str, status: str) -> Loop:
+        """Set a loop's status, such as `Resolved` or `Deferred`, where the loop stands."""
+        loop, status = _only_loop(self.work, loop_id), style.one_line(status, "status")
+        if loop.status.casefold() == status.casefold():
+            return loop
+
+        def changed(new: Work) -> Loop:
+            found = _only_loop(new, f"line:{loop.line}")
+            expect(found.status == status, "status")
+            return found
+
+        return changed(self._apply(loops.set_loop_status(self.work, loop, status), changed))
+
+    def _apply_body(self, change: Change, check: Callable[[Work], None]) -> Work:
+        try:
+            return self._apply(change, check)
+        except PlanError as error:
+            if error.code == "unsafe_edit" and ";" not in error.message and "title" not in error.message:
+                error.message += _BODY_HINT
+            raise
+
+    def _parse(self, text: str) -> Work:
+        return parse_work(text, self._document.path)
+
+
+def reserve_ids(editor: WorkEditor, promoted_ids: Callable[[], Iterable[str]]) -> None:
+    """Tell an editor where to learn of entries that are no longer in its file."""
+    editor._promoted_ids = promoted_ids
+
+
+def entry_types(written: str) -> tuple[str, ...]:
+    types = tuple(part.strip().upper() for part in written.strip("[]").split("+"))
+    if not all(re.fullmatch(r"[A-Z][A-Z0-9_-]*", part) for part in types):
+        raise PlanError("bad_value", f'"{written}" is not an entry type; use a word such as EXEC or DECISION')
+    return types
+
+
+def same_id(written: str, name: str) -> bool:
+    """`LOG-012`, `log-12` and `12` all name LOG-012."""
+    prefix, _, number = name.lower().rpartition("-")
+    return written.strip().lower().removeprefix(f"{prefix}-").lstrip("0") == number.lstrip("0")
+
+
+def _only_loop(work: Work, selector: str) -> Loop:
+    found = [loop for loop in work.loops if same_id(selector, loop.id) or selector == f"line:{loop.line}"]
+    if len(found) > 1:
+        choices = listing((f"line:{loop.line}" for loop in found), "or")
+        raise PlanError("ambiguous", f'"{selector}" matches {len(found)} loops; choose one with {choices}', work.path)
+    if not found:
+        known = f"candidates are {listing(loop.id for loop in work.loops)}" if work.loops else "there are none"
+        raise PlanError("no_match", f'no loop matches "{selector}"; {known}', work.path)
+    return found[0]

@@ -1,0 +1,100 @@
+"""Setting planctl up in git and in Claude Code. Both are idempotent, and keep what else is there."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from planctl import json_text
+from planctl.documents import WriteOptions, writing
+from planctl.errors import PlanError
+from planctl.locations import StrPath, project_root
+from planctl.model.text import split_lines
+from planctl.writers import style
+from planctl.writers.splice import apply
+
+_PATTERNS = ("**/.devloop/plan.md", "PLAN.md", "WORK.md", "INBOX.md")
+_HOOK = "planctl hook session-start"
+_MATCHER = "startup|resume|clear|compact"
+
+
+class Installed(NamedTuple):
+    changed: bool
+    path: Path
+    diff: str
+
+
+def install_merge_driver(
+    start: StrPath | None = None, *, files: Iterable[StrPath] = (), **options: Unpack[WriteOptions]
+) -> Installed:
+    """Set the repository's git config and `.gitattributes`. `files` are plans with other names."""
+    found = _git(start, "rev-parse", "--show-cdup")
+    if found.returncode:
+        raise PlanError("git_failed", f"not in a git repository: {found.stderr.strip()}")
+    root = Path(os.path.normpath(Path(start or ".") / found.stdout.strip()))
+    # The config is this clone's own, so it can name this interpreter: git need not find planctl on its PATH.
+    python = shlex.quote(Path(sys.executable).as_posix()).replace("%", "%%")
+    config = {
+        "merge.planctl.name": "planctl: merges plans task by task",
+        "merge.planctl.driver": f"{python} -P -m planctl merge %O %A %B --marker-size %L --path=%P",
+    }
+    unset = {key: value for key, value in config.items() if _git(root, "config", "--local", key).stdout != f"{value}\n"}
+    with writing(options) as session:
+        file = session.open(root / ".gitattributes")
+        present = [line.rsplit(maxsplit=1) for line in split_lines(file.text)]
+        patterns = dict.fromkeys([*_PATTERNS, *(_pattern(Path(path), root) for path in files)])
+        lines = [f"{pattern} merge=planctl" for pattern in patterns if [pattern, "merge=planctl"] not in present]
+        session.files.then(lambda: _set_config(root, unset))
+        session.files.write(file, apply(file.text, [style.insert_lines(file.text, len(file.text), lines)]))
+        return Installed(bool(lines or unset), file.path, session.diff())
+
+
+def install_hooks(start: StrPath | None = None, **options: Unpack[WriteOptions]) -> Installed:
+    """Add the session-start hook to the project's `.claude/settings.json`."""
+    # Only the project's settings: the search stops at the repository's root, and never reaches the user's.
+    path = project_root(".claude", start) / ".claude" / "settings.json"
+    with writing(options) as session:
+        file = session.open(path)
+        settings = json_text.read_object(file.text, path) if file.text.strip() else {}
+        hooks = settings.setdefault("hooks", {})
+        groups = hooks.setdefault("SessionStart", []) if isinstance(hooks, dict) else None
+        if not isinstance(groups, list):
+            raise PlanError("bad_json", "hooks.SessionStart is not a list; mend it by hand", path)
+        if any(_HOOK in str(group) for group in groups):
+            return Installed(False, path, "")
+        groups.append({"matcher": _MATCHER, "hooks": [{"type": "command", "command": _HOOK}]})
+        session.files.write(file, json_text.write_object(settings, file.text))
+        return Installed(True, path, session.diff())
+
+
+def _pattern(path: Path, root: Path) -> str:
+    """A gitattributes pattern that matches this one file."""
+    name = style.one_line(Path(os.path.relpath(path, root)).as_posix(), "path")
+    if name.startswith("../"):
+        raise PlanError("bad_value", "the file is outside the repository", path)
+    return "/" + "".join("[[:space:]]" if char.isspace() else "\\" * (char in "*?[\\") + char for char in name)
+
+
+def _set_config(root: Path, values: dict[str, str]) -> None:
+    for key, value in values.items():
+        if (done := _git(root, "config", "--local", "--replace-all", key, value)).returncode:
+            raise PlanError("git_failed", f"git config failed: {done.stderr.strip()}")
+
+
+def _git(folder: StrPath | None, *arguments: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+        )
+    except OSError as error:
+        raise PlanError("git_failed", f"cannot run git: {error}") from None

@@ -1,0 +1,75 @@
+"""JSON files that people also edit: clear errors on reading, and their own layout on writing."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from planctl.errors import MAX_NESTING, PlanError, located, too_deep
+from planctl.model.text import BOM, LINE_END, with_lf
+
+
+def read_value(text: str, path: Path | None) -> Any:
+    advice = "; mend it by hand" if path else ""
+    with located(path):
+        try:
+            value = json.loads(
+                with_lf(text.removeprefix(BOM)),
+                object_pairs_hook=_object,
+                parse_constant=_float,
+                parse_float=_float,
+            )
+        except json.JSONDecodeError as error:
+            message = f"damaged JSON at line {error.lineno}, column {error.colno}: {error.msg}{advice}"
+            raise PlanError("bad_json", message, line=error.lineno) from None
+        except ValueError as error:
+            raise PlanError("bad_json", f"damaged JSON: {error}{advice}") from None
+        except RecursionError:
+            raise too_deep(None) from None
+        _check_depth(value)
+    return value
+
+
+def read_object(text: str, path: Path | None) -> dict[str, Any]:
+    value = read_value(text, path)
+    if not isinstance(value, dict):
+        raise PlanError("bad_json", "damaged JSON at line 1, column 1: it is not an object", path, 1)
+    return value
+
+
+def write_object(value: dict[str, Any], old: str = "") -> str:
+    """The JSON text, with the indentation, line ends and byte-order mark of `old`."""
+    indent = re.search(r"[\r\n]([ \t]+)\S", old)
+    try:
+        text = json.dumps(value, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise PlanError("bad_value", f"cannot be written as JSON: {error}") from None
+    text = re.sub("[\ud800-\udfff]", lambda char: f"\\u{ord(char[0]):04x}", text)
+    newline = LINE_END.search(old)
+    return BOM * old.startswith(BOM) + f"{text}\n".replace("\n", newline[0] if newline else "\n")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) < len(pairs):  # writing it back would lose one of the two
+        raise ValueError(f'the key "{Counter(key for key, _ in pairs).most_common(1)[0][0]}" is repeated')
+    return value
+
+
+def _float(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        if not (level := [inner for holder in holders for inner in holder]):
+            return
+    raise too_deep(None)

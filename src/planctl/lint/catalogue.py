@@ -1,0 +1,50 @@
+"""Each rule's stable code, severity and explanation."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    code: str
+    severity: str
+    explanation: str
+
+
+_ERRORS = {
+    "duplicate-id": "Two tasks have one id, so it selects neither. Renumber one.",
+    "self-dependency": "A task depends on itself, often through a range, and can never be ready.",
+    "missing-dependency": "A dependency is in neither the plan nor its archive, and holds the task back.",
+    "dependency-cycle": "Tasks wait on each other, so none can be ready. Remove one dependency.",
+    "conflict-markers": "A merge is unresolved, so counts may be doubled. Edits are refused.",
+    "unclosed-fence": "A code fence is never closed, and hides checkboxes, headers or tags.",
+    "unclosed-comment": "An HTML comment is never closed, and hides checkboxes, headers or tags.",
+    "hidden-tasks": "A `---` on the first line makes front matter of the checkboxes under it.",
+    "unclosed-tag": "A Current Understanding block is never closed, so it is not read.",
+}
+_WARNINGS = {
+    "unknown-marker": "The marker is not one of space, `x`, `~`, `!` or `-`. The task counts as unfinished.",
+    "near-miss-marker": "Spacing such as `-[ ]` or `- [ x]` hides the task from other tools. `--fix` mends it.",
+    "quoted-checkbox": "A checkbox in a block quote is not counted. Unquote it if it is work.",
+    "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",
+    "open-subtask": "A completed task has an unfinished subtask.",
+    "open-dependency": "A completed task depends on an unfinished one.",
+    "no-tasks": "The plan has no checkbox items, so it can never be complete.",
+    "invalid-front-matter": "The front matter is not a YAML mapping. Its values are not read.",
+    "status-mismatch": "The `Status` field contradicts the tasks. Change it with `meta set`.",
+    "phase-mismatch": "`Current Phase` names a finished or missing phase while work is left elsewhere.",
+    "wide-range": "A dependency range covers more than 1,000 ids, so it is not expanded.",
+    "encoding": "The file is not clean UTF-8. Its bytes are kept, but some text may read wrongly.",
+    "stray-tag": "A closing tag has no opening one. Its block cannot be edited until that is mended.",
+    "missing-block": "One of the five blocks of a handoff is missing.",
+    "empty-block": "One of the five blocks of a handoff is empty.",
+    "vague-next-action": 'A next action such as "continue task" does not say what to do first.',
+    "lost-context": 'A phrase such as "as discussed" points at a chat that the next reader has not seen.',
+    "template-example": "A block still holds the template's example text.",
+    "duplicate-log-id": "Two log entries have one id, so references to it are ambiguous.",
+    "duplicate-loop-id": "Two loops have one id, so references to it are ambiguous.",
+}
+RULES = (
+    *(Rule(code, "error", why) for code, why in _ERRORS.items()),
+    *(Rule(code, "warning", why) for code, why in _WARNINGS.items()),
+)

@@ -1,0 +1,75 @@
+"""Linting one document, and making the repairs that cannot change its meaning."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Unpack
+
+from planctl.documents import WriteOptions, document_from, writing
+from planctl.editors.base import apply_change
+from planctl.editors.plan import PlanEditor
+from planctl.lint.dependencies import check_dependencies
+from planctl.lint.structure import check_structure
+from planctl.locations import StrPath, plan_path
+from planctl.model.document import Diagnostic
+from planctl.model.handoff_checks import check_handoff, duplicate_ids
+from planctl.model.plan import Plan
+from planctl.model.section import is_title, section_key
+from planctl.model.work import Work
+from planctl.parsers.plan import is_near_miss
+from planctl.storage.encoding import Decoded
+from planctl.storage.reading import read_text
+from planctl.writers.proof import combine
+from planctl.writers.task_lines import mend_near_miss
+
+
+class Linted(NamedTuple):
+    """`findings` are those left after `fixed` repairs, and `text` is the document after them."""
+
+    findings: tuple[Diagnostic, ...]
+    fixed: int
+    text: str
+    diff: str = ""
+
+
+def lint_text(text: str, *, fix: bool = False) -> Linted:
+    """Lint a plan, WORK.md or INBOX.md in memory."""
+    return lint_document(document_from(Decoded(text), None), fix)
+
+
+def lint_file(path: StrPath | None = None, *, fix: bool = False, **options: Unpack[WriteOptions]) -> Linted:
+    """Lint a file; by default, the project's plan. Only `fix` writes."""
+    found = plan_path(path)
+    if not fix:
+        return lint_document(document_from(read_text(found, "no_plan"), found), fix)
+    with writing(options) as session:
+        file = session.open(found, "no_plan")
+        result = lint_document(document_from(file.decoded, found), fix)
+        session.files.write(file, result.text)
+        return result._replace(diff=session.diff())
+
+
+def lint_document(document: Plan | Work, fix: bool) -> Linted:
+    if isinstance(document, Work):
+        checks = check_handoff if _is_work_log(document) else duplicate_ids
+        return Linted(_in_order([*document.diagnostics, *checks(document)]), 0, document.text)
+    plan, mended = document, []
+    if fix and not any(found.code == "conflict-markers" for found in plan.diagnostics):
+        mended = [mend_near_miss(task) for task in (*plan.tasks, *plan.criteria) if is_near_miss(task)]
+        plan = apply_change(PlanEditor(plan), combine(mended))
+    # The repaired plan was parsed from text, so it does not know how the file was encoded.
+    encoding = [found for found in document.diagnostics if found.code == "encoding" and plan is not document]
+    findings = [*encoding, *plan.diagnostics, *check_structure(plan), *check_dependencies(plan)]
+    return Linted(_in_order(findings), len(mended), plan.text)
+
+
+def _in_order(findings: list[Diagnostic]) -> tuple[Diagnostic, ...]:
+    return tuple(sorted(findings, key=lambda found: (found.line, found.column)))
+
+
+def _is_work_log(work: Work) -> bool:
+    """INBOX.md and the history hold no handoff."""
+    names = [work.path.stem.lower(), work.path.parent.name.lower()] if work.path else ["", ""]
+    if work.understanding or names[0] == "work":
+        return True
+    titles = [section_key(section).split()[-1:] for section in work.sections if is_title(section)]
+    return not (work.loops or names[0] == "inbox" or "history" in names or titles in ([["inbox"]], [["history"]]))

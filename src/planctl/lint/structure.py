@@ -1,0 +1,70 @@
+"""Rules about a plan's tasks, phases and fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from planctl.model.declared import phase_conflict, status_conflict
+from planctl.model.document import Diagnostic
+from planctl.model.node import Node
+from planctl.model.plan import Plan, archived, tasks_with_id
+from planctl.model.section import is_phase
+from planctl.model.status import Status
+from planctl.model.task import Task, selector_of
+from planctl.parsers.lexer import CHECKBOX_ITEM
+from planctl.writers.templates import NO_ACTIVE_PLAN
+
+
+def check_structure(plan: Plan) -> Iterator[Diagnostic]:
+    yield from _duplicate_ids(plan)
+    yield from _duplicate_phases(plan)
+    yield from _open_subtasks(plan)
+    yield from _quoted_checkboxes(plan.root)
+    yield from filter(None, [status_conflict(plan), phase_conflict(plan)])
+    if not plan.tasks and plan.fields.get("Status") != NO_ACTIVE_PLAN and not archived(plan).ids:
+        yield Diagnostic("no-tasks", "the plan has no tasks", 1)
+
+
+def _duplicate_ids(plan: Plan) -> Iterator[Diagnostic]:
+    for task in plan.tasks:
+        if task.id and (first := tasks_with_id(plan, task.id)[0]) is not task:
+            message = f"the id {task.id} is already used on line {first.line}"
+            yield Diagnostic("duplicate-id", message, task.line, 1, "error")
+
+
+def _duplicate_phases(plan: Plan) -> Iterator[Diagnostic]:
+    """Only among siblings: an overview often lists the phases that another section spells out."""
+    first_lines: dict[object, int] = {}
+    for phase in plan.phases:
+        line = phase.section.line
+        if (
+            is_phase(phase.section)
+            and (first := first_lines.setdefault((phase.section.parent, phase.number), line)) != line
+        ):
+            yield Diagnostic("duplicate-phase", f"Phase {phase.number} is already on line {first}", line)
+
+
+def _open_subtasks(plan: Plan) -> Iterator[Diagnostic]:
+    first_open: dict[Task, Task] = {}
+    for task in plan.tasks:
+        if task.parent and task.parent.status is Status.COMPLETED and not task.status.finished:
+            first_open.setdefault(task.parent, task)
+    for parent, task in first_open.items():
+        message = f"{selector_of(parent)} is completed, but its subtask on line {task.line} is not"
+        yield Diagnostic("open-subtask", message, parent.line)
+
+
+def _quoted_checkboxes(node: Node) -> Iterator[Diagnostic]:
+    fenced = False
+    for part in node.children:
+        if part.kind == "quote":
+            quoted = re.sub(r"^[^>]*>[>\s]*", "", part.text)
+            fenced ^= quoted.startswith(("```", "~~~"))
+            if not fenced and CHECKBOX_ITEM.match(quoted):
+                column = len(part.text) - len(quoted) + 1
+                yield Diagnostic("quoted-checkbox", "a checkbox in a block quote is not a task", part.line, column)
+            continue
+        fenced = False
+        if part.kind in ("section", "task", "criterion", "log_entry"):
+            yield from _quoted_checkboxes(part)

@@ -1,0 +1,88 @@
+"""Where a project keeps its files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from planctl.errors import PlanError
+
+StrPath = str | os.PathLike[str]
+PLANS = (".devloop/plan.md", "docs/PLAN.md", "PLAN.md")
+WORK_FILES = ("WORK.md", "gsd-lite/WORK.md", ".gsd-lite/WORK.md")
+
+
+def find_plan(start: StrPath | None = None) -> Path:
+    """The plan in `start` (the current folder) or, inside a git repository, in a parent up to its root."""
+    if found := find_file(PLANS, start):
+        return found
+    message = f"no plan found at {', '.join(PLANS)}; start one with `planctl init NAME`, or name one with -f"
+    raise PlanError("no_plan", message)
+
+
+def find_work(start: StrPath | None = None) -> Path:
+    """WORK.md, found in the same way as the plan."""
+    if found := find_file(WORK_FILES, start):
+        return found
+    message = f"no work file found at {', '.join(WORK_FILES)}; run `planctl work init`, or name one with -f"
+    raise PlanError("no_work", message)
+
+
+def plan_path(path: StrPath | None) -> Path:
+    return find_plan() if path is None else Path(path)
+
+
+def work_path(path: StrPath | None) -> Path:
+    return find_work() if path is None else Path(path)
+
+
+def inbox_path(path: StrPath | None) -> Path:
+    """The INBOX.md beside WORK.md. `path` names either of the two."""
+    if path is None and not find_file(WORK_FILES):
+        inboxes = [name.replace("WORK", "INBOX") for name in WORK_FILES]
+        return find_file(inboxes) or find_work()
+    found = work_path(path)
+    return found.with_name("INBOX.md") if found.name.lower() == "work.md" else found
+
+
+def find_file(names: Iterable[str], start: StrPath | None = None) -> Path | None:
+    candidates = (folder / name for folder in search_folders(start) for name in names)
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def search_folders(start: StrPath | None = None) -> Iterator[Path]:
+    """`start`, then its parents up to the root of its git repository, if it is in one."""
+    first = Path(start or ".")
+    yield first
+    here = Path(os.path.abspath(first))
+    chain = [here, *here.parents]
+    depth = next((at for at, folder in enumerate(chain) if os.path.exists(folder / ".git")), 0)
+    for folder in chain[1 : depth + 1]:
+        yield folder if first.is_absolute() else Path(os.path.relpath(folder))
+
+
+def project_root(marker: str, start: StrPath | None = None) -> Path:
+    """The nearest folder that holds `marker`, or else the repository's root, or else `start`."""
+    folders = list(search_folders(start))
+    return next((folder for folder in folders if os.path.exists(folder / marker)), folders[-1])
+
+
+def plan_root(plan: Path) -> Path:
+    """The folder whose `.devloop` holds this plan's saved state and archive."""
+    folder = Path(os.path.abspath(plan)).parent
+    if folder.name == ".devloop" or (folder.name, plan.name) == ("docs", "PLAN.md"):
+        return Path(os.path.normpath(plan.parent / ".."))
+    return plan.parent if plan.name == "PLAN.md" else project_root(".devloop", plan.parent)
+
+
+def archive_folder(plan: Path) -> Path:
+    return plan_root(plan) / ".devloop" / "archive"
+
+
+def state_path(plan: Path | None, start: Path | None = None) -> Path:
+    return (plan_root(plan) if plan else project_root(".devloop", start)) / ".devloop" / "next-action.json"
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    return sorted(filter(os.path.isfile, folder.glob("*.md")))

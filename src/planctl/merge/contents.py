@@ -1,0 +1,93 @@
+"""Merging the three versions of one unit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from planctl.errors import PlanError
+from planctl.merge.lines import Conflict, merge_prose
+from planctl.merge.units import Unit
+from planctl.model.stamps import read_stamp
+from planctl.model.status import Status
+from planctl.model.task import Task
+from planctl.writers.splice import apply_within
+from planctl.writers.task_lines import set_tags
+
+_Value = TypeVar("_Value")
+
+
+class _Clash(Exception):
+    """Both sides changed one thing, in different ways."""
+
+
+def merge_unit(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> list[str | Conflict]:
+    if ours is None or theirs is None:
+        mine, yours = (unit.text if unit else "" for unit in (ours, theirs))
+        return [Conflict(mine, yours) if base else mine + yours]
+    if ours.text == theirs.text or (base and base.text == theirs.text):
+        return [ours.text]
+    if base and base.text == ours.text:
+        return [theirs.text]
+    if ours.kind == "field" and (later := _later(ours.stamp, theirs.stamp)):
+        return [ours.text if later == ours.stamp else theirs.text]
+    if base is None or ours.is_guess or theirs.is_guess:
+        return [Conflict(ours.text, theirs.text)]
+    if base.task and ours.task and theirs.task:
+        lines = [_own_line(task) for task in (base.task, ours.task, theirs.task)]
+        details = [unit.text[len(line) :] for unit, line in zip((base, ours, theirs), lines, strict=True)]
+        try:
+            line: str | Conflict = _merge_line(base.task, ours.task, theirs.task)
+        except (_Clash, PlanError):
+            line = Conflict(lines[1], lines[2])
+        return [line, *merge_prose(*details)]
+    return merge_prose(base.text, ours.text, theirs.text)
+
+
+def prefer_changed(base: _Value, ours: _Value, theirs: _Value) -> _Value:
+    """For layout, where either side's choice will do."""
+    return theirs if ours == base else ours
+
+
+def _one_change(versions: Iterable[_Value]) -> _Value:
+    base, ours, theirs = versions
+    if base != ours != theirs != base:
+        raise _Clash
+    return prefer_changed(base, ours, theirs)
+
+
+def _later(ours: str | None, theirs: str | None) -> str | None:
+    mine, yours = read_stamp(ours), read_stamp(theirs)
+    return (ours if mine >= yours else theirs) if mine and yours else None
+
+
+def _own_line(task: Task) -> str:
+    return "".join(part.text for part in task.node.children[:3])
+
+
+def _merge_line(*tasks: Task) -> str:
+    """The bullet, marker, wording and each tag merge on their own."""
+    bullets, boxes, texts = zip(*([part.text for part in task.node.children[:3]] for task in tasks), strict=True)
+    base, ours, theirs = tasks
+    statuses = [task.status for task in tasks]
+    if statuses[0] is Status.PENDING and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
+        box = boxes[statuses.index(Status.COMPLETED)]
+    elif ours.marker.lower() == theirs.marker.lower():
+        box = prefer_changed(*boxes)
+    else:
+        marker = _one_change(task.marker.lower() for task in tasks)
+        box = boxes[1 if marker == ours.marker.lower() else 2]
+    if len(set(texts)) < 3:
+        return f"{_one_change(bullets)}{box}{_one_change(texts)}"
+    _one_change((task.id, task.title) for task in tasks)
+    carrier = theirs if (ours.id, ours.title) == (base.id, base.title) != (theirs.id, theirs.title) else ours
+    tags = {key: _merge_tag(key, tasks) for key in {**ours.tags, **theirs.tags}}
+    changes = {key: value for key, value in tags.items() if value != carrier.tags.get(key)}
+    return f"{_one_change(bullets)}{box}{apply_within(carrier.node.children[2], set_tags(carrier, changes))}"
+
+
+def _merge_tag(key: str, tasks: tuple[Task, ...]) -> str | None:
+    base, ours, theirs = (task.tags.get(key) for task in tasks)
+    if key == "claimed" and base not in (ours, theirs) and (later := _later(ours, theirs)):
+        return later  # two owners clash on their own tag
+    return _one_change((base, ours, theirs))

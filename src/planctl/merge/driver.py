@@ -1,0 +1,124 @@
+"""Merging three versions of a plan or GSD-Lite file, as text or as git's merge driver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from planctl.documents import WriteOptions, promoted_ids, writing
+from planctl.errors import PlanError
+from planctl.locations import StrPath
+from planctl.merge.assembly import Assembly
+from planctl.merge.contents import prefer_changed
+from planctl.merge.lines import Conflict, merge_prose
+from planctl.merge.matching import match
+from planctl.merge.renumbering import new_ids, renumber
+from planctl.merge.units import Unit, cut
+from planctl.model.text import BOM, LINE_END, lines_with_ends, shared_start, with_lf
+from planctl.parsers.plan import parse_plan
+from planctl.parsers.work import is_work, parse_work
+from planctl.storage.reading import read_text
+from planctl.writers import style
+
+
+class Merged(NamedTuple):
+    """`text` holds markers if there are `conflicts`. `notes` say what was renumbered."""
+
+    text: str
+    conflicts: int
+    notes: tuple[str, ...] = ()
+    diff: str = ""
+
+
+def merge_text(base: str, ours: str, theirs: str, *, marker_size: int = 7) -> Merged:
+    """Merge task by task and entry by entry. Nothing is dropped to make a merge clean."""
+    return _merge([base, ours, theirs], marker_size, None)
+
+
+def merge_files(
+    base: StrPath,
+    ours: StrPath,
+    theirs: StrPath,
+    *,
+    marker_size: int = 7,
+    path: StrPath | None = None,
+    **options: Unpack[WriteOptions],
+) -> Merged:
+    """Merge as git's driver does: the result replaces `ours`. `path` is the file's name in the work tree."""
+    with writing(options) as session:
+        file = session.open(Path(ours), "no_file")
+        versions = [read_text(Path(base)), file.decoded, read_text(Path(theirs))]
+        merged = _merge([version.text for version in versions], marker_size, Path(path) if path else None)
+        session.files.write(file, merged.text, prefer_changed(*(version.encoding for version in versions)))
+        return merged._replace(diff=session.diff())
+
+
+def _merge(texts: list[str], marker_size: int, path: Path | None) -> Merged:
+    if not 1 <= marker_size <= 1000:
+        raise PlanError("bad_value", "the marker size must be from 1 to 1000")
+    base, ours, theirs = texts
+    if len(set(texts)) < 3:
+        return Merged(prefer_changed(base, ours, theirs), 0)
+    # The byte-order mark, the line ends and the final newline each merge on their own.
+    mark = BOM * prefer_changed(*(text.startswith(BOM) for text in texts))
+    texts = [text.removeprefix(BOM) for text in texts]
+    is_open_ended = prefer_changed(*(bool(text) and not text.endswith(("\r", "\n")) for text in texts))
+    newlines = [style.newline_at(text, 0) for text in texts]
+    newline = prefer_changed(*newlines)
+    if all(len(set(LINE_END.findall(text))) <= 1 for text in texts):
+        texts = [with_lf(text).replace("\n", newline) for text in texts]
+    texts = [text + newline * (bool(text) and not text.endswith(("\r", "\n"))) for text in texts]
+    pieces, notes = _merge_structure(texts, newline, path)
+    text = "".join(piece if isinstance(piece, str) else _marked(piece, marker_size, newline) for piece in pieces)
+    conflicts = sum(isinstance(piece, Conflict) for piece in pieces)
+    if is_open_ended and not conflicts:
+        text = text[: style.line_end_before(text, len(text))]
+    return Merged(mark + text, conflicts, tuple(notes))
+
+
+def _merge_structure(texts: list[str], newline: str, path: Path | None) -> tuple[list[str | Conflict], list[str]]:
+    parse = parse_work if any(is_work(text, path) for text in texts) else parse_plan
+    base, ours, theirs = (cut(parse(text)) for text in texts)
+    match(_units(base), _units(ours))
+    match(_units(base), _units(theirs))
+    promoted = promoted_ids(path) if path and parse is parse_work else []
+    renamed = new_ids(_units(ours), _units(theirs), promoted)
+    notes = [f"the incoming {old} is now {new}" for old, new in renamed.items()]
+    if renamed:
+        texts = [*texts[:2], renumber(texts[2], texts[0], renamed)]
+        theirs = cut(parse(texts[2]))
+        match(_units(base), _units(theirs))
+    assembly = Assembly(base, ours, theirs, newline)
+    pieces = _tidied(assembly.pieces)
+    clean = [piece for piece in pieces if isinstance(piece, str)]
+    if len(clean) == len(pieces) and len(_units(cut(parse("".join(clean))))) < assembly.unit_count:
+        # One side's fence or comment would hide what the other added: a person must look.
+        pieces = _tidied(merge_prose(*texts))
+        if not any(isinstance(piece, Conflict) for piece in pieces):
+            pieces = _tidied([Conflict(texts[1], texts[2])])
+    return pieces, notes
+
+
+def _units(items: Sequence[str | Unit]) -> list[Unit]:
+    return [item for item in items if isinstance(item, Unit)]
+
+
+def _tidied(pieces: Iterable[str | Conflict]) -> list[str | Conflict]:
+    """Move the lines that a conflict's two sides share at either end out of it."""
+    tidy: list[str | Conflict] = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            tidy.append(piece)
+            continue
+        ours, theirs = map(lines_with_ends, piece)
+        head = shared_start(ours, theirs)
+        tail = shared_start(ours[head:][::-1], theirs[head:][::-1])
+        middle = Conflict("".join(ours[head : len(ours) - tail]), "".join(theirs[head : len(theirs) - tail]))
+        tidy += [*ours[:head], *([middle] if any(middle) else []), *ours[len(ours) - tail :]]
+    return tidy
+
+
+def _marked(conflict: Conflict, size: int, newline: str) -> str:
+    start, middle, end = (f"{line}{newline}" for line in (f"{'<' * size} ours", "=" * size, f"{'>' * size} theirs"))
+    return start + conflict.ours + middle + conflict.theirs + end

@@ -1,0 +1,80 @@
+"""Finding each of the base's units in one side's version."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+
+from planctl.merge.units import Unit
+
+_WAYS = 3
+_SIMILAR = 0.5
+_MOST_PAIRS_COMPARED = 400
+
+
+def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
+    """Give each unit a key: its position in the base, or for a new unit, what it calls itself."""
+    for position, unit in enumerate(base):
+        unit.key = position
+    for way in range(_WAYS):
+        _match_by_name(base, side, way)
+    _match_by_position(base, side)
+    seen: Counter[Hashable] = Counter()
+    for unit in side:
+        if unit.key is None:
+            name = (unit.kind, unit.id or unit.names[0])
+            unit.key = (*name, seen[name])
+            seen[name] += 1
+
+
+def is_new(unit: Unit) -> bool:
+    return not isinstance(unit.key, int)
+
+
+def _match_by_name(base: Sequence[Unit], side: Sequence[Unit], way: int) -> None:
+    taken = {unit.key for unit in side}
+    groups: dict[Hashable, tuple[list[Unit], list[Unit]]] = {}
+    for which, units in enumerate([[u for u in base if u.key not in taken], [u for u in side if u.key is None]]):
+        for unit in units:
+            if unit.names[way] is not None:
+                groups.setdefault((unit.kind, unit.names[way]), ([], []))[which].append(unit)
+    for old, new in groups.values():
+        for original, unit in zip(old, new, strict=False):
+            # With namesakes added or removed, we cannot be sure which is which.
+            unit.key, unit.is_guess = original.key, len(old) != len(new)
+
+
+def _match_by_position(base: Sequence[Unit], side: Sequence[Unit]) -> None:
+    """A reworded unit without an id is the one that stands where the old one stood."""
+    taken = {unit.key for unit in side}
+    stretches: dict[Hashable, tuple[list[Unit], list[Unit]]] = {}
+    for which, units in enumerate([base, side]):
+        anchor: Hashable = None
+        for unit in units:
+            if unit.key is not None and unit.key in taken:
+                anchor = unit.key
+            elif unit.kind in ("task", "log", "row"):
+                stretches.setdefault((anchor, unit.kind), ([], []))[which].append(unit)
+    for old, new in stretches.values():
+        if len(old) * len(new) <= _MOST_PAIRS_COMPARED:
+            _pair(old, new)
+
+
+def _pair(old: list[Unit], new: list[Unit]) -> None:
+    scored = [
+        (_similarity(original, unit), original, unit)
+        for original in old
+        for unit in new
+        if not (original.id and unit.id) and original.stamp == unit.stamp
+    ]
+    used: set[Unit] = set()
+    for score, original, unit in sorted(scored, key=lambda pair: -pair[0]):
+        if used.isdisjoint((original, unit)) and (score >= _SIMILAR or len(old) == len(new) == 1):
+            unit.key, unit.is_guess = original.key, score < _SIMILAR
+            used |= {original, unit}
+
+
+def _similarity(one: Unit, other: Unit) -> float:
+    first, second = ((unit.task.title if unit.task else unit.text)[:200] for unit in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()

@@ -1,0 +1,93 @@
+"""Merging the order of units and prose. git does it; here we settle the hunks that only look like conflicts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from planctl.merge.lines import Hunk
+from planctl.merge.units import Unit
+
+
+class Slot(NamedTuple):
+    """A unit's place in an outline. `contested` marks one that this side edited and the other removed."""
+
+    key: Hashable
+    contested: bool = False
+
+
+Entry = str | Slot
+
+
+def settle(hunk: Hunk[Entry], units: Mapping[Hashable, Unit]) -> list[Entry] | None:
+    """The merged hunk, if at most one side changed its prose or reordered it; otherwise None."""
+    base = hunk.base
+    for spine, other in _candidates(hunk):
+        shared = set(base) & set(spine) & set(other)
+        order = [[e for e in version if isinstance(e, Slot) and e in shared] for version in (base, spine, other)]
+        if _prose(other) not in (_prose(base), _prose(spine)) or order[2] not in order[:2]:
+            continue
+        # What was added to a section that the other side removed has no home.
+        has_additions = any(isinstance(entry, Slot) for entry in set(other) - set(base) - set(spine))
+        if has_additions and _headings(spine) < _headings(other):
+            return None
+        return _graft(base, spine, other, units)
+    return None
+
+
+def _candidates(hunk: Hunk[Entry]) -> list[tuple[list[Entry], list[Entry]]]:
+    """The side to build on comes first: theirs only if ours left even the blank lines alone."""
+    base, ours, theirs = ([entry for entry in version if isinstance(entry, str)] for version in hunk)
+    pairs = [(hunk.ours, hunk.theirs), (hunk.theirs, hunk.ours)]
+    return pairs[::-1] if ours == base != theirs else pairs
+
+
+def _prose(version: list[Entry]) -> list[str]:
+    return [entry for entry in version if isinstance(entry, str) and entry.strip()]
+
+
+def _headings(version: list[Entry]) -> int:
+    return sum(line.startswith("#") for line in _prose(version))
+
+
+def _numbered(version: list[Entry]) -> list[tuple[Entry, int]]:
+    """Tells equal lines of prose apart."""
+    seen: Counter[Entry] = Counter()
+    numbered = []
+    for entry in version:
+        numbered.append((entry, seen[entry]))
+        seen[entry] += 1
+    return numbered
+
+
+def _graft(base: list[Entry], spine: list[Entry], other: list[Entry], units: Mapping[Hashable, Unit]) -> list[Entry]:
+    """The spine, less the units that the other side removed, plus those that it added."""
+    known, kept = set(base), set(other)
+    positions = {entry: at for at, entry in enumerate(_numbered(spine))}
+    additions: dict[int, list[Slot]] = {}
+    waiting: list[Slot] = []  # these follow reworded prose, so they go before the next entry that both have
+    point: int | None = 0
+    for entry, occurrence in _numbered(other):
+        if (entry, occurrence) in positions:
+            additions.setdefault(positions[entry, occurrence], []).extend(waiting)
+            waiting, point = [], positions[entry, occurrence] + 1
+        elif isinstance(entry, Slot):
+            if entry not in known:
+                (waiting if point is None else additions.setdefault(point, [])).append(entry)
+        elif entry.strip():
+            point = None
+    additions.setdefault(len(spine), []).extend(waiting)
+    merged: list[Entry] = []
+    waiting = []
+    for at, item in enumerate([*spine, None]):
+        waiting += additions.get(at, [])
+        # The spine's own additions go first, unless that would part a subtask from its parent.
+        is_own = isinstance(item, Slot) and item not in known and item not in kept
+        depth = units[item.key].indent if isinstance(item, Slot) and is_own else -1
+        going = next((n for n, slot in enumerate(waiting) if units[slot.key].indent <= depth), len(waiting))
+        merged += waiting[:going]
+        waiting = waiting[going:]
+        if item is not None and (isinstance(item, str) or item in kept or item not in known):
+            merged.append(item)
+    return merged

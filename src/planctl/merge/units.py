@@ -1,0 +1,103 @@
+"""Cutting a document into units that have an identity, and the lines of prose between them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from planctl.model.entry import Entry
+from planctl.model.fields import all_fields, is_updated_key
+from planctl.model.loop import Loop
+from planctl.model.node import Node, Span
+from planctl.model.plan import Plan, log_nodes
+from planctl.model.table import rows_of
+from planctl.model.task import Task
+from planctl.model.text import indent_of, lines_with_ends, name_key, width, words
+from planctl.model.work import Work, block_nodes, block_tag, tables_of
+from planctl.writers import style
+
+
+@dataclass(eq=False, slots=True)
+class Unit:
+    """`names` are the ways to recognise the unit in another version, surest first; None is no way."""
+
+    kind: str
+    span: Span
+    names: tuple[Hashable, ...]
+    id: str | None = None
+    stamp: str | None = None
+    task: Task | None = None
+    text: str = ""
+    gap: str | None = None  # what parts it from the unit before, if that is of the same kind
+    key: Hashable = None  # the same in each version, once they are matched
+    is_guess: bool = False  # matched by its position alone
+
+    @property
+    def whole(self) -> str:
+        """The text with that of any subtasks."""
+        return self.task.node.text if self.task else self.text
+
+    @property
+    def indent(self) -> int:
+        return width(indent_of(self.text))
+
+
+def cut(document: Plan | Work) -> list[str | Unit]:
+    text = document.text
+    units = _plan_units(document) if isinstance(document, Plan) else _work_units(document)
+    items: list[str | Unit] = []
+    position = 0
+    for unit in sorted(units, key=lambda unit: unit.span):
+        start, end = unit.span
+        if start < position:  # two blocks on one line, or a task inside a log entry
+            continue
+        ruled = unit.kind in ("entry", "loop")
+        follows_peer = items and isinstance(items[-1], Unit) and items[-1].kind == unit.kind
+        if follows_peer and (style.content_end if ruled else style.gap_start)(text, start) <= position:
+            unit.gap = text[position:start]
+        else:
+            items += lines_with_ends(text[position:start])
+        unit.text, position = text[start:end], end
+        items.append(unit)
+    return items + list(lines_with_ends(text[position:]))
+
+
+def _whole_lines(text: str, span: Span) -> Span:
+    return Span(style.line_start(text, span.start), style.line_after(text, span.end))
+
+
+def _plan_units(plan: Plan) -> Iterator[Unit]:
+    for task in (*plan.tasks, *plan.criteria):
+        node, title = task.node, task.title
+        inner = next((part for part in node.children[3:] if part.kind in ("task", "criterion")), None)
+        span = Span(node.start, style.gap_start(plan.text, inner.start) if inner else node.end)
+        name = task.id.lower() if task.id else None
+        place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
+        names = ((name, title, place), name, None if name else title)
+        yield Unit("task", span, names, name, task=task)
+    for entry, node in zip(plan.log, log_nodes(plan), strict=True):
+        yield Unit("log", node.span, (words(node.text), node.children[1].text, None), stamp=entry.timestamp)
+    for field in all_fields(plan.fields):
+        if isinstance(field.value, str):
+            stamp = field.value if is_updated_key(field.key) else None
+            yield Unit("field", _whole_lines(plan.text, field.span), (name_key(field.key), None, None), stamp=stamp)
+
+
+def _work_units(work: Work) -> Iterator[Unit]:
+    for block in block_nodes(work):
+        tag = block_tag(block).lower()
+        yield Unit("block", _whole_lines(work.text, block.span), (tag, None, None), tag)
+    for entry in work.entries:
+        yield _record("entry", entry, entry.node, entry.timestamp)
+    loops = {loop.node: loop for loop in work.loops}
+    for node, loop in loops.items():
+        yield _record("loop" if node.kind == "loop" else "row", loop, node, loop.date)
+    for table in tables_of(work):
+        for row, values in rows_of(table):
+            if row not in loops:
+                yield Unit("row", row.span, (words(row.text), None, values.get("id") or None))
+
+
+def _record(kind: str, record: Entry | Loop, node: Node, stamp: str | None) -> Unit:
+    """A rebase may have given the record another id, so its title and time are surer than the id alone."""
+    return Unit(kind, node.span, ((record.id, record.title), (record.title, stamp), record.id), record.id)

@@ -1,0 +1,37 @@
+"""Who holds which task, read from `[owner:NAME]` and `[claimed:TIME]`."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from planctl.model.plan import Plan
+from planctl.model.stamps import read_instant
+from planctl.model.status import Status
+from planctl.model.task import Task, ancestry
+
+
+def owner_of(task: Task) -> str | None:
+    """A claimed task that was reopened is free again; an owner written by hand, with no claim, is kept."""
+    if "owner:" not in task.node.children[2].text.lower():
+        return None
+    tags = task.tags
+    return None if task.status is Status.PENDING and "claimed" in tags else tags.get("owner")
+
+
+def claimed_at(task: Task) -> datetime | None:
+    return read_instant(task.tags.get("claimed"))
+
+
+def holders(plan: Plan) -> dict[Task, list[Task]]:
+    """For each top-level task, the members of its tree whose owners hold all of it.
+
+    Those are the unfinished ones that have an owner, or else the finished one that was claimed last.
+    """
+    owned: dict[Task, list[Task]] = {}
+    for task in filter(owner_of, plan.tasks):
+        owned.setdefault(ancestry(task)[-1], []).append(task)
+    return {
+        root: [task for task in tasks if not task.status.finished]
+        or [max(tasks, key=lambda task: task.tags.get("claimed", ""))]
+        for root, tasks in owned.items()
+    }

@@ -1,0 +1,46 @@
+"""Whether the user's own `Status` and `Current Phase` agree with the tasks."""
+
+from __future__ import annotations
+
+import re
+
+from planctl.model.document import Diagnostic
+from planctl.model.fields import text_field
+from planctl.model.plan import Plan, archived, tasks_under
+from planctl.model.text import heading_key, plural
+
+_SAYS_DONE = r"(?:complete|completed|done|finished|shipped)\b(?!.*\b(?:phase|except|pending)\b)"
+_SAYS_OPEN = r"(?:in progress|pending|planning|not started|draft|blocked)\b"
+_PHASE_NUMBER = r"(?i)(?:^|phase\s*)(\d+(?:\.\d+)*[a-z]?)\b"
+
+
+def status_conflict(plan: Plan) -> Diagnostic | None:
+    field, counts = text_field(plan.fields, "Status"), plan.counts
+    if field is None:
+        return None
+    said = heading_key(field.value)
+    if re.match(_SAYS_DONE, said) and counts.done < counts.total:
+        reason = f"{plural(counts.total - counts.done, 'task is', 'tasks are')} unfinished"
+    elif re.match(_SAYS_OPEN, said) and plan.complete and all(item.status.finished for item in plan.criteria):
+        reason = "every task is finished"
+    else:
+        return None
+    return Diagnostic("status-mismatch", f'Status is "{field.value}", but {reason}', field.line)
+
+
+def phase_conflict(plan: Plan) -> Diagnostic | None:
+    """A value that names an unfinished phase, or itself says that the phase is complete, is no conflict."""
+    field = text_field(plan.fields, "Current Phase")
+    upcoming = next((task for task in plan.tasks if not task.status.finished), None)
+    if field is None or upcoming is None or not any(phase.number for phase in plan.phases):
+        return None
+    numbers = {number.lower() for number in re.findall(_PHASE_NUMBER, field.value)}
+    named = [phase for phase in plan.phases if (phase.number or "").lower() in numbers]
+    tasks = [task for phase in named for task in tasks_under(plan, phase.section.node)]
+    if not numbers or (named and not tasks) or not all(task.status.finished for task in tasks):
+        return None
+    if named and re.search(r"(?i)complete|done|✓|✅", field.value):
+        return None
+    state = "is finished" if named else "is archived" if numbers & archived(plan).phases else "is not in the plan"
+    message = f'Current Phase is "{field.value}", which {state}; work goes on in "{upcoming.phase or upcoming}"'
+    return Diagnostic("phase-mismatch", message, field.line)

@@ -1,0 +1,103 @@
+"""One loop of INBOX.md: a heading with fields under it, or a table row."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from planctl.model.escapes import unescape_line
+from planctl.model.node import Node, child_text, children
+from planctl.model.section import Section, lineage, section_key
+from planctl.model.table import Table, rows_of
+from planctl.model.tags import title_of
+from planctl.model.text import BLANK, name_key, split_lines
+
+_KEYS = "created|discovered|source|origin|context|details|waiting on|status|resolution"
+_FIELD = rf"(?i)(?:^|(?<=[\r\n])| \| )(?:- )?\*\*({_KEYS})(?::\*\*|\*\*:)"
+_CLOSED = ("resolved", "deferred", "closed", "done")
+
+
+class Loop(NamedTuple):
+    id: str
+    title: str
+    status: str
+    date: str | None
+    origin: str | None
+    context: str | None
+    waiting_on: str | None
+    node: Node
+
+    @property
+    def line(self) -> int:
+        return self.node.line
+
+    @property
+    def open(self) -> bool:
+        """Neither resolved nor deferred."""
+        return not re.sub(r"^\W+", "", self.status).lower().startswith(_CLOSED)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The loop as `planctl inbox list --json` prints it."""
+        keys = ("id", "title", "status", "date", "origin", "context", "waiting_on", "line")
+        return {key: getattr(self, key) for key in keys}
+
+
+class Value(NamedTuple):
+    start: int
+    text: str
+
+
+def loop_fields(node: Node) -> dict[str, Value]:
+    """The first value of each `**Key:**` outside fences and comments."""
+    fields: dict[str, Value] = {}
+    for run in children(node, "text"):
+        text = run.text
+        marks = list(re.finditer(_FIELD, text))
+        for mark, end in zip(marks, [*(later.start() for later in marks[1:]), len(text)], strict=False):
+            value = text[mark.end() : end].rstrip(BLANK)
+            lead = len(value) - len(value.lstrip(BLANK))
+            fields.setdefault(name_key(mark[1]), Value(run.start + mark.end() + lead, value[lead:]))
+    return fields
+
+
+def read_loop(node: Node, section: Section | None) -> Loop:
+    header = node.children[0]
+    values = {
+        key: "\n".join(unescape_line(line) if at else line for at, line in enumerate(split_lines(value.text)))
+        for key, value in loop_fields(node).items()
+    }
+    values["date"] = values.get("created") or values.get("discovered", "")
+    values["status"] = child_text(header, "status") or values.get("status", "")
+    name = child_text(header, "loop_id") or header.text.strip("#[" + BLANK).split()[0].rstrip("]:")
+    return _loop(name.upper(), title_of(header.children), values, node, section)
+
+
+def read_loop_rows(table: Table) -> Iterator[Loop]:
+    for row, values in rows_of(table):
+        name = values.get("id", "").strip("*[]").upper()
+        title = values.get("title") or values.get("outcome", "")
+        # The first inboxes numbered loops U1 and A1, and their templates left a row of placeholders.
+        is_early = re.fullmatch(r"[UA]\d+", name) and not re.fullmatch(r"(\[.*\])?", title)
+        if is_early or re.fullmatch(r"LOOP-\d+", name):
+            yield _loop(name, title, values, row, table.section)
+
+
+def _loop(name: str, title: str, values: dict[str, str], node: Node, section: Section | None) -> Loop:
+    headings = " ".join(section_key(outer) for outer in lineage(section) if outer.level > 1).split()
+    implied = next((word.title() for word in headings if word in _CLOSED), "Open")
+    is_resolution = node.kind == "table_row" and "title" not in values
+    status = values.get("status", "").partition("\n")[0].strip("* ") or ("Resolved" if is_resolution else implied)
+    origins = [*values.get("origin", "").lower().split()[:1], *headings]
+    origin = next((word for word in origins if word in ("user", "agent")), None)
+    date = values.get("date", "").partition("\n")[0].partition(" (")[0] or None
+    return Loop(
+        name,
+        title,
+        status,
+        date,
+        origin,
+        values.get("context") or None,
+        values.get("waiting on") or None,
+        node,
+    )

@@ -1,0 +1,121 @@
+"""A parsed GSD-Lite file: WORK.md, INBOX.md or HISTORY.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+
+from planctl.model.document import Document
+from planctl.model.entry import Entry, belongs_to
+from planctl.model.loop import Loop, read_loop, read_loop_rows
+from planctl.model.node import Node, children
+from planctl.model.section import Section, lineage, section_key
+from planctl.model.table import Table
+from planctl.model.text import BLANK, with_lf
+
+SPEC_BLOCKS = ("current_state", "vision", "decisions", "blockers", "next_action")
+KNOWN_BLOCKS = (*SPEC_BLOCKS, "current_mode", "active_task", "parked_tasks")
+UNDERSTANDING = "current understanding"
+KEY_EVENTS = "key events"
+SESSION_LOGS = ("session log", "atomic session log", "execution log")
+_FOOTER = r"(?<=[\r\n])---+[ \t]*(?:[\r\n][ \t]*)+([*_])[^*_\s][^\r\n]*\1\s*\Z"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Work(Document):
+    """An immutable WORK.md, with `understanding` and `entries`; or INBOX.md, with `loops`."""
+
+    sections: tuple[Section, ...]
+
+    @cached_property
+    def understanding(self) -> Mapping[str, str]:
+        """Each block's body by its tag, less outer blank space, with LF line ends."""
+        bodies: dict[str, str] = {}
+        for block in block_nodes(self):
+            bodies.setdefault(block_tag(block), block_body(block))
+        return MappingProxyType(bodies)
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(Entry(node) for node, _ in _parts(self, "entry"))
+
+    @cached_property
+    def loops(self) -> tuple[Loop, ...]:
+        found = [read_loop(node, section) for node, section in _parts(self, "loop")]
+        for table in tables_of(self):
+            if not is_index(table):
+                # A row in a table of resolutions adds to its loop; it is not a second one.
+                known = set() if "title" in table.roles else {loop.id for loop in found}
+                found += [loop for loop in read_loop_rows(table) if loop.id not in known]
+        return tuple(sorted(found, key=lambda loop: loop.line))
+
+    def find(self, *, type: str | None = None, task: str | None = None) -> tuple[Entry, ...]:
+        """The entries that pass every filter, in any letter case."""
+        return tuple(
+            entry
+            for entry in self.entries
+            if (type is None or type.upper() in entry.types) and (task is None or belongs_to(entry, task))
+        )
+
+
+def _parts(work: Work, kind: str) -> Iterator[tuple[Node, Section | None]]:
+    for section in (None, *work.sections):
+        for node in children(section.node if section else work.root, kind):
+            yield node, section
+
+
+def tag_name(tag: str) -> str:
+    name = tag.strip("</>").split()[0]
+    return name.lower() if name.lower() in KNOWN_BLOCKS else name
+
+
+def block_tag(block: Node) -> str:
+    return tag_name(block.children[0].text)
+
+
+def block_body(block: Node) -> str:
+    return with_lf("".join([part.text for part in block.children[1:-1]])).strip(BLANK)
+
+
+def block_nodes(work: Work) -> list[Node]:
+    inner = [block for entry in work.entries for block in children(entry.node, "block")]
+    return sorted([*(node for node, _ in _parts(work, "block")), *inner], key=lambda node: node.start)
+
+
+def find_block(work: Work, tag: str) -> Node | None:
+    return next((block for block in block_nodes(work) if block_tag(block).lower() == tag.lower()), None)
+
+
+def state_tag(work: Work) -> str:
+    """The block that says where the work stands: most real files have `active_task` for `current_state`."""
+    tags = work.understanding
+    return "active_task" if "active_task" in tags and "current_state" not in tags else "current_state"
+
+
+def understanding_section(work: Work) -> Section | None:
+    return next((s for s in work.sections if section_key(s).startswith(UNDERSTANDING)), None)
+
+
+def session_log_section(work: Work) -> Section | None:
+    return next((s for s in work.sections if section_key(s).startswith(SESSION_LOGS)), None)
+
+
+def tables_of(work: Work) -> list[Table]:
+    return [Table(node, section) for node, section in _parts(work, "table")]
+
+
+def is_index(table: Table) -> bool:
+    return any(section_key(section).startswith(KEY_EVENTS) for section in lineage(table.section))
+
+
+def index_table(work: Work) -> Table | None:
+    return next(filter(is_index, tables_of(work)), None)
+
+
+def footer_start(text: str) -> int:
+    """Where the rule and italic line that close a template start, or else the end of the text."""
+    found = re.compile(_FOOTER).search(text, max(len(text) - 1000, 0))
+    return found.start() if found else len(text)

@@ -1,0 +1,156 @@
+"""A plan as one self-contained page. It has no script, and fetches nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+
+from planctl.model.claims import owner_of
+from planctl.model.plan import Plan, archived, log_section, tasks_with_id
+from planctl.model.progress import in_words
+from planctl.model.section import Section, is_title
+from planctl.model.status import Counts, Status
+from planctl.model.task import Task, ancestry
+from planctl.model.text import readable, split_lines
+from planctl.parsers.inline import block_html, inline_html
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_SHOWN_APART = frozenset({"heading", "section", "task", "log_entry", "field", "comment", "front_matter", "bom"})
+_MOST_IN_A_PANEL = 12
+
+
+def render_report(plan: Plan) -> str:
+    """The page's HTML. Raw HTML in the plan is escaped; only http, https, mailto and relative links stay."""
+    name = plan.name or "Plan"
+    style = files("planctl.report").joinpath("style.css").read_text(encoding="utf-8")
+    shown = {log_section(plan), *(phase.section for phase in plan.phases)}
+    parts = [
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{escape(name)}</title>\n<style>\n{style}</style>\n</head>\n<body>",
+        _header(plan, name),
+        _panels(plan),
+        *_phases(plan),
+        _timeline(plan),
+        *(_prose(section) for section in plan.sections if section not in shown),
+        "</body>\n</html>\n",
+    ]
+    return readable("\n".join(filter(None, parts)))
+
+
+def _header(plan: Plan, name: str) -> str:
+    counts = plan.counts
+    fields = "".join(
+        f"<div><dt>{escape(key)}</dt><dd>{inline_html(str(value))}</dd></div>" for key, value in plan.fields.items()
+    )
+    warnings = "".join(f'<p class="warning">Line {d.line}: {escape(d.message)}</p>' for d in plan.diagnostics[:20])
+    return (
+        f"<header><h1>{inline_html(name)}</h1><dl>{fields}</dl>{warnings}"
+        f"<p><strong>{counts.percent}%</strong> {counts.completed} of {counts.total} tasks completed</p>"
+        f"{_bar(counts)}</header>"
+    )
+
+
+def _bar(counts: Counts) -> str:
+    shown = (
+        Status.COMPLETED,
+        Status.SKIPPED,
+        Status.IN_PROGRESS,
+        Status.BLOCKED,
+        Status.UNKNOWN,
+        Status.PENDING,
+    )
+    numbers = {status: number for status in shown if (number := getattr(counts, status.value))}
+    label = ", ".join(f"{number} {in_words(status)}" for status, number in numbers.items()) or "no tasks"
+    parts = "".join(f'<span class="{status}" style="flex:{number}"></span>' for status, number in numbers.items())
+    return f'<div class="bar" role="img" aria-label="{label}" title="{label}">{parts}</div>'
+
+
+def _panels(plan: Plan) -> str:
+    in_hand = [t for t in plan.tasks if t.status is Status.IN_PROGRESS or (owner_of(t) and not t.status.finished)]
+    groups = {
+        "Ready": plan.find(ready=True),
+        "In progress or claimed": in_hand,
+        "Blocked": plan.find(status="blocked"),
+    }
+    panels = []
+    for title, tasks in groups.items():
+        items = [f'<li><a href="#line-{t.line}">{_name(t)}</a>{_owner(t)}</li>' for t in tasks[:_MOST_IN_A_PANEL]]
+        if len(tasks) > len(items):
+            items.append(f"<li>and {len(tasks) - len(items)} more</li>")
+        body = f"<ul>{''.join(items)}</ul>" if items else '<p class="quiet">None</p>'
+        panels.append(f'<section><h2>{title} <span class="quiet">{len(tasks)}</span></h2>{body}</section>')
+    return f'<div class="panels">{"".join(panels)}</div>'
+
+
+def _name(task: Task) -> str:
+    return escape(" ".join(filter(None, [task.id, task.plain_title])))
+
+
+def _owner(task: Task) -> str:
+    owner = owner_of(task)
+    return f' <span class="tag">{escape(owner)}</span>' if owner else ""
+
+
+def _phases(plan: Plan) -> Iterable[str]:
+    placed = {task for phase in plan.phases for task in phase.tasks}
+    if loose := [task for task in plan.tasks if task not in placed]:
+        yield f"<section><h2>Tasks</h2>{_tasks(plan, loose)}</section>"
+    for phase in plan.phases:
+        counts = phase.counts
+        heading = f'<h2>{inline_html(phase.title)} <span class="quiet">{counts.completed}/{counts.total}</span></h2>'
+        yield f"<section>{heading}{_bar(counts)}{_own_html(phase.section)}{_tasks(plan, phase.tasks)}</section>"
+
+
+def _tasks(plan: Plan, tasks: Sequence[Task]) -> str:
+    return '<ul class="tasks">\n' + "\n".join(_task(plan, task) for task in tasks) + "\n</ul>"
+
+
+def _task(plan: Plan, task: Task) -> str:
+    notes = [_owner(task)]
+    notes += [
+        f' <span class="tag">{escape(key)}: {escape(value)}</span>'
+        for key, value in task.tags.items()
+        if key not in ("depends", "owner", "claimed")
+    ]
+    if task.depends:
+        notes.append(f' <span class="quiet">after {", ".join(_dependency(plan, name) for name in task.depends)}</span>')
+    details = "\n".join("- " + "\n  ".join(split_lines(detail)) for detail in task.details)
+    return (
+        f'<li id="line-{task.line}" style="margin-left:{min(len(ancestry(task)) - 1, 6) * 1.25}rem">'
+        f'<span class="status {task.status}">{in_words(task.status)}</span>'
+        f"<div>{f'<b>{escape(task.id)}</b> ' if task.id else ''}{inline_html(task.title)}{''.join(notes)}"
+        f"{f'<details><summary>Details</summary>{block_html(details)}</details>' if details else ''}</div></li>"
+    )
+
+
+def _dependency(plan: Plan, name: str) -> str:
+    if tasks := tasks_with_id(plan, name):
+        return f'<a href="#line-{tasks[0].line}">{escape(name)}</a>'
+    return f"{escape(name)} ({'archived' if name.lower() in archived(plan).ids else 'missing'})"
+
+
+def _timeline(plan: Plan) -> str:
+    items = [
+        f"<li><time>{escape(entry.timestamp or '')}</time>"
+        f"<div>{(block_html if len(split_lines(entry.text)) > 1 else inline_html)(entry.text)}</div></li>"
+        for entry in plan.log
+    ]
+    section = log_section(plan)
+    if section is None:
+        return ""
+    return f'<section><h2>Progress Log</h2>{_own_html(section)}<ol class="timeline">{"".join(items)}</ol></section>'
+
+
+def _prose(section: Section) -> str:
+    body = _own_html(section)
+    title = "About" if is_title(section) else inline_html(section.title)
+    return f"<section><h2>{title}</h2>{body}</section>" if body else ""
+
+
+def _own_html(section: Section) -> str:
+    """The section's own text, less what the page shows elsewhere."""
+    markdown = "".join(part.text for part in section.node.children if part.kind not in _SHOWN_APART)
+    return block_html(markdown.rstrip().removesuffix("\n---")) if markdown.strip(" \t\r\n-") else ""

@@ -1,0 +1,116 @@
+"""Moving finished phases, or a whole plan, to the archive.
+
+The archive is written first, so a crash leaves the text in both places, and the same
+command run again finds the copy and finishes the job.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Unpack
+
+from planctl import clock
+from planctl.archives import read_archives
+from planctl.documents import Session, WriteOptions, writing
+from planctl.editors.base import apply_change
+from planctl.editors.plan import PlanEditor
+from planctl.errors import PlanError, located
+from planctl.locations import StrPath, archive_folder, plan_path
+from planctl.model.plan import Plan, is_doubtful, tasks_under
+from planctl.model.section import Section, is_title, lineage, phase_number
+from planctl.model.stamps import format_stamp
+from planctl.model.text import BOM, plural, readable, slug
+from planctl.parsers.plan import parse_plan
+from planctl.state.plan_file import Moved, from_root, is_vacant
+from planctl.storage.transaction import File
+from planctl.writers import archive as layout
+from planctl.writers import sections, style, templates
+
+
+def archive(
+    path: StrPath | None = None,
+    *,
+    phase: str | int | None = None,
+    force: bool = False,
+    **options: Unpack[WriteOptions],
+) -> Moved:
+    """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase."""
+    with writing(options) as session:
+        file, editor = session.open_plan(plan_path(path))
+        plan = editor.plan
+        with located(file.path):
+            if is_vacant(plan.text):
+                raise PlanError("nothing_to_archive", "there is no active plan to archive")
+            if phase is None and (force or plan.complete):
+                apply_change(editor, sections.cut(plan, []))  # refuses an unresolved conflict
+                return _archive_plan(session, file, plan)
+            chosen = _finished_phases(plan) if phase is None else [_named_phase(plan, phase, force)]
+            return _archive_phases(session, file, editor, chosen)
+
+
+def _write_new(session: Session, plan: File, stem: str, text: str) -> Path:
+    return session.files.create(archive_folder(plan.path), stem, ".md", text, plan.decoded.encoding)
+
+
+def _archive_plan(session: Session, file: File, plan: Plan) -> Moved:
+    path = next((old.path for old in read_archives(file.path)[0] if old.text == plan.text), None)
+    if path is None:
+        text = layout.plan_archive(plan, clock.utc_stamp(session.now), from_root(file.path, file.path))
+        path = _write_new(session, file, f"{session.now.date()}-{slug(plan.name or '').lower() or 'plan'}", text)
+    note = templates.placeholder_plan(f"{format_stamp(session.now)}: Archived the plan to {from_root(path, file.path)}")
+    note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
+    session.files.write(file, note)
+    message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
+    return Moved(parse_plan(note, file.path), (path,), message, session.diff())
+
+
+def _unfinished(plan: Plan, section: Section) -> int:
+    return sum(not task.status.finished for task in tasks_under(plan, section.node))
+
+
+def _finished_phases(plan: Plan) -> list[Section]:
+    outermost = [
+        phase.section
+        for phase in plan.phases
+        if not is_title(phase.section) and (phase.number or not sections.numbered_phases(plan))
+    ]
+    outermost = [section for section in outermost if not set(lineage(section.parent)).intersection(outermost)]
+    finished = [s for s in outermost if tasks_under(plan, s.node) and not _unfinished(plan, s)]
+    if not finished or is_doubtful(plan):
+        reason = "part of the plan cannot be read (see `planctl lint`)" if finished else "no phase is finished"
+        raise PlanError("nothing_to_archive", f"{reason}; use --force to archive the whole plan as it is")
+    return finished
+
+
+def _named_phase(plan: Plan, selector: str | int, force: bool) -> Section:
+    section = plan.phase(selector).section
+    if is_title(section):
+        raise PlanError("bad_value", "that phase is the plan's title; archive the whole plan", line=section.line)
+    if not force and ((count := _unfinished(plan, section)) or is_doubtful(plan)):
+        reason = f"has {plural(count, 'unfinished task')}" if count else "may hide tasks (see `planctl lint`)"
+        raise PlanError(
+            "not_complete", f"{section.title} {reason}; use --force to archive it anyway", line=section.line
+        )
+    return section
+
+
+def _archive_phases(session: Session, file: File, editor: PlanEditor, chosen: list[Section]) -> Moved:
+    plan = editor.plan
+    copies = {
+        old.text: old.path for old in read_archives(file.path)[1] if old.field("Original Plan") == (plan.name or "")
+    }
+    apply_change(editor, sections.cut(plan, chosen))
+    paths: list[Path] = []
+    for section in chosen:
+        stem = f"{slug(plan.name or '').lower() or 'plan'}_phase_{phase_number(section) or slug(section.title).lower()}"
+        path = copies.get(section.node.text) or _write_new(
+            session,
+            file,
+            f"{stem}_{session.now:%Y%m%d_%H%M%S}",
+            layout.phase_archive(plan, section, session.now),
+        )
+        editor.log(f"Archived {readable(section.title)} to {from_root(path, file.path)}")
+        paths.append(path)
+    session.files.write(file, editor.text)
+    message = "\n".join(f"Archived {section.title} to {path}" for section, path in zip(chosen, paths, strict=True))
+    return Moved(editor.plan, tuple(paths), message, session.diff())

@@ -1,0 +1,102 @@
+"""What an agent should know when its session starts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from planctl.documents import load
+from planctl.errors import PlanError
+from planctl.locations import PLANS, WORK_FILES, StrPath, find_file, project_root, state_path
+from planctl.model.plan import Plan
+from planctl.model.progress import headline, why_nothing_is_ready, with_owner
+from planctl.model.status import Status
+from planctl.model.text import shorten
+from planctl.storage.reading import read_text
+
+_MOST_TASKS = 5
+_MOST_CHARS_A_PART = 2000
+
+
+def session_brief(start: StrPath | None = None) -> str:
+    """A short brief of the plan, saved state, WORK.md and unfinished prototype, whichever exist. Never writes."""
+    folder = Path(start or ".")
+    path = find_file(PLANS, folder)
+    plan = cache(lambda: load(path) if path else None)
+    parts: list[Callable[[], str]] = [
+        lambda: _plan(plan()),
+        lambda: _fresh_start(state_path(path, folder), plan),
+        lambda: _work(folder),
+        lambda: _prototype(folder),
+    ]
+    return "\n\n".join(filter(None, map(_guarded, parts)))
+
+
+def _guarded(part: Callable[[], str]) -> str:
+    """One unreadable file must not hide the others."""
+    try:
+        return shorten(part(), _MOST_CHARS_A_PART)
+    except PlanError as error:
+        return f"planctl could not read {error}"
+
+
+def _plan(plan: Plan | None) -> str:
+    if plan is None or not (plan.tasks or plan.diagnostics):
+        return ""
+    task = plan.next_task
+    lines = [f"{headline(plan)}, in {plan.path}"]
+    lines.append(f"Next task: {task}" if task else f"Nothing is ready: {why_nothing_is_ready(plan)}")
+    for label, status in (("In progress", Status.IN_PROGRESS), ("Blocked", Status.BLOCKED)):
+        tasks = plan.find(status=status)
+        lines += [f"{label}: {with_owner(task)}" for task in tasks[:_MOST_TASKS]]
+        if len(tasks) > _MOST_TASKS:
+            lines.append(f"{label}: {len(tasks) - _MOST_TASKS} more")
+    lines += [f"Warning, line {found.line}: {found.message}" for found in plan.diagnostics[:3]]
+    return "\n".join([*(shorten(line, 200) for line in lines), "Edit it with planctl: next, start, done, add, log."])
+
+
+def _fresh_start(saved: Path, read_plan: Callable[[], Plan | None]) -> str:
+    if not saved.is_file():
+        return ""
+    from planctl import clock
+    from planctl.state.next_action import next_up, read_state, saved_at, staleness
+
+    state = read_state(read_text(saved).text, saved)
+    stale = []
+    with suppress(PlanError):  # the plan's own part reports it
+        if plan := read_plan():
+            stale = staleness(state, plan, clock.local_time())
+    rows = {
+        "Last completed": state.get("last_completed"),
+        "Next up": next_up(state),
+        "Notes": state.get("notes"),
+    }
+    rows["Stale, as the plan has moved on"] = "; ".join(stale)
+    return "\n".join(
+        [
+            "📋 Fresh Start Detected",
+            f"You have a saved devloop state from {saved_at(state)}.",
+            *(f"{label}: {shorten(str(value), 400)}" for label, value in rows.items() if value),
+            "Run /devloop:continue (`planctl resume`) to resume or /devloop:fresh --dismiss to clear.",
+        ]
+    )
+
+
+def _work(folder: Path) -> str:
+    path = find_file(WORK_FILES, folder)
+    if path is None:
+        return ""
+    from planctl.state.work.briefs import resume
+
+    return resume(path, max_chars=_MOST_CHARS_A_PART).text
+
+
+def _prototype(folder: Path) -> str:
+    root = project_root(".claude/prototypes", folder)
+    if not (root / ".claude/prototypes").is_dir():
+        return ""
+    from planctl.state.prototype.resuming import unfinished_brief
+
+    return unfinished_brief(root)

@@ -1,0 +1,182 @@
+"""Fresh starts: save where the plan stands, and pick it up in a new session."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+from planctl import json_text
+from planctl.documents import WriteOptions, load, plan_from, writing
+from planctl.errors import PlanError
+from planctl.locations import PLANS, StrPath, find_file, plan_path, state_path
+from planctl.model.declared import phase_conflict
+from planctl.model.document import Diagnostic
+from planctl.model.plan import Plan
+from planctl.model.progress import why_nothing_is_ready, with_owner
+from planctl.model.stamps import format_stamp, read_instant
+from planctl.model.status import Status
+from planctl.model.text import count_line_ends
+from planctl.state.next_action import next_up, read_state, saved_at, staleness, state_of
+from planctl.storage.encoding import decode
+from planctl.storage.transaction import File
+from planctl.writers.style import checked
+
+_LOG_ENTRY = "Fresh start initiated - state saved to next-action.json"
+_LARGE_PLAN_LINES = 500
+
+
+class Fresh(NamedTuple):
+    """`diff` is filled by a dry run, here and in the other results."""
+
+    state: dict[str, Any]
+    path: Path
+    plan: Plan
+    message: str
+    warnings: tuple[Diagnostic, ...]
+    diff: str
+
+
+class Resumed(NamedTuple):
+    """`state` is None if nothing was saved. `stale` says how the plan has moved on since."""
+
+    state: dict[str, Any] | None
+    stale: tuple[str, ...]
+    plan: Plan | None
+    message: str
+    diff: str
+
+
+class Dismissed(NamedTuple):
+    dismissed: bool
+    diff: str
+
+
+def fresh(
+    path: StrPath | None = None,
+    *,
+    force: bool = False,
+    notes: str | None = None,
+    **options: Unpack[WriteOptions],
+) -> Fresh:
+    """Save the plan's state and log that. Raises `no_tasks`, `plan_complete` or, without `force`, `exists`."""
+    with writing(options) as session:
+        file, editor = session.open_plan(plan_path(path))
+        plan = editor.plan
+        if not plan.tasks:
+            raise PlanError("no_tasks", "the plan has no tasks, so there is no state to save", file.path)
+        if plan.complete:
+            message = "the plan is complete, so there is nothing to resume; ship it with /devloop:ship"
+            raise PlanError("plan_complete", message, file.path)
+        state = state_of(plan, session.now, notes and checked(notes, "note"))
+        saved = session.files.open(state_path(file.path), raw=True)
+        if saved.exists and not force and not _was_interrupted(saved, state, plan):
+            message = "fresh start state already exists; overwrite it with --force, or see it with `resume --keep`"
+            raise PlanError("exists", message, saved.path)
+        editor.log(_LOG_ENTRY)
+        session.files.write(saved, json_text.write_object(state))
+        session.files.write(file, editor.text)
+        warnings = (*editor.warnings, *filter(None, [phase_conflict(plan)]))
+        return Fresh(state, saved.path, editor.plan, _instructions(state, saved.path, plan), warnings, session.diff())
+
+
+def _was_interrupted(saved: File, state: dict[str, Any], plan: Plan) -> bool:
+    """Whether a crash left this very state saved, and its log entry unwritten."""
+    try:
+        old = read_state(decode(saved.data or b"", None).text, saved.path)
+    except PlanError:
+        return False
+    moment = read_instant(old.get("timestamp"))
+    if moment is None or {**old, "timestamp": ""} != {**state, "timestamp": ""}:
+        return False
+    return (format_stamp(moment.astimezone()), _LOG_ENTRY) not in [entry[:2] for entry in plan.log]
+
+
+def resume(
+    path: StrPath | None = None,
+    *,
+    keep: bool = False,
+    show: Callable[[Resumed], object] | None = None,
+    **options: Unpack[WriteOptions],
+) -> Resumed:
+    """Read the saved state, compare it with the plan, call `show`, and then delete the state unless `keep`.
+
+    Damaged state raises `bad_json`, and is kept.
+    """
+    found = find_file(PLANS) if path is None else Path(path)
+    with writing(options) as session:
+        plan = plan_from(session.open(found, "no_plan").decoded, found) if found else None
+        saved = session.files.open(state_path(found))
+        state = read_state(saved.text, saved.path) if saved.exists else None
+        if state is None and plan is None:
+            plan = load()
+        stale = staleness(state, plan, session.now) if state and plan else ["there is no plan now"] * bool(state)
+        if show:
+            session.files.then(lambda: show(result))
+        if not keep:
+            session.files.remove(saved)
+        result = Resumed(state, tuple(stale), plan, _resume_message(state, stale, plan), session.diff())
+    if show and session.dry_run:
+        show(result)
+    return result
+
+
+def dismiss(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Dismissed:
+    """Delete the saved state, damaged or not. `path` is the plan's."""
+    found = find_file(PLANS) if path is None else Path(path)
+    with writing(options) as session:
+        if found and options.get("if_revision"):
+            session.open(found, "no_plan")
+        saved = session.files.open(state_path(found), raw=True)
+        session.files.remove(saved)
+        return Dismissed(saved.exists, session.diff())
+
+
+def _instructions(state: dict[str, Any], path: Path, plan: Plan) -> str:
+    lines = [
+        "## Fresh Start State Saved ✓",
+        "",
+        f"Your devloop progress has been saved to `{path.as_posix()}`.",
+        "",
+        "### Current Progress",
+        f"**Plan**: {state['plan']}",
+        f"**Phase**: {state['phase'] or 'None'}",
+        f"**Completed**: {state['completed_tasks']}/{state['total_tasks']} tasks ({plan.counts.percent}%)",
+        "",
+        f"**Last completed**: {state['last_completed'] or 'None'}",
+        f"**Next up**: {state['next_pending'] or 'None'}",
+        "",
+        "### To Resume with Fresh Context",
+        "",
+        "1. **Clear context**: run `/clear`",
+        "2. **Resume work**: run `/devloop:continue`, or `planctl resume`",
+        "",
+        "To drop the saved state instead, run `planctl fresh --dismiss`.",
+    ]
+    length = count_line_ends(plan.text.rstrip(), 0, len(plan.text)) + 1
+    if length > _LARGE_PLAN_LINES:
+        lines += [
+            "",
+            f"The plan has {length} lines: `planctl archive` (/devloop:archive) moves finished phases out.",
+        ]
+    return "\n".join(lines)
+
+
+def _resume_message(state: dict[str, Any] | None, stale: list[str], plan: Plan | None) -> str:
+    lines = ["No saved state."]
+    if state:
+        lines = [f"Saved state from {saved_at(state)}"]
+        rows = {"Plan": state.get("plan"), "Phase": state.get("phase"), "Summary": state.get("summary")}
+        rows |= {
+            "Last completed": state.get("last_completed"),
+            "Next up": next_up(state),
+            "Notes": state.get("notes"),
+        }
+        lines += [f"  {label}: {value}" for label, value in rows.items() if value]
+    if stale:
+        lines.append(f"This state is stale, as the plan has moved on: {'; '.join(stale)}.")
+    if plan:
+        lines += [f"In progress: {with_owner(task)}" for task in plan.find(status=Status.IN_PROGRESS)]
+        task = plan.next_task
+        lines.append(f"Next task: {task}" if task else f"Nothing is ready: {why_nothing_is_ready(plan)}.")
+    return "\n".join(lines)

@@ -1,0 +1,101 @@
+"""`.devloop/next-action.json`: what it says of a plan, and whether that still holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from planctl import clock, json_text
+from planctl.errors import PlanError
+from planctl.model.fields import text_field
+from planctl.model.plan import Plan, tasks_with_id
+from planctl.model.progress import in_words
+from planctl.model.status import Status
+from planctl.model.task import Task
+from planctl.model.text import readable, shorten
+
+_MAX_SUMMARY = 199
+
+
+def state_of(plan: Plan, now: datetime, notes: str | None = None) -> dict[str, Any]:
+    last = _first_named(plan.find(status=Status.COMPLETED)[::-1])
+    upcoming = _first_named(plan.find(status=Status.PENDING))
+    field = text_field(plan.fields, "Current Phase")
+    working_on = upcoming or next((task for task in plan.tasks if not task.status.finished), None)
+    phase = field.value if field else working_on.phase if working_on else None
+    state = {
+        "timestamp": clock.utc_stamp(now),
+        "plan": plan.name or (plan.path.stem if plan.path else ""),
+        "phase": phase,
+        "total_tasks": plan.counts.total,
+        "completed_tasks": plan.counts.completed,
+        "pending_tasks": plan.counts.pending,
+        "last_completed": str(last) if last else None,
+        "next_pending": str(upcoming) if upcoming else None,
+        "summary": _summary(plan, phase, last),
+        "reason": "fresh_start",
+        **({} if notes is None else {"notes": notes}),
+    }
+    return {key: readable(value) if isinstance(value, str) else value for key, value in state.items()}
+
+
+def _first_named(tasks: Sequence[Task]) -> Task | None:
+    """A subtask without an id says little on its own, so it is the last resort."""
+    return next((task for task in tasks if task.id or not task.parent), tasks[0] if tasks else None)
+
+
+def _summary(plan: Plan, phase: str | None, last: Task | None) -> str:
+    counts = plan.counts
+    head = f"Completed {counts.completed} of {counts.total} tasks ({counts.percent}%)."
+    tail = f" Last completed: {shorten(f'Task {last.id}' if last.id else last.title, 60)}." if last else ""
+    room = _MAX_SUMMARY - len(f"{head} Current phase: .{tail}")
+    return f"{head} Current phase: {shorten(phase, room)}.{tail}" if phase else head + tail
+
+
+def read_state(text: str, path: Path) -> dict[str, Any]:
+    state = json_text.read_object(text, path)
+    if not state.keys() & {"next_pending", "total_tasks", "summary", "task", "saved_at"}:
+        raise PlanError("bad_json", "this is not saved devloop state; remove it with `planctl fresh --dismiss`", path)
+    return state
+
+
+def saved_at(state: dict[str, Any]) -> str:
+    return str(state.get("timestamp") or state.get("saved_at") or "an unknown time")
+
+
+def next_up(state: dict[str, Any]) -> str | None:
+    task = state.get("next_pending") or state.get("task")
+    return str(task) if task else None
+
+
+def staleness(state: dict[str, Any], plan: Plan, now: datetime) -> list[str]:
+    """How the plan has moved on since the state was saved."""
+    today, reasons = state_of(plan, now), []
+    if state.get("plan") and plan.name and str(state["plan"]).casefold() != today["plan"].casefold():
+        return [f'it was saved for the plan "{state["plan"]}", and this is "{plan.name}"']
+    then, counts = (state.get("completed_tasks"), state.get("total_tasks")), plan.counts
+    if None not in then and list(map(str, then)) != [str(counts.completed), str(counts.total)]:
+        reasons.append(f"{then[0]}/{then[1]} tasks were completed, and now {counts.completed}/{counts.total} are")
+    if (saved := next_up(state)) and saved != today["next_pending"]:
+        task = _saved_task(saved, plan)
+        if task is None:
+            # The newer schema's `task` may be free text, which names no task at all.
+            if "next_pending" in state or re.match(r"(?i)(?:task )?\d+\.\d", saved):
+                reasons.append(f'"{saved}" is no longer in the plan')
+        elif task.status is not Status.PENDING and ("next_pending" in state or task.status is not Status.IN_PROGRESS):
+            reasons.append(f"{task} is now {in_words(task.status)}")
+        elif "next_pending" in state and str(task) == today["next_pending"]:
+            if task.title not in saved and saved.partition(": ")[2]:
+                reasons.append(f'the next task now reads "{task}"')
+        elif "next_pending" in state:
+            reasons.append(f"the next pending task is now {today['next_pending']}")
+    return reasons
+
+
+def _saved_task(saved: str, plan: Plan) -> Task | None:
+    name = re.sub(r"(?i)^task\s+", "", saved).partition(" ")[0].rstrip(":")
+    tasks = tasks_with_id(plan, name) or [task for task in plan.tasks if task.title == saved]
+    return next((task for task in tasks if not task.status.finished), tasks[0] if tasks else None)

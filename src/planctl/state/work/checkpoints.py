@@ -1,0 +1,164 @@
+"""Starting GSD-Lite's files, and the checkpoint that hands work to the next session."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from planctl.documents import WriteOptions, writing
+from planctl.editors.work import WorkEditor, entry_types
+from planctl.errors import PlanError, located
+from planctl.locations import WORK_FILES, StrPath, find_file, work_path
+from planctl.model.document import Diagnostic
+from planctl.model.entry import Entry
+from planctl.model.handoff_checks import check_handoff, duplicate_ids
+from planctl.model.loop import Loop
+from planctl.model.text import listing, plural, shorten, trim_blank_lines, words
+from planctl.model.work import Work, state_tag
+from planctl.state.work.standing import Standing, standing_of, sticky_note
+from planctl.writers import templates
+
+_LOG_KEYS = ("title", "type", "task", "body")
+_LOOP_KEYS = ("title", "context", "waiting_on", "origin")
+
+
+class Created(NamedTuple):
+    created: tuple[Path, ...]
+    diff: str
+
+
+class Checkpoint(NamedTuple):
+    """`blocks`, `entry` and `loops` are what was really written."""
+
+    work: Work
+    blocks: tuple[str, ...]
+    entry: Entry | None
+    loops: tuple[Loop, ...]
+    message: str
+    sticky_note: str
+    warnings: tuple[tuple[Path, Diagnostic], ...]
+    diff: str
+
+
+def init(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Created:
+    """Create whichever of WORK.md, INBOX.md and HISTORY.md are missing. Never overwrites."""
+    work = Path(path) if path is not None else find_file(WORK_FILES) or _new_work_path()
+    texts = {work: templates.WORK, work.with_name("INBOX.md"): templates.INBOX}
+    texts[work.with_name("HISTORY.md")] = templates.HISTORY
+    with writing(options) as session:
+        missing = [file for file in map(session.open, texts) if not file.exists]
+        for file in missing:
+            session.files.write(file, texts[file.path])
+        return Created(tuple(file.path for file in missing), session.diff())
+
+
+def _new_work_path() -> Path:
+    return next((path for path in map(Path, WORK_FILES[1:]) if path.parent.is_dir()), Path(WORK_FILES[0]))
+
+
+def checkpoint(
+    path: StrPath | None = None,
+    *,
+    understanding: Mapping[str, str] | None = None,
+    log: str | Mapping[str, str] | None = None,
+    loops: Iterable[str | Mapping[str, str]] = (),
+    **options: Unpack[WriteOptions],
+) -> Checkpoint:
+    """Update the blocks given, add a log entry and loops, and never trim the log.
+
+    `log` and each loop are a title, or a mapping as in `--from`. Nothing is written unless all of it is
+    valid, and a repeat adds nothing twice.
+    """
+    with writing(options) as session:
+        file, editor = session.open_work(work_path(path))
+        inbox_file, inbox = session.open_work(file.path.with_name("INBOX.md"), templates.INBOX)
+        with located(file.path):
+            blocks, notes = _set_blocks(editor, understanding or {})
+            entry = None if log is None else _log(editor, _record(log, _LOG_KEYS, "log"), str(session.now.date()))
+        with located(inbox_file.path):
+            added = [_add_loop(inbox, _record(loop, _LOOP_KEYS, "loop")) for loop in loops]
+        new_loops = tuple(filter(None, added))
+        if new_loops:
+            session.files.write(inbox_file, inbox.text)
+        session.files.write(file, editor.text)
+        work, standing = editor.work, standing_of(editor.work, inbox.work.loops)
+        warnings = [(file.path, found) for found in (*work.diagnostics, *check_handoff(work))]
+        warnings += [(inbox_file.path, found) for found in (*inbox.warnings, *duplicate_ids(inbox.work))]
+        message = "\n".join([*_confirmation(work, standing, blocks, entry, new_loops), *notes])
+        note = sticky_note(standing, {} if session.dry_run else _written(blocks, entry, new_loops))
+        return Checkpoint(work, blocks, entry, new_loops, message, note, tuple(warnings), session.diff())
+
+
+def _record(given: object, keys: tuple[str, ...], noun: str) -> dict[str, str]:
+    record = {"title": given} if isinstance(given, str) else given
+    if not isinstance(record, Mapping) or "title" not in record:
+        raise PlanError("bad_value", f"a {noun} needs a title")
+    for key, value in record.items():
+        if key not in keys:
+            raise PlanError("bad_value", f'a {noun} has no key "{key}"; its keys are {listing(keys)}')
+        if not isinstance(value, str) and (value is not None or key == "title"):
+            raise PlanError("bad_value", f"a {noun}'s {key} must be text")
+    return {key: value for key, value in record.items() if value or key == "title"}
+
+
+def _set_blocks(editor: WorkEditor, bodies: Mapping[str, str]) -> tuple[tuple[str, ...], list[str]]:
+    changed, notes = [], []
+    for tag, body in bodies.items():
+        if not isinstance(body, str):
+            raise PlanError("bad_value", f"the body of <{tag}> must be text")
+        if tag == "current_state" and state_tag(editor.work) != tag:
+            if "active_task" in bodies:
+                raise PlanError("bad_value", "here current_state stands for active_task; give only one of them")
+            tag = "active_task"
+            notes += ["", "This file has no <current_state>, so that text went to <active_task>."]
+        before = editor.text
+        editor.set_block(tag, "None currently" if tag == "blockers" and not body.strip() else body)
+        if editor.text != before:
+            changed.append(tag)
+    return tuple(changed), notes
+
+
+def _log(editor: WorkEditor, log: dict[str, str], today: str) -> Entry | None:
+    """WORK.md is written whole and last, so a repeat finds the blocks unchanged and the entry there."""
+    kind, task, body = log.get("type", "EXEC"), log.get("task", "").strip() or None, log.get("body", "")
+    wanted = (log["title"].strip(), entry_types(kind), task, trim_blank_lines(body))
+    entries = editor.work.entries
+    recent = [entry for entry in entries if entry is entries[-1] or (entry.timestamp or "").startswith(today)]
+    if not editor.changed and any((e.title, e.types, e.task, e.body) == wanted for e in recent):
+        return None
+    return editor.log(log["title"], kind, task=task, body=body)
+
+
+def _add_loop(inbox: WorkEditor, loop: dict[str, str]) -> Loop | None:
+    """None if the same loop is open already."""
+    title = loop.pop("title")
+    extras = [words(loop[key]) for key in ("context", "waiting_on") if key in loop]
+    for old in inbox.work.loops:
+        said = words(f"{old.title} {old.context} {old.waiting_on}")
+        same_title = old.title == title.strip() or (bool(extras) and old.title.startswith(f"{title.strip()} ("))
+        if old.open and same_title and all(extra in said for extra in extras):
+            return None
+    return inbox.add_loop(title, **loop)
+
+
+def _written(blocks: tuple[str, ...], entry: Entry | None, loops: tuple[Loop, ...]) -> dict[str, str]:
+    work = [*([f"updated {', '.join(blocks)}"] if blocks else []), *([f"added {entry.id}"] if entry else [])]
+    inbox = [f"added {', '.join(loop.id for loop in loops)}"] if loops else []
+    return {name: "; ".join(what) for name, what in (("WORK.md", work), ("INBOX.md", inbox)) if what}
+
+
+def _confirmation(
+    work: Work, standing: Standing, blocks: tuple[str, ...], entry: Entry | None, loops: tuple[Loop, ...]
+) -> list[str]:
+    logged = plural(len(work.entries), "entry", "entries") + (f" ({entry.id} is new)" if entry else "")
+    captured = f"{plural(len(loops), 'new loop')} ({', '.join(loop.id for loop in loops)})"
+    return [
+        "✅ Session checkpointed",
+        "",
+        f"WORK.md Current Understanding {f'updated: {listing(blocks)}' if blocks else 'unchanged'}",
+        f"WORK.md session log preserved: {logged}",
+        f"INBOX.md updated: {captured}" if loops else "INBOX.md unchanged: no new loops",
+        "",
+        f"[YOUR TURN] - Next session: run `planctl work resume` → {shorten(standing.next_action or 'unknown', 120)}",
+    ]

@@ -1,0 +1,89 @@
+"""Adding and removing WORK.md log entries, with their Key Events rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from planctl.model.entry import Entry, is_bare
+from planctl.model.node import Node, Span
+from planctl.model.stamps import format_stamp
+from planctl.model.table import rows_of
+from planctl.model.work import Work, footer_start, index_table, session_log_section
+from planctl.writers import style, tables
+from planctl.writers.proof import Change, combine, content, dropping
+
+INDEXED_TYPES = frozenset({"VISION", "DECISION", "BLOCKER", "DISCOVERY"})
+
+
+def add_entry(
+    work: Work, entry_id: str, types: Sequence[str], title: str, task: str | None, body: str, now: datetime
+) -> Change:
+    """Append an entry in the form of the last one, and index it if its type is a key one."""
+    last = work.entries[-1] if work.entries else None
+    kinds, suffix = f"[{'+'.join(types)}]", f" - Task: {task}" if task else ""
+    if last and is_bare(last.node):
+        lines = [f"[{entry_id}] - [{format_stamp(now)}] - {kinds}{suffix}", f"**Summary:** {title}"]
+    else:
+        hashes = last.node.text.split(maxsplit=1)[0] if last else "###"
+        lines = [f"{hashes} [{entry_id}] - {kinds} - {title}{suffix}", f"**Timestamp:** {format_stamp(now)}"]
+    body_lines = style.markdown_lines(body, "body")
+    lines += [*([""] if body_lines else []), *body_lines]
+    changes = [Change(adds=(content("entry", " ".join(lines)),))]
+    if (table := index_table(work)) and INDEXED_TYPES.intersection(types):
+        values = {"id": entry_id, "type": "+".join(types), "task": task or "", "date": str(now.date())}
+        values["title"] = title if "id" in table.roles else f"{entry_id}: {title}"
+        changes.append(tables.add_row(work.text, table, values))
+    return combine([*changes, _append(work, lines)])
+
+
+def _append(work: Work, lines: list[str]) -> Change:
+    text = work.text
+    if work.entries:
+        last = work.entries[-1].node
+        separator = style.separator_before(text, last.start) if len(work.entries) > 1 else [""]
+        return Change((style.insert_lines(text, last.end, [*separator, *lines]),))
+    section = session_log_section(work)
+    end = style.content_end(text, min(section.node.end if section else len(text), footer_start(text)))
+    if section:
+        return Change((style.insert_paragraph(text, end, lines),))
+    heading = "## Session Log"
+    return Change((style.insert_paragraph(text, end, [heading, "", *lines]),), adds=(content("heading", heading),))
+
+
+def index_rows(work: Work, entries: Sequence[Entry]) -> list[Node]:
+    """The Key Events rows of these entries. A row stays if it may belong to another entry with the same id."""
+    table = index_table(work)
+    going = {entry.node for entry in entries}
+    staying = {entry.id for entry in work.entries if entry.node not in going}
+    tasks = {entry.id: entry.task for entry in entries}
+    return [
+        row
+        for row, values in (rows_of(table) if table else ())
+        if (name := row_entry_id(values)) in tasks and (name not in staying or values.get("task") == tasks[name])
+    ]
+
+
+def row_entry_id(values: dict[str, str]) -> str:
+    found = re.match(r"[*\[~]*(LOG-\d+[a-z]?)", values.get("id") or values.get("title", ""), re.IGNORECASE)
+    return found[1].upper() if found else ""
+
+
+def remove_entries(work: Work, entries: Sequence[Entry]) -> Change:
+    """Remove entries and their rows, each with the separator that parts it from the next, or the last."""
+    text, rows = work.text, index_rows(work, entries)
+    going = {entry.node for entry in entries}
+    spans = [row.span for row in rows]
+    follows_kept = False
+    for entry, following in zip(work.entries, [*work.entries[1:], None], strict=True):
+        start, end = entry.node.span
+        runs_on = following is not None and style.content_end(text, following.node.start) <= end
+        if entry.node not in going:
+            follows_kept = runs_on
+        elif following and runs_on and not follows_kept:
+            spans.append(Span(start, following.node.start))
+        else:
+            spans.append(Span(style.content_end(text, start) if follows_kept else style.gap_start(text, start), end))
+            follows_kept = follows_kept and runs_on
+    return Change(tuple(style.delete_lines(text, spans)), dropping(*going, *rows))

@@ -1,0 +1,105 @@
+"""Setting one field or front-matter value. YAML is spliced, never dumped, as dumping restyles all of it."""
+
+from __future__ import annotations
+
+import json
+import re
+from datetime import datetime
+
+from planctl.errors import PlanError
+from planctl.model.fields import FIELD_LINE, Field, find_field, updated_fields
+from planctl.model.node import child, child_text
+from planctl.model.plan import Plan, field_nodes
+from planctl.model.section import is_title
+from planctl.model.stamps import format_stamp, restamp
+from planctl.model.text import indent_of
+from planctl.writers import style
+from planctl.writers.proof import Change, combine, content, rewrite
+from planctl.writers.splice import Splice
+
+# What YAML readers take as they find it: words, and numbers and dates that they would write back the same.
+_PLAIN_YAML = (
+    r"(?:[^\W\d]|/|\.[\w.-]*/)[^:#,\[\]{}]*|0|-?[1-9]\d{0,14}(?:\.\d{0,9}[1-9])?"
+    r"|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]*[\dZ])?"
+)
+_YAML_WORDS = ("null", "yes", "no", "on", "off")
+
+
+def set_field(plan: Plan, key: str, value: str) -> Change:
+    field = find_field(plan.fields, key)
+    if field is None:
+        return _add_field(plan, key, value)
+    return Change() if field.value == value else _set_values(plan, [(field, value)])
+
+
+def refresh_updated(plan: Plan, now: datetime) -> tuple[Change, list[Field]]:
+    """Set each `Updated` field to `now` in its own format. Also returns those whose format is not clear."""
+    values = [
+        (field, restamp(field.value, now) if field.value else format_stamp(now))
+        for field in updated_fields(plan.fields)
+        if not field.nested
+    ]
+    change = _set_values(plan, [(field, value) for field, value in values if value])
+    return change, [field for field, value in values if not value]
+
+
+def _set_values(plan: Plan, values: list[tuple[Field, str]]) -> Change:
+    holders = [*field_nodes(plan), *filter(None, [child(plan.root, "front_matter")])]
+    changes = []
+    for node in holders:
+        splices = [_splice(plan.text, f, value) for f, value in values if node.start < f.span.start <= node.end]
+        if splices:
+            changes.append(rewrite(node, splices))
+    return combine(changes)
+
+
+def _splice(text: str, field: Field, value: str) -> Splice:
+    start, end = field.span
+    if not isinstance(field.value, str):
+        message = f'"{field.key}" holds a list or mapping; name one value in it, as in {field.key}.NAME'
+        raise PlanError("bad_value", message, line=field.line)
+    if field.style == FIELD_LINE:
+        written = style.one_line(value, "value of a field line", may_be_empty=True)
+    else:
+        written = yaml_scalar(value, field.style)
+        if field.style in ("|", ">"):  # keep a comment on the block's first line
+            comment = re.match(r"[^\s#]*([ \t]+#[^\r\n]*)", text[start:end])
+            written += comment[1] if comment else ""
+    return Splice(field.span, f" {written}" if start == end and written and text[start - 1] != " " else written)
+
+
+def yaml_scalar(value: str, quote: str = "") -> str:
+    if value.isprintable():
+        if quote == "'":
+            return "'" + value.replace("'", "''") + "'"
+        is_plain = re.fullmatch(_PLAIN_YAML, value) and value == value.strip()
+        if quote != '"' and is_plain and value.lower() not in _YAML_WORDS:
+            return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", quoted)
+
+
+def _add_field(plan: Plan, key: str, value: str) -> Change:
+    """Add a field where the plan keeps its others: a line after the last, or else in the front matter."""
+    text, nodes, matter = plan.text, field_nodes(plan), child(plan.root, "front_matter")
+    if matter and not nodes:
+        closing = style.line_start(text, style.line_end_before(text, matter.end))
+        keys = [find_field(plan.fields, name) for name in plan.fields]
+        indent = indent_of(text[style.line_start(text, keys[0].span.start) :][:200]) if keys and keys[0] else ""
+        line = f"{indent}{yaml_scalar(key)}: {yaml_scalar(value)}"
+        return rewrite(matter, [style.insert_lines(text, closing, [line])])
+    if re.search(r"[*:]", key):
+        raise PlanError("bad_text", "a field's key cannot hold * or :")
+    close = ":**" if nodes and (child_text(nodes[0], "field_close") or "").startswith(":") else "**:"
+    line = f"**{key}{close} {style.one_line(value, 'value of a field line', may_be_empty=True)}".rstrip()
+    if nodes:
+        # The last field of the header, not a `**Goal**` further down; and not in the middle of its paragraph.
+        first_heading = next((s.node.start for s in plan.sections if s.node.start > nodes[0].start), len(text))
+        last = [node for node in nodes if node.start < first_heading][-1]
+        wrapped = style.line_at(text, last.end).strip()[:1] not in ("", "#", "<")
+        splice = style.insert_lines(text, last.start if wrapped else last.end, [line])
+    else:
+        title = next((section for section in plan.sections[:1] if is_title(section)), None)
+        start = title.node.children[0].end if title else int(text.startswith("\ufeff"))
+        splice = style.insert_paragraph(text, start, [line])
+    return Change((splice,), adds=(content("field", line),))

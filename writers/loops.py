@@ -1,0 +1,111 @@
+"""Adding loops to INBOX.md and setting their status, in the file's own style."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from planctl.errors import PlanError
+from planctl.model.loop import Loop, loop_fields
+from planctl.model.node import Span, child
+from planctl.model.section import Section, own_end, section_key
+from planctl.model.table import Table, cells_of
+from planctl.model.work import Work, footer_start, tables_of
+from planctl.writers import style, tables
+from planctl.writers.proof import Change, combine, content, rewrite
+from planctl.writers.splice import Splice
+
+_BRACKETED = r"(?i)\[(?:EXAMPLE-)?LOOP-\w+\]"
+
+
+class NewLoop(NamedTuple):
+    id: str
+    title: str
+    context: str
+    waiting_on: str
+    origin: str
+
+
+def add_loop(work: Work, loop: NewLoop, now: datetime) -> Change:
+    headers = [found.node.children[0].text for found in work.loops if found.node.kind == "loop"]
+    if not headers and (table := _open_table(work, loop.origin)):
+        return _add_row(work, table, loop, now)
+    samples = headers[-1:] or [section.title for section in work.sections]
+    if any(re.search(_BRACKETED, sample) for sample in samples):
+        lines = [
+            f"### [{loop.id}] - {loop.title} - Status: Open",
+            f"**Created:** {now.date()} | **Origin:** {loop.origin.title()}",
+        ]
+    else:
+        lines = [f"### {loop.id}: {loop.title}", f"**Discovered:** {now.date()}"]
+        if not (home := _home(work, loop.origin)) or loop.origin not in section_key(home):
+            lines.append(f"**Origin:** {loop.origin.title()}")
+    for key, value in (("Context", loop.context), ("Waiting on", loop.waiting_on)):
+        if value.strip():
+            first, *rest = style.inert_lines(value, key.lower())
+            lines += [f"**{key}:** {first}", *rest]
+    return combine([Change(adds=(content("loop", " ".join(lines)),)), _insert(work, loop.origin, lines)])
+
+
+def set_loop_status(work: Work, loop: Loop, status: str) -> Change:
+    node = loop.node
+    if node.kind == "table_row":
+        table = next(table for table in tables_of(work) if node in table.node.children)
+        if "status" not in table.roles[: len(cells_of(node))]:
+            raise PlanError("unsafe_edit", f"{loop.id} has no Status cell to set", line=node.line)
+        return tables.set_cell(node, table.roles.index("status"), status)
+    header = node.children[0]
+    if old := child(header, "status"):
+        return rewrite(node, [Splice(old.span, status)])
+    if field := loop_fields(node).get("status"):
+        span = Span(field.start, field.start + len(style.line_at(field.text, 0)))
+        return rewrite(node, [Splice(span, status if field.text else f" {status}")])
+    if header.text.lstrip("# ").startswith("["):
+        end = header.start + len(header.text.rstrip())
+        return rewrite(node, [Splice(Span(end, end), f" - Status: {status}")])
+    return rewrite(node, [style.insert_lines(work.text, header.end, [f"**Status:** {status}"])])
+
+
+def _is_closed_section(section: Section | None) -> bool:
+    return bool(section and re.search("resolved|closed|deferred|example", section_key(section)))
+
+
+def _open_table(work: Work, origin: str) -> Table | None:
+    found = [t for t in tables_of(work) if {"id", "title"} <= set(t.roles) and not _is_closed_section(t.section)]
+    return next((t for t in found if t.section and origin in section_key(t.section)), found[0] if found else None)
+
+
+def _add_row(work: Work, table: Table, loop: NewLoop, now: datetime) -> Change:
+    values = {"id": loop.id, "title": loop.title, "date": str(now.date()), "status": "Open"}
+    values |= {"origin": loop.origin.title(), "context": loop.context, "waiting on": loop.waiting_on}
+    # What has no column of its own goes in the nearest one that the table has.
+    if loop.waiting_on and "waiting on" not in table.roles:
+        values["context"] = "; ".join(filter(None, [loop.context, f"Waiting on: {loop.waiting_on}"]))
+    if values["context"] and "context" not in table.roles:
+        values["title"] += f" ({values['context']})"
+    return tables.add_row(work.text, table, values)
+
+
+def _home(work: Work, origin: str) -> Section | None:
+    """The section for new loops: the origin's own, or else the one for open loops."""
+    sections = [s for s in work.sections if s.level == 2 and not _is_closed_section(s)]
+    for pattern in (rf"\b{origin}\b", r"\b(?:active|open)\b|^loops"):
+        if found := next((s for s in sections if re.search(pattern, section_key(s))), None):
+            return found
+    return None
+
+
+def _insert(work: Work, origin: str, lines: list[str]) -> Change:
+    text, home = work.text, _home(work, origin)
+    footer = footer_start(text)
+    if home:
+        end = min(home.node.end, footer)
+        position = style.content_end(text, end)
+        ruled = style.separator_before(text, end) if position > own_end(home) else [""]
+        return Change((style.insert_lines(text, position, [*ruled, *lines]),))
+    if work.loops and not any(section.level == 2 for section in work.sections):
+        return Change((style.insert_paragraph(text, style.content_end(text, footer), lines),))
+    heading = "## User Loops" if origin == "user" else "## Agent Loops (Discovery)"
+    splice = style.insert_paragraph(text, style.content_end(text, footer), [heading, "", *lines])
+    return Change((splice,), adds=(content("heading", heading),))

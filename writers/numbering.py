@@ -1,0 +1,47 @@
+"""The next free id or phase number. None that was used comes back, even if it has been archived."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from planctl.model.plan import Plan, archived
+
+_NUMBERED = r"(.*?)(\d{1,18})[a-zA-Z]?"
+
+
+def next_task_id(plan: Plan, like: str, group: str | None = None) -> str:
+    """The next id in the series of `like`. For a dotted id, `group` replaces what is before the last dot."""
+    parts = re.fullmatch(_NUMBERED, like)
+    prefix, digits = parts.groups() if parts else (f"{like}.", "1")
+    if group and prefix.endswith("."):
+        prefix = f"{group}."
+    number = highest(_task_ids(plan), prefix) + 1
+    padding = len(digits) if digits.startswith("0") or prefix == "T" else 1
+    # A dependency on a removed task must not come to mean the new one.
+    awaited = {name.lower() for task in plan.tasks for name in task.depends}
+    while f"{prefix}{number:0{padding}}".lower() in awaited:
+        number += 1
+    return f"{prefix}{number:0{padding}}"
+
+
+def next_phase_number(plan: Plan) -> int:
+    numbers = [phase.number for phase in plan.phases if phase.number]
+    dotted = [name for name in _task_ids(plan) if "." in name]
+    return highest([*numbers, *dotted, *archived(plan).phases], "") + 1
+
+
+def highest(ids: Iterable[str], prefix: str) -> int:
+    """The highest number that follows `prefix` in any of the ids, or 0."""
+    pattern = re.compile(re.escape(prefix) + r"(\d{1,18})", re.IGNORECASE)
+    return max((int(found[1]) for name in ids if (found := pattern.match(name))), default=0)
+
+
+def _task_ids(plan: Plan) -> list[str]:
+    return [*(task.id for task in plan.tasks if task.id), *archived(plan).ids]
+
+
+def next_serial(prefix: str, ids: Sequence[str]) -> str:
+    """One more than the highest LOG or LOOP id, with as many digits as the last one has."""
+    last = next((name for name in reversed(ids) if name.startswith(prefix)), f"{prefix}000")
+    return f"{prefix}{highest(ids, prefix) + 1:0{sum(map(str.isdigit, last))}}"

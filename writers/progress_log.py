@@ -1,0 +1,45 @@
+"""Adding Progress Log entries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from planctl.model.plan import Plan, log_nodes, log_section
+from planctl.model.section import own_end
+from planctl.model.stamps import format_stamp, runs_newest_first
+from planctl.writers import sections, style
+from planctl.writers.proof import Change, content
+
+
+def entry_lines(now: datetime, text: str) -> list[str]:
+    first, *rest = style.inert_lines(text, "log entry")
+    return [f"{format_stamp(now)}: {first}", *rest]
+
+
+def is_newest_first(plan: Plan) -> bool | None:
+    return runs_newest_first([entry.timestamp for entry in plan.log])
+
+
+def add_entries(plan: Plan, entries: Sequence[Sequence[str]]) -> Change:
+    """Add entries, given oldest first: on top if the log runs newest first, or else after the last one."""
+    text, section, nodes = plan.text, log_section(plan), log_nodes(plan)
+    on_top = bool(is_newest_first(plan))
+    bullet = nodes[0 if on_top else -1].children[0].text if nodes else "- "
+    items = [
+        style.item_lines(style.next_bullet(bullet, step=0 if on_top else step), entry)
+        for step, entry in enumerate(reversed(entries) if on_top else entries, 1)
+    ]
+    facts = tuple(content("log_entry", " ".join(item)) for item in items)
+    gap = style.gap_before(text, nodes[1 if on_top else -1].start) if len(nodes) > 1 else []
+    lines = [line for item in items for line in (*gap, *item)]
+    if section is None:
+        created = sections.add_section(plan, "Progress Log", lines)
+        return Change(created.splices, adds=created.adds + facts)
+    if on_top:
+        splice = style.insert_lines(text, nodes[0].start, [*lines[len(gap) :], *gap])
+    elif nodes:
+        splice = style.insert_lines(text, nodes[-1].end, lines)
+    else:
+        splice = style.insert_lines(text, style.content_end(text, own_end(section)), ["", *lines])
+    return Change((splice,), adds=facts)

@@ -1,0 +1,126 @@
+"""Adding, rewriting, cutting and putting back sections and phases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from planctl.errors import PlanError
+from planctl.model.node import Span, child
+from planctl.model.plan import Plan, log_section
+from planctl.model.section import Section, heading_text, is_phase, lineage, section_key
+from planctl.writers import style
+from planctl.writers.proof import Change, added, content, dropping
+from planctl.writers.splice import Splice, insertion
+
+# A section's body is Markdown on purpose.
+_IN_A_BODY = ("heading", "task", "criterion", "details", "log_entry", "field")
+_LIST_ITEMS = ("- ", "* ", "+ ")
+
+
+def numbered_phases(plan: Plan) -> list[Section]:
+    """The outermost `Phase N` headings, or else numbered ones such as OpenSpec's `## 2. Setup`."""
+    explicit = [s for s in plan.sections if is_phase(s) and not any(map(is_phase, lineage(s.parent)))]
+    if explicit:
+        return explicit
+    return [phase.section for phase in plan.phases if phase.number]
+
+
+def new_heading(text: str, position: int, level: int, title: str, body: Sequence[str] = ()) -> Change:
+    heading = f"{'#' * level} {title}"
+    lines = [heading, *([""] if body else []), *body]
+    return Change((style.insert_paragraph(text, position, lines),), adds=(content("heading", heading),))
+
+
+def add_section(plan: Plan, title: str, body: Sequence[str], *, before_log: bool = False) -> Change:
+    """A new H2, at the end of the plan or before its Progress Log."""
+    log = log_section(plan) if before_log else None
+    position = log.node.start if log and log.level <= 2 else len(plan.text)
+    return new_heading(plan.text, position, 2, title, body)._replace(allows=_IN_A_BODY)
+
+
+def add_phase(plan: Plan, number: int | str, title: str) -> Change:
+    """A phase after the last one, with the same level, punctuation and separator."""
+    phases = numbered_phases(plan)
+    if not phases:
+        return new_heading(plan.text, *first_phase_position(plan), f"Phase {number}: {title}")
+    last = phases[-1]
+    heading = f"{'#' * last.level} {_phase_label(last, number)}{title}"
+    separator = style.separator_before(plan.text, last.node.start) if len(phases) > 1 else [""]
+    splice = style.insert_lines(plan.text, style.content_end(plan.text, last.node.end), [*separator, heading])
+    return Change((splice,), adds=(content("heading", heading),))
+
+
+def first_phase_position(plan: Plan) -> tuple[int, int]:
+    """The position and heading level for a phase in a plan that has none."""
+    holder = next((s for s in plan.sections if section_key(s) in ("tasks", "phases")), None)
+    if holder:
+        return holder.node.end, min(holder.level + 1, 6)
+    log = log_section(plan)
+    return (log.node.start, max(log.level, 2)) if log else (len(plan.text), 2)
+
+
+def _phase_label(model: Section, number: int | str) -> str:
+    label = child(heading_text(model), "phase_label")
+    if label is None:
+        first = model.title.partition(" ")[0]
+        return f"{number}{first[len(first.rstrip('.):')) :]} "
+    word = label.children[0].text
+    rest = heading_text(model).text[len(label.text) :]
+    dash = next((mark for mark in (" - ", " – ", " — ", ". ") if rest.startswith(mark)), ": ")
+    return f"{word[word.lower().index('phase') :]}{number}{dash}"
+
+
+def set_body(plan: Plan, section: Section, lines: Sequence[str]) -> Change:
+    """Replace what is between the blank lines at the section's two ends."""
+    text, heading = plan.text, section.node.children[0]
+    end = max(style.gap_start(text, section.node.end), heading.end)
+    start = min(style.gap_end(text, heading.end), end)
+    if start == end:
+        return append_body(plan, section, lines)
+    if lines:
+        newline = style.newline_at(text, start)
+        splices = [Splice(Span(start, style.line_end_before(text, end)), newline.join(lines))]
+    else:
+        splices = style.delete_lines(text, [Span(heading.end, end)])
+    return Change(tuple(splices), dropping(*section.node.children[1:]), allows=_IN_A_BODY)
+
+
+def append_body(plan: Plan, section: Section, lines: Sequence[str]) -> Change:
+    """Add lines at the section's end: straight after a list if they go on with it, or else after a gap."""
+    if not lines:
+        return Change()
+    text = plan.text
+    end = max(style.content_end(text, section.node.end), section.node.children[0].end)
+    last = style.line_at(text, style.line_start(text, style.line_end_before(text, end)))
+    joins_list = lines[0].startswith(_LIST_ITEMS) and last.lstrip().startswith(_LIST_ITEMS)
+    splice = style.insert_lines(text, end, [*([] if joins_list else [""]), *lines])
+    return Change((splice,), allows=_IN_A_BODY)
+
+
+def check_stays_inside(new: Plan, level: int, peers: int) -> None:
+    """Raise if new text gave the plan more than `peers` headings at `level` or above."""
+    if count_headings(new, level) > peers:
+        message = f"the text has a heading that would end the section; use {'#' * (level + 1)} or deeper"
+        raise PlanError("unsafe_edit", message)
+
+
+def count_headings(plan: Plan, level: int) -> int:
+    return sum(section.level <= level for section in plan.sections)
+
+
+def cut(plan: Plan, sections: Sequence[Section]) -> Change:
+    splices = style.delete_lines(plan.text, [section.node.span for section in sections])
+    return Change(tuple(splices), dropping(*(section.node for section in sections)))
+
+
+def paste(plan: Plan, position: int, source: Plan, span: Span) -> Change:
+    """Insert whole sections of another document, word for word."""
+    text, block = plan.text, source.text[span.start : span.end]
+    newline = style.newline_at(text, position)
+    if position == len(text) and text and not text.endswith(("\r", "\n")):
+        block = newline + block[: style.line_end_before(block, len(block))]
+    elif position < len(text) and not block.endswith(("\r", "\n")):
+        block += newline * 2
+    inside = [s for s in source.sections if span.start <= s.node.start < span.end]
+    nodes = [section.node for section in inside if section.parent not in inside]
+    return Change((insertion(position, block),), adds=added(nodes), allows=("field",))

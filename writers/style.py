@@ -1,0 +1,147 @@
+"""The one place that decides line ends, bullets, indentation and spacing for new text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from planctl.errors import PlanError
+from planctl.model.escapes import escape_line
+from planctl.model.node import Span
+from planctl.model.text import BLANK, BOM, LINE_END, SPACES, count_line_ends, split_lines, trim_blank_lines
+from planctl.writers.splice import Splice, insertion
+
+_RULE = r"[ ]{0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*"
+
+
+def checked(text: str, what: str) -> str:
+    """User text, refused if it holds what no text file should."""
+    if bad := re.search("[\0\ud800-\udfff]", text):
+        raise PlanError("bad_text", f"the {what} holds {bad[0]!r}, which is not text")
+    return text
+
+
+def one_line(text: str, what: str, *, may_be_empty: bool = False) -> str:
+    text = checked(text, what).strip()
+    if LINE_END.search(text):
+        raise PlanError("bad_text", f"the {what} must be one line")
+    if not text and not may_be_empty:
+        raise PlanError("bad_text", f"the {what} is empty")
+    return text
+
+
+def markdown_lines(text: str, what: str) -> list[str]:
+    trimmed = trim_blank_lines(checked(text, what))
+    return split_lines(trimmed) if trimmed else []
+
+
+def inert_lines(text: str, what: str) -> list[str]:
+    """The lines of user text, escaped so that none after the first opens a block."""
+    lines = markdown_lines(text.strip(), what)
+    if not lines:
+        raise PlanError("bad_text", f"the {what} is empty")
+    return [lines[0], *map(escape_line, lines[1:])]
+
+
+def item_lines(bullet: str, lines: Sequence[str]) -> list[str]:
+    """A list item whose later lines are indented to its text."""
+    return [bullet + lines[0], *(line and under(bullet) + line for line in lines[1:])]
+
+
+def under(bullet: str) -> str:
+    """The indentation of what is nested in an item."""
+    return re.sub(r"[^\t]", " ", bullet)
+
+
+def next_bullet(bullet: str, step: int = 1) -> str:
+    """A neighbour's indentation and bullet, tidied, and counted on if it is a number."""
+    bullet = bullet.replace("\xa0", " ")
+    bullet = re.sub(r"\d+(?=[.)]\s*$)", lambda number: str(int(number[0]) + step), bullet)
+    return bullet if bullet[-1] in " \t" else f"{bullet} "
+
+
+def newline_at(text: str, position: int) -> str:
+    """The line end just before `position`, or else the first one after it."""
+    last = max(text.rfind("\n", 0, position), text.rfind("\r", 0, position))
+    found = LINE_END.search(text, max(last, 0) - (last > 0 and text[last - 1 : last + 1] == "\r\n"))
+    return found[0] if found else "\n"
+
+
+def insert_lines(text: str, position: int, lines: Sequence[str]) -> Splice:
+    """Insert at the start of a line, or at the end of the text, where a missing final newline stays missing."""
+    newline = newline_at(text, position)
+    if position == len(text) and text[-1:] not in ("", BOM, "\r", "\n"):
+        return insertion(position, "".join(newline + line for line in lines))
+    return insertion(position, "".join(line + newline for line in lines))
+
+
+def insert_paragraph(text: str, position: int, lines: Sequence[str]) -> Splice:
+    """Insert lines with one blank line on each side that has text."""
+    before = [""] if position > text.startswith(BOM) and gap_start(text, position) == position else []
+    after = [""] if line_at(text, position).strip(BLANK) else []
+    return insert_lines(text, position, [*before, *lines, *after])
+
+
+def delete_lines(text: str, spans: Iterable[Span]) -> list[Splice]:
+    """Delete whole lines. A missing final newline stays missing."""
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start <= merged[-1].end:
+            span = Span(merged[-1].start, max(span.end, merged.pop().end))
+        merged.append(span)
+    if merged and merged[-1].end == len(text) and not text.endswith(("\r", "\n")):
+        merged[-1] = Span(line_end_before(text, merged[-1].start), len(text))
+    return [Splice(span, "") for span in merged]
+
+
+def line_at(text: str, position: int) -> str:
+    end = LINE_END.search(text, position)
+    return text[position : end.start() if end else len(text)]
+
+
+def line_end_before(text: str, position: int) -> int:
+    """`position`, less the line end that stands just before it."""
+    return position - (2 if text.endswith("\r\n", 0, position) else text.endswith(("\r", "\n"), 0, position))
+
+
+def line_start(text: str, position: int) -> int:
+    while position and text[position - 1] not in "\r\n" + BOM:
+        position -= 1
+    return position
+
+
+def line_after(text: str, position: int) -> int:
+    end = LINE_END.search(text, position)
+    return end.end() if end else len(text)
+
+
+def gap_start(text: str, position: int) -> int:
+    """Where the blank lines just before `position` start."""
+    last = position
+    while last and text[last - 1] in BLANK:
+        last -= 1
+    return min(line_after(text, last), position) if last > text.startswith(BOM) else last
+
+
+def gap_end(text: str, position: int) -> int:
+    """Where the blank lines that start at `position` end."""
+    found = re.compile(rf"(?:[{SPACES}]*+(?:\r\n?|\n))*+").match(text, position)
+    return found.end() if found else position
+
+
+def gap_before(text: str, position: int) -> list[str]:
+    """As many empty lines as there are blank ones before `position`."""
+    return [""] * count_line_ends(text, gap_start(text, position), position)
+
+
+def content_end(text: str, position: int) -> int:
+    """Where the text before `position` ends, less trailing blank lines and a `---` that stands apart."""
+    end = gap_start(text, position)
+    last = line_start(text, line_end_before(text, end))
+    stands_apart = gap_start(text, last) < last
+    return gap_start(text, last) if stands_apart and re.fullmatch(_RULE, line_at(text, last)) else end
+
+
+def separator_before(text: str, position: int) -> list[str]:
+    """The blank lines and rule that part the text at `position` from what comes before; one blank at least."""
+    return split_lines(text[content_end(text, position) : position])[:-1] or [""]

@@ -1,0 +1,121 @@
+"""Changes within one task: its marker, title, tags and details."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+from planctl.errors import PlanError
+from planctl.model.escapes import escape_line
+from planctl.model.node import Node, Span, children
+from planctl.model.status import Status
+from planctl.model.tags import tag_key
+from planctl.model.task import Task, ancestry, has_bold_title, label_of, own_text
+from planctl.model.text import BLANK, indent_of, split_lines
+from planctl.writers import style
+from planctl.writers.proof import Change, content, task_content
+from planctl.writers.splice import Splice, apply_within, insertion
+
+
+def set_status(task: Task, status: Status) -> Splice:
+    """Replace the character between the task's brackets."""
+    return Splice(task.marker_span, status.marker)
+
+
+def change_line(task: Task, status: Status | None = None, splices: Iterable[Splice] = ()) -> Change:
+    """A new status, and splices within the text after the checkbox."""
+    splices = tuple(splices)
+    text = apply_within(task.node.children[2], splices)
+    marker = task.marker
+    if status is not None and status is not task.status:
+        splices, marker = (set_status(task, status), *splices), status.marker
+    fact = task_content(task.node.kind, len(ancestry(task)) - 1, marker, text)
+    return Change(splices, ((task.node.start, task.node.kind),), (fact,))
+
+
+def mend_near_miss(task: Task) -> Change:
+    """Spell the checkbox in the usual way. Its meaning is the same, so there is no effect to declare."""
+    bullet, checkbox, rest = task.node.children[:3]
+    space = "" if rest.text[:1] in " \t\r\n" else " "
+    end = checkbox.end + rest.text.startswith("\xa0")
+    spelled = f"{style.next_bullet(bullet.text, step=0)}[{task.marker}]{space}"
+    return Change((Splice(Span(bullet.start, end), spelled),))
+
+
+def format_tag(key: str, value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]*", key):
+        raise PlanError("bad_text", f'"{key}" is not a tag key: use letters, digits, - and _, a letter first')
+    if re.search(r"[\[\]`]|^//", style.one_line(value, f"value of the tag {key}")):
+        raise PlanError("bad_text", f"the value of the tag {key} cannot hold [, ] or `, or start with //")
+    return f"[{key}:{value.strip()}]"
+
+
+def set_title(task: Task, title: str) -> list[Splice]:
+    """Put the title where its first piece is, and drop any pieces between or after the tags."""
+    rest = task.node.children[2]
+    label = label_of(task)
+    title += "**" if has_bold_title(task) else ""
+    pieces = [piece for piece in children(rest, "title") if piece.text.strip(BLANK)]
+    if not pieces:
+        at = label.end if label else rest.start
+        spaced = bool(label and label.text[-1] in BLANK)
+        return [insertion(at, f"{title} " if spaced else f" {title}")]
+    first, *others = map(_trimmed, pieces)
+    return [Splice(first, title), *(Splice(_with_gap(rest, span), "") for span in others)]
+
+
+def set_tags(task: Task, tags: Mapping[str, str | None]) -> list[Splice]:
+    """Set each tag in its place, or at the end of the line. None removes a tag."""
+    rest = task.node.children[2]
+    end = rest.start + len(rest.text.rstrip(BLANK))
+    splices = []
+    for key, value in tags.items():
+        old = [tag for tag in children(rest, "tag") if tag_key(tag) == key.lower()]
+        if value is not None:
+            new = format_tag(key, value)
+            if old:
+                splices.append(Splice(old.pop(0).children[1].span, value.strip()))
+            else:
+                splices.append(insertion(end, f" {new}"))
+        splices += [Splice(_with_gap(rest, tag.span), "") for tag in old]
+    return splices
+
+
+def add_details(text: str, task: Task, details: Iterable[str], model: Task | None) -> Change:
+    """Add bullets after the task's own details, in the style of `model`'s."""
+    bullet = detail_bullet(task, model)
+    lines = []
+    for detail in details:
+        first, *rest = style.inert_lines(detail, "detail")
+        lines += style.item_lines(bullet, [escape_line(first), *rest])
+    last_subtask = next((n for n in reversed(task.node.children) if n.kind in ("task", "criterion")), None)
+    # After a subtask, a bullet is the task's own only if it is indented no further than that subtask.
+    if last_subtask and len(indent_of(bullet)) > len(indent_of(last_subtask.text)):
+        lines = [line[len(indent_of(bullet)) - len(indent_of(last_subtask.text)) :] for line in lines]
+    fact = content("details", " ".join([own_text(task.node), *lines]))
+    return Change((style.insert_lines(text, task.node.end, lines),), ((task.node.start, "details"),), (fact,))
+
+
+def detail_bullet(task: Task, model: Task | None) -> str:
+    """The bullet of the task's details, or else of a neighbour's at the same depth."""
+    own = task.node.children[0].text
+    for source in (task, model):
+        if source and indent_of(source.node.children[0].text) == indent_of(own):
+            first = next(filter(str.strip, split_lines(own_text(source.node))), "")
+            if found := re.match(r"[ \t]+[-*+][ \t]", first):
+                return found[0]
+    mark = own.strip(BLANK)
+    return f"{style.under(style.next_bullet(own, step=0))}{mark if mark in ('*', '+') else '-'} "
+
+
+def _trimmed(piece: Node) -> Span:
+    text = piece.text
+    return Span(piece.end - len(text.lstrip(BLANK)), piece.start + len(text.rstrip(BLANK)))
+
+
+def _with_gap(rest: Node, span: Span) -> Span:
+    """The span with the space before it, unless that space also parts it from what follows."""
+    before, after = rest.text[: span.start - rest.start], rest.text[span.end - rest.start :]
+    if after[:1] not in BLANK:
+        return span
+    return Span(rest.start + len(before.rstrip(BLANK)), span.end)

@@ -1,0 +1,35 @@
+"""The first text of new files."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from planctl.model.stamps import format_stamp
+from planctl.model.work import SPEC_BLOCKS
+
+PLAN_CREATED = "Plan created"
+NO_ACTIVE_PLAN = "No active plan"
+
+WORK = (
+    "# Work Log\n\n## 1. Current Understanding\n\n"
+    + "".join(f"<{tag}>\n</{tag}>\n\n" for tag in SPEC_BLOCKS)
+    + "## 2. Key Events Index\n\n| Log ID | Type | Task | Summary |\n|--------|------|------|---------|\n\n"
+    + "## 3. Session Log\n"
+)
+INBOX = "# Inbox\n\n## User Loops\n\n## Agent Loops (Discovery)\n"
+HISTORY = (
+    "# History\n\n## Completed Phases\n\n| ID | Name | Completed | Outcome |\n|----|------|-----------|---------|\n"
+)
+
+
+def new_plan(name: str, now: datetime) -> str:
+    stamp = format_stamp(now)
+    return (
+        f"# Devloop Plan: {name}\n\n**Created**: {now.date()}\n**Updated**: {stamp}\n**Status**: Active\n\n"
+        f"## Tasks\n\n## Progress Log\n\n- {stamp}: {PLAN_CREATED}\n"
+    )
+
+
+def placeholder_plan(log_line: str) -> str:
+    """What stays where an archived plan was, as in devloop."""
+    return f"# Devloop Plan\n\n**Status**: {NO_ACTIVE_PLAN}\n\n## Progress Log\n\n- {log_line}\n"
