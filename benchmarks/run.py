@@ -96,7 +96,13 @@ def scaling():
     for name in small:
         compare(f"{name} 10,000 tasks, time", large[name], {"1,000 tasks": small[name]}, 13, 5)
         mine, other = peak_allocated(large[name]), peak_allocated(small[name])
-        row(f"{name} 10,000 tasks, memory", "1,000 tasks", mine / other, 13, f"{mine / 1e6:.1f} MB / {other / 1e6:.1f} MB")
+        row(
+            f"{name} 10,000 tasks, memory",
+            "1,000 tasks",
+            mine / other,
+            13,
+            f"{mine / 1e6:.1f} MB / {other / 1e6:.1f} MB",
+        )
 
 
 def peak_allocated(action):
@@ -128,7 +134,9 @@ def peak_memory(folder):
         _, status, usage = os.wait4(child.pid, 0)
         assert status == 0
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        row(f"peak memory, {kind}", "file size", peak / len(text), 60, f"{peak / 1e6:.0f} MB / {len(text) / 1e6:.1f} MB")
+        row(
+            f"peak memory, {kind}", "file size", peak / len(text), 60, f"{peak / 1e6:.0f} MB / {len(text) / 1e6:.1f} MB"
+        )
 
 
 def main():

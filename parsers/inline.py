@@ -92,7 +92,7 @@ class _SafeRenderer(HtmlRenderer):
     """Escapes raw HTML, drops unsafe links, and turns images into links so that nothing is fetched."""
 
     def __init__(self) -> None:
-        super().__init__(process_html_tokens=False)
+        super().__init__(process_html_tokens=False)  # type: ignore[no-untyped-call]
 
     def _link(self, url: str, label: str) -> str:
         return f'<a href="{self.escape_url(url)}">{label}</a>' if _is_safe(url) else label

@@ -75,12 +75,14 @@ class _Scanner:
         self.raw: Line | None = None  # the first line of an open fence or comment
         self.fence = ""
 
-    def lines(self, position: int, first_number: int) -> Iterator[Line]:
-        held = self.held
-        for number, found in enumerate(_LINE.finditer(self.text, position), first_number):
-            start, end = found.span()
-            if start == end:
-                break
+    def lines(self, end: int, first_number: int) -> Iterator[Line]:
+        text, held, number = self.text, self.held, first_number - 1
+        while end < len(text):
+            start = self._skip_raw(end) if self.raw and not self.items else end
+            number += 1 if start == end else 1 + count_line_ends(text, end, start)
+            found = _LINE.match(text, start)
+            assert found
+            end = found.end()
             lead, rest = found.groups()
             indent = width(lead) if "\t" in lead else len(lead)
             if self.raw:
@@ -101,6 +103,14 @@ class _Scanner:
         yield from held
         if self.raw:
             yield self._end_raw("UNCLOSED_", len(self.text))
+
+    def _skip_raw(self, position: int) -> int:
+        """The start of the next line that could close the fence or comment. Outside a list, no other can."""
+        text = self.text
+        closer = text.find(self.fence or "-->", position)
+        if closer < 0:
+            return len(text)
+        return max(position, text.rfind("\n", position, closer) + 1, text.rfind("\r", position, closer) + 1)
 
     def _closes(self, rest: str, indent: int) -> bool:
         if not self.fence:
@@ -123,12 +133,21 @@ class _Scanner:
         self.item_is_empty = False
         depth = bisect_right(items, indent)
         is_code = indent - (items[depth - 1] if depth else 0) >= 4
-        if rest[0] in _MAY_OPEN_A_BLOCK:
-            line = Line("TEXT", start, end, number, indent)
+        if rest[0] in _MAY_OPEN_A_BLOCK and not (rest.startswith("**") and rest[2:3].isalpha()):
+            # Most lines of a plan are `- words` or `- [x] words`, which need none of the general rules.
+            is_simple = rest.startswith("- ") and depth < MAX_NESTING
+            if is_simple and rest[2:3].isalpha() and not is_code:
+                items[depth:], self.paragraph = (indent + 2,), "open"
+                return Line("ITEM", start, end, number, indent, (at + 2, end))
             if box := CHECKBOX_ITEM.match(rest):
-                self._open_items(rest, line, depth)
+                opens, closes = box.span(1)
+                if is_simple and opens == 2:
+                    items[depth:] = (indent + 2,)
+                else:
+                    self._open_items(rest, Line("CHECKBOX", start, end, number, indent), depth)
                 self.paragraph = "open"
-                return Line("CHECKBOX", start, end, number, indent, (at + box.start(1), at + box.end(1)))
+                return Line("CHECKBOX", start, end, number, indent, (at + opens, at + closes))
+            line = Line("TEXT", start, end, number, indent)
             if not is_code and (opened := self._open_block(rest, at, line, depth)):
                 return opened
         if self.paragraph:
@@ -196,8 +215,8 @@ class _Scanner:
             return line if self.items else _heading(opener, at, line)
         elif kind == "FENCE" or (kind == "COMMENT" and "-->" not in rest[opener.start() :]):
             self.fence = opener[0] if kind == "FENCE" else ""
-            self.raw = line._replace(kind=kind)
-        return line._replace(kind=kind)
+            self.raw = Line(kind, *line[1:])
+        return self.raw or Line(kind, *line[1:])
 
     def _open_items(self, rest: str, line: Line, depth: int) -> tuple[int, bool]:
         """Open an item for each bullet. Returns where their text starts, and whether it is indented code."""
@@ -224,4 +243,4 @@ def _heading(opener: re.Match[str], at: int, line: Line) -> Line:
     unclosed = title.rstrip("#")
     if unclosed[-1:] in SPACES:  # closing hashes need a space before them
         title = unclosed.rstrip(SPACES)
-    return line._replace(kind="HEADING", inner=(start, start + len(title)), level=opener[0].count("#"))
+    return Line("HEADING", *line[1:5], (start, start + len(title)), opener[0].count("#"))

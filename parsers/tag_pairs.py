@@ -29,7 +29,7 @@ class Tag(NamedTuple):
 
 def find_tags(text: str, lines: Sequence[Line], entry_starts: set[int]) -> list[Tag]:
     """The outermost pairs, and the stray tags between them, in source order."""
-    keys = {line.start: heading_key(text[slice(*line.inner)]) for line in lines if line.kind == "HEADING"}
+    keys = {line.start: heading_key(text[slice(*line.inner)]) for line in lines if line.level}
     heading = next((at for at, line in enumerate(lines) if keys.get(line.start, "").startswith(UNDERSTANDING)), None)
     # No block reaches into the log, where tags are quoted freely.
     walls = entry_starts | {at for at, key in keys.items() if key.startswith((KEY_EVENTS, *SESSION_LOGS))}

@@ -43,6 +43,10 @@ class Leaf(Node):
             self._rules = None
         return self._children
 
+    def _peek(self) -> Node:
+        rules = self._rules
+        return Node(self._kind, _split(self, rules)) if rules else self
+
 
 def parse_document(grammar: str, tokens: Iterable[Leaf]) -> Node:
     parser = grammars.load(grammar).parse_interactive("", start="document")

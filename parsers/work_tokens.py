@@ -17,6 +17,7 @@ _ENTRY_HEADER = ("work", ("entry_header", "entry_header_as_title"))
 _LOOP_HEADER = ("work", ("loop_header",))
 _TABLE_ROW = ("work", ("table_row",))
 _TABLE_RULE = re.compile(r"[ \t]*\|[ \t:|]*+-[-:| \t]*+[\r\n]*$")
+_BODY_KINDS = frozenset({"BLANK", "TEXT", "WRAPPED", "ITEM", "FENCE"})
 _HEADER_KINDS = ("HEADING", "TEXT", "WRAPPED")
 
 
@@ -26,7 +27,8 @@ class WorkTokens(Tokens):
         lines = list(scan(text))
         self._entry_open = terminal("work", "ENTRY_OPEN")
         self._loop_open = terminal("work", "LOOP_OPEN")
-        self._entry_starts = {line.start for line in lines if self._opens(self._entry_open, line)}
+        candidates = [line for line in lines if line.level or text[line.start] == "["]
+        self._entry_starts = {line.start for line in candidates if self._opens(self._entry_open, line)}
         self._footer = footer_start(text)
         self._record = ""  # "entry", "loop" or "table", while one is open
         self._record_level = 0
@@ -35,12 +37,16 @@ class WorkTokens(Tokens):
         for at, line in enumerate(lines):
             if tags and tags[-1].start < line.end:
                 self._tagged_line(line, tags)
-            elif self._in_block:
+            elif self._in_block or (self._record == "entry" and self._is_only_body(line)):
                 self._block_line(line)
             else:
                 self._take(line, lines[at + 1] if at + 1 < len(lines) else None)
         self._close_record()
         self.close_sections()
+
+    def _is_only_body(self, line: Line) -> bool:
+        """Most of a large file: a line that can neither end its entry nor hide another."""
+        return line.kind in _BODY_KINDS and line.start not in self._entry_starts
 
     def _opens(self, header: re.Pattern[str], line: Line) -> bool:
         if line.kind not in _HEADER_KINDS:

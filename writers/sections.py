@@ -123,4 +123,6 @@ def paste(plan: Plan, position: int, source: Plan, span: Span) -> Change:
         block += newline * 2
     inside = [s for s in source.sections if span.start <= s.node.start < span.end]
     nodes = [section.node for section in inside if section.parent not in inside]
-    return Change((insertion(position, block),), adds=added(nodes), allows=("field",))
+    # Whether a `**Goal**:` line is a field depends on where it stands.
+    facts = tuple(fact for fact in added(nodes) if fact[0] != "field")
+    return Change((insertion(position, block),), adds=facts, allows=("field",))

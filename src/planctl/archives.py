@@ -36,6 +36,7 @@ class PlanArchive(NamedTuple):
 
 class PhaseArchive(NamedTuple):
     path: Path
+    encoding: str
     document: Plan
     phase: Section
 
@@ -75,7 +76,7 @@ def read_archives(plan: Path) -> tuple[list[PlanArchive], list[PhaseArchive]]:
                 plans.append(_plan_archive(path, stored, header))
             elif re.match(r"\ufeff?# Archived Plan", stored.text):
                 document = parse_plan(stored.text, path)
-                phases += [PhaseArchive(path, document, phase) for phase in document.sections[1:2]]
+                phases += [PhaseArchive(path, stored.encoding, document, phase) for phase in document.sections[1:2]]
         except PlanError:
             continue
     return sorted(plans, key=lambda found: found.archived_at), sorted(phases, key=lambda found: found.archived_at)

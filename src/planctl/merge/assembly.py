@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 
@@ -17,7 +17,7 @@ _Version = Sequence[str | Unit]
 
 
 class Assembly:
-    """`pieces` is the result. `unit_count` is how many units it should be found to hold."""
+    """`pieces` is the result."""
 
     def __init__(self, base: _Version, ours: _Version, theirs: _Version, newline: str) -> None:
         self._versions = [
@@ -25,7 +25,7 @@ class Assembly:
         ]
         self._units = {**self._versions[0], **self._versions[2], **self._versions[1]}
         self._newline = newline
-        self._placed: set[Hashable] = set()
+        self._placed: dict[Hashable, None] = {}  # in order
         self._last_kind = ""
         self.pieces: list[str | Conflict] = []
         merged: list[Entry | Hunk[Entry]] = []
@@ -37,9 +37,13 @@ class Assembly:
             self._place(part, following)
         self._place_strays()
 
-    @property
-    def unit_count(self) -> int:
-        return len(self._placed)
+    def reads_as_meant(self, found: Sequence[Unit]) -> bool:
+        """Whether the units `found` in a clean result are those placed, each under a parent that a side gave it."""
+        if len(found) != len(self._placed):
+            return len(found) > len(self._placed)
+        sides = [_parents(version) for version in self._versions[1:]]
+        parents = _parents(dict(zip(self._placed, found, strict=True)))
+        return all(any(side.get(key, key) == parent for side in sides) for key, parent in parents.items())
 
     def _outline(self, version: _Version, opposite: int) -> list[Entry]:
         return [
@@ -71,12 +75,13 @@ class Assembly:
     def _place(self, part: Entry | Hunk[Entry], following: Entry | Hunk[Entry] | None) -> None:
         if isinstance(part, Hunk):
             sides = [self._side_text(part.ours, 1), self._side_text(part.theirs, 2)]
-            self._placed.update(slot.key for slot in (*part.ours, *part.theirs) if isinstance(slot, Slot))
+            # A unit that only one side of the conflict shows still needs a place for its other version.
+            self._placed |= {slot.key: None for slot in set(part.ours) & set(part.theirs) if isinstance(slot, Slot)}
             self.pieces.append(Conflict(*sides))
         elif isinstance(part, str):
             self.pieces.append(part)
         elif part.key not in self._placed:
-            self._placed.add(part.key)
+            self._placed[part.key] = None
             self.pieces += [self._gap(part.key, following), *self._merged(part.key)]
         self._last_kind = self._units[part.key].kind if isinstance(part, Slot) else ""
 
@@ -112,3 +117,8 @@ class Assembly:
         for key, unit in self._versions[1].items():
             if key in self._versions[2] and key not in self._placed:
                 self.pieces += [Conflict(unit.text, ""), Conflict("", self._versions[2][key].text)]
+
+
+def _parents(units: Mapping[Hashable, Unit]) -> dict[Hashable, Hashable]:
+    keys = {unit.task: key for key, unit in units.items() if unit.task}
+    return {key: keys.get(task.parent) if task.parent else None for task, key in keys.items()}

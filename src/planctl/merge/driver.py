@@ -15,7 +15,10 @@ from planctl.merge.lines import Conflict, merge_prose
 from planctl.merge.matching import match
 from planctl.merge.renumbering import new_ids, renumber
 from planctl.merge.units import Unit, cut
+from planctl.model.plan import Plan
+from planctl.model.task import Task, share_wording
 from planctl.model.text import BOM, LINE_END, lines_with_ends, shared_start, with_lf
+from planctl.model.work import Work
 from planctl.parsers.plan import parse_plan
 from planctl.parsers.work import is_work, parse_work
 from planctl.storage.reading import read_text
@@ -78,11 +81,20 @@ def _merge(texts: list[str], marker_size: int, path: Path | None) -> Merged:
 
 
 def _merge_structure(texts: list[str], newline: str, path: Path | None) -> tuple[list[str | Conflict], list[str]]:
-    parse = parse_work if any(is_work(text, path) for text in texts) else parse_plan
+    is_gsd = any(is_work(text, path) for text in texts)
+    known: dict[str, Task] = {}
+
+    def parse(text: str) -> Plan | Work:
+        if is_gsd:
+            return parse_work(text)
+        plan = parse_plan(text)
+        share_wording(plan.tasks, known)
+        return plan
+
     base, ours, theirs = (cut(parse(text)) for text in texts)
     match(_units(base), _units(ours))
     match(_units(base), _units(theirs))
-    promoted = promoted_ids(path) if path and parse is parse_work else []
+    promoted = promoted_ids(path) if path and is_gsd else []
     renamed = new_ids(_units(ours), _units(theirs), promoted)
     notes = [f"the incoming {old} is now {new}" for old, new in renamed.items()]
     if renamed:
@@ -92,8 +104,8 @@ def _merge_structure(texts: list[str], newline: str, path: Path | None) -> tuple
     assembly = Assembly(base, ours, theirs, newline)
     pieces = _tidied(assembly.pieces)
     clean = [piece for piece in pieces if isinstance(piece, str)]
-    if len(clean) == len(pieces) and len(_units(cut(parse("".join(clean))))) < assembly.unit_count:
-        # One side's fence or comment would hide what the other added: a person must look.
+    if len(clean) == len(pieces) and not assembly.reads_as_meant(_units(cut(parse("".join(clean))))):
+        # One side's fence would hide what the other added, or a subtask would change parents: a person must look.
         pieces = _tidied(merge_prose(*texts))
         if not any(isinstance(piece, Conflict) for piece in pieces):
             pieces = _tidied([Conflict(texts[1], texts[2])])

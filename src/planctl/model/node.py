@@ -64,6 +64,9 @@ class Node:
             else:
                 yield node
 
+    def _peek(self) -> Node:
+        return self
+
     def to_dict(self) -> dict[str, Any]:
         """The tree as `planctl ast` prints it."""
         head = {"kind": self._kind, "span": [self._start, self._end]}
@@ -73,6 +76,11 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<Node {self._kind} {self._start}:{self._end}>"
+
+
+def peek(node: Node) -> Node:
+    """The node, for one look at its children: if they are parsed on demand, they are not kept."""
+    return node._peek()
 
 
 def child(node: Node | None, kind: str) -> Node | None:

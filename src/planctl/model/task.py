@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from planctl.model.escapes import unescape_line
-from planctl.model.node import Node, Span, child, child_text, children
+from planctl.model.node import Node, Span, child, child_text, children, peek
 from planctl.model.section import Section, is_phase, is_title, lineage
 from planctl.model.status import Status
 from planctl.model.tags import dependencies_of, tags_of, title_of
@@ -49,17 +49,14 @@ class Task:
         checkbox = self.node.children[1]
         return Span(checkbox.start + 1, checkbox.end - 1)
 
-    @cached_property
+    @property
     def id(self) -> str | None:
-        return child_text(label_of(self), "id")
+        return self._wording[0]
 
     @property
     def title(self) -> str:
         """The rest of the line as raw Markdown, less its id and tags."""
-        title = title_of(self.node.children[2].children)
-        if not has_bold_title(self):
-            return title
-        return title[:-2] if title.find("**") == len(title) - 2 else f"**{title}"
+        return self._wording[1]
 
     @property
     def plain_title(self) -> str:
@@ -72,11 +69,12 @@ class Task:
 
     @property
     def tags(self) -> Mapping[str, str]:
-        return MappingProxyType(tags_of(self.node.children[2].children))
+        return MappingProxyType(self._wording[2])
 
     @cached_property
     def depends(self) -> tuple[str, ...]:
-        return dependencies_of(self.tags.get("depends", ""))
+        written = self._wording[2].get("depends")
+        return dependencies_of(written) if written else ()
 
     @property
     def phase(self) -> str | None:
@@ -118,6 +116,15 @@ class Task:
             "details": list(self.details),
         }
 
+    @cached_property
+    def _wording(self) -> tuple[str | None, str, dict[str, str]]:
+        """The id, title and tags. They take a tenth of the memory of the line's tree, which is let go."""
+        text = peek(self.node.children[2])
+        label, title = child(text, "label"), title_of(text.children)
+        if _opens_bold(label):
+            title = title[:-2] if title.find("**") == len(title) - 2 else f"**{title}"
+        return child_text(label, "id"), title, tags_of(text.children)
+
     def __str__(self) -> str:
         """`Task 3.2: Title`, or the title alone for a task without an id."""
         return describe(self, ": ")
@@ -141,8 +148,18 @@ def label_of(task: Task) -> Node | None:
 
 def has_bold_title(task: Task) -> bool:
     """Whether the bold that opens before the id runs on into the title: `**Task 1.1: Title**`."""
-    label = label_of(task)
+    return _opens_bold(label_of(task))
+
+
+def _opens_bold(label: Node | None) -> bool:
     return label is not None and len(children(label, "bold")) == 1
+
+
+def share_wording(tasks: Iterable[Task], known: dict[str, Task]) -> None:
+    """Parse a line once for several versions of a plan. `known` holds a task for each line seen so far."""
+    for task in tasks:
+        twin = known.setdefault(task.node.children[2].text, task)
+        vars(task)["_wording"] = twin._wording
 
 
 def selector_of(task: Task) -> str:

@@ -74,8 +74,10 @@ def name_key(name: str) -> str:
 
 def heading_key(title: str) -> str:
     """A heading as well-known names match it: after any number, emoji or emphasis."""
-    first_letter = next((at for at, char in enumerate(title) if char.isalpha() and char != "\u2139"), 0)
-    return name_key(title[first_letter:].replace("*", ""))
+    for at, char in enumerate(title):
+        if char.isalpha() and char != "\u2139":  # the information sign counts as a letter
+            return name_key(title[at:].replace("*", ""))
+    return name_key(title)
 
 
 def shorten(text: str, limit: int) -> str:

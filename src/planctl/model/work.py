@@ -40,7 +40,7 @@ class Work(Document):
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(Entry(node) for node, _ in _parts(self, "entry"))
+        return tuple(sorted((Entry(node) for node, _ in _parts(self, "entry")), key=lambda entry: entry.line))
 
     @cached_property
     def loops(self) -> tuple[Loop, ...]:

@@ -94,7 +94,9 @@ def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: li
             position = layout.restore_position(plan, old.phase, old.field("Came After"), old.field("Came Before"))
             apply_change(editor, sections.paste(plan, position, old.document, old.span))
             editor.log(f"Restored {readable(old.phase.title)} from {from_root(old.path, file.path)}")
-    session.files.write(file, editor.text)
+    # A Windows-1252 plan that lost its only accents to the archive has looked like UTF-8 since.
+    was_cp1252 = file.text.isascii() and all(old.encoding == "cp1252" for old in chosen)
+    session.files.write(file, editor.text, "cp1252" if was_cp1252 else None)
     for old in chosen:
         if old.is_ours:
             session.files.remove(session.files.open(old.path))

@@ -46,7 +46,7 @@ class Transaction:
         self._steps: list[_Write | Callable[[], object]] = []
 
     def open(self, path: Path, missing: str | None = None, *, raw: bool = False) -> File:
-        """Lock and read a file. `missing` is the error code if it must exist; `raw` skips decoding."""
+        """Lock and read a file. `missing` is the error code if it must exist; `raw` takes any bytes."""
         target = Path(os.path.realpath(path))
         with _failures(path):
             if target.exists() and not target.is_file():
@@ -56,7 +56,9 @@ class Transaction:
         data = read_bytes(path)
         if data is None and missing:
             raise PlanError(missing, "no such file", path)
-        return File(path, target, data, Decoded("") if raw else decode(data or b"", path))
+        return File(
+            path, target, data, Decoded((data or b"").decode(errors="replace")) if raw else decode(data or b"", path)
+        )
 
     def write(self, file: File, text: str, encoding: str | None = None) -> None:
         """Stage new text, in the file's own encoding unless another is given."""

@@ -111,4 +111,5 @@ def sticky_note(standing: Standing, written: Mapping[str, str]) -> str:
 
 
 def _joined(subject: str, remark: str | None) -> str:
-    return " - ".join(shorten(part, 120) for part in (subject, remark) if part)
+    parts = [subject, remark] if remark and remark not in subject else [subject]
+    return " - ".join(shorten(part, 120) for part in parts)

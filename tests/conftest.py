@@ -1,0 +1,65 @@
+import os
+import shutil
+import time
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import FIXTURES, GOLDEN, Shell
+
+# PLANCTL_EXAMPLES=5000 makes a long, random run.
+_examples = os.environ.get("PLANCTL_EXAMPLES")
+settings.register_profile(
+    "planctl",
+    max_examples=int(_examples or 150),
+    derandomize=not _examples,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("planctl")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TZ", "UTC")
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+        time.tzset()
+        yield
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty folder, which is the current one."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def plan(project):
+    path = project / ".devloop" / "plan.md"
+    path.parent.mkdir()
+    shutil.copyfile(FIXTURES / "plans" / "bakery.md", path)
+    return path
+
+
+@pytest.fixture
+def work(project):
+    for name in ("WORK.md", "INBOX.md"):
+        shutil.copyfile(FIXTURES / "work" / name, project / name)
+    return project / "WORK.md"
+
+
+@pytest.fixture
+def cli(project, capsysbinary, monkeypatch):
+    return Shell(capsysbinary, monkeypatch)
+
+
+@pytest.fixture
+def golden(file_regression):
+    def check(name, text):
+        file_regression.check(text, fullpath=GOLDEN / name, encoding="utf-8", newline="\n")
+
+    return check

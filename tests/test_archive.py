@@ -1,0 +1,101 @@
+"""archive and restore."""
+
+import pytest
+from support import files_under, fixture, read
+
+import planctl
+
+DEVLOOP_ARCHIVE = """# Archived Plan: Devloop Plan: {name} - Phase 1
+
+**Archived**: {day}
+**Original Plan**: Devloop Plan: {name}
+
+---
+
+### Phase 1: Flour
+
+- [x] Task 1.1: Order flour
+
+---
+
+## Progress Log (Phase 1)
+
+- 2026-03-01: Ordered
+"""
+LATER = "# Shop\n\n**Created**: 2026-03-01\n\n## Tasks\n\n### Phase 2: Mix\n\n- [ ] Task 2.1: Mix [depends:1.1]\n"
+
+
+def without_log(plan):
+    return [line for line in read(plan).splitlines() if "Archived" not in line and "Restored" not in line]
+
+
+def test_phase_and_plan(cli, plan, project, golden):
+    cli.script("archive --phase 2\narchive --dry-run\narchive\narchive\nlint\narchive restore\narchive restore")
+    assert without_log(plan) == fixture("plans/bakery.md").splitlines()
+    before = plan.read_bytes()
+    cli("archive --force")
+    cli.show(plan.relative_to(project))
+    (archived,) = (project / ".devloop" / "archive").iterdir()
+    head = b"---\narchived_at: 2026-03-04T10:30:00Z\noriginal_path: .devloop/plan.md\n"
+    head += b"tasks_completed: 3\ntasks_total: 10\n"
+    assert (archived.name, archived.read_bytes()) == ("2026-03-04-bakery-orders.md", head + b"---\n\n" + before)
+    cli.script("archive\nlint\narchive restore")
+    assert files_under(project) == {".devloop/plan.md": before}
+    golden("archive.txt", cli.transcript)
+
+
+@pytest.mark.parametrize("order", ["123", "321", "213", "132"])
+def test_phases_go_back_to_their_places(cli, plan, order):
+    for phase in "231":
+        cli("archive --force --phase", phase)
+    for phase in order:
+        cli("archive restore --phase", phase)
+    assert without_log(plan) == fixture("plans/bakery.md").splitlines()
+
+
+def test_archived_tasks_resolve_and_keep_their_numbers(cli, plan):
+    cli("archive --force --phase 3")
+    cli("archive --force --phase 2")
+    assert cli("phase add More --json").json["number"] == "4"
+    assert cli("add Next --depends 3.1 --json").json["id"] == "4.1"
+    assert cli("next --json").json["id"] == "4.1"
+    cli("section set 'Progress Log' ''")
+    assert cli("next --json").json["id"] == "4.1"
+
+
+def test_an_earlier_plan_of_the_same_name_satisfies_nothing(cli, project):
+    for line in ("init Shop", "phase add A", "add a", "done 1.1", "archive --phase 1", "archive --force", "init Shop"):
+        cli(line)
+    cli("section set Tasks '- [ ] Task 2.1: b [depends:1.1]'")
+    assert "found nowhere" in cli("next", code=1).err
+    assert cli("archive restore --json", code=1).json["error"] == "exists"
+    cli("archive --force")
+    assert len(list(project.glob(".devloop/archive/2026-03-04-shop*.md"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "day", "ready"),
+    [("Shop", "2026-03-02", True), ("Cafe", "2026-03-02", False), ("Shop", "2025-01-01", False)],
+)
+def test_devloops_own_archives(cli, plan, name, day, ready):
+    plan.write_text(LATER)
+    archived = plan.parent / "archive" / "shop_phase_1.md"
+    archived.parent.mkdir()
+    archived.write_text(DEVLOOP_ARCHIVE.format(name=name, day=day))
+    assert bool(planctl.load(plan).next_task) == ready
+    cli("archive restore", code=0 if ready else 1)
+    assert [task.id for task in planctl.load(plan).tasks] == ["1.1", "2.1"][not ready :]
+    assert archived.exists()  # it holds log entries that were not restored
+    cli("archive restore", code=1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_a_round_trip_keeps_the_bytes(cli, plan, encoding):
+    data = fixture("plans/bakery.md").replace("Rye", "Épeautre").replace("\n", "\r\n").encode(encoding)
+    plan.write_bytes(data)
+    cli("archive --force")
+    cli("archive restore")
+    assert plan.read_bytes() == data
+    cli("archive")
+    cli("archive restore")
+    assert "Épeautre costs more after the **March** delivery\r\n" in plan.read_bytes().decode(encoding)

@@ -1,0 +1,58 @@
+import json
+from contextlib import suppress
+
+from support import in_parallel, numbered_plan, process
+
+import planctl
+
+
+def test_parallel_claims_get_different_tasks(plan):
+    plan.write_text(numbered_plan(20))
+    results = in_parallel(lambda n: process("claim", "--owner", f"agent-{n}", "--json"), range(16))
+    assert len({json.loads(result.stdout)["id"] for result in results}) == 16
+
+
+def test_workers_finish_a_plan_in_a_valid_order(plan):
+    plan.write_text(numbered_plan(60, lambda n: f" [depends:1.{n // 2}]" * (n > 1)))
+
+    def work(name):
+        finished = []
+        while not planctl.load(plan).complete:
+            task = None
+            with suppress(planctl.PlanError), planctl.edit(plan) as editor:
+                task = editor.claim(name)
+            if task:
+                with planctl.edit(plan) as editor:
+                    finished += editor.mark(task.id, "completed")
+        return finished
+
+    assert sum(map(len, in_parallel(work, map(str, range(8))))) == 60
+    order = [int(entry.text.split()[-1]) for entry in planctl.load(plan).log]
+    assert sorted(order) == list(range(1, 61))
+    assert all(order.index(n // 2) < order.index(n) for n in range(2, 61))
+
+
+def test_a_task_and_its_subtasks_have_one_owner(cli, plan):
+    plan.write_text("- [ ] 1.1 a\n  - [ ] 1.1.1 b\n- [ ] 1.2 c\n")
+    assert [cli("claim --json --owner", name).json["id"] for name in ("one", "two")] == ["1.1", "1.2"]
+    cli("done 1.1")
+    cli("claim --owner two", code=1)
+    assert cli("claim --json --owner one").json["id"] == "1.1.1"
+
+
+def test_a_held_task_changes_hands_only_on_purpose(cli, plan):
+    for line in ("claim 2.3 --owner two", "release 2.3 --owner two", "edit 2.3 --tag owner:two"):
+        assert cli(line, "--json", code=1).json["error"] == "held"
+    cli("claim 2.3 --owner two --steal-after 1d", code=1)
+    cli("done 2.2 2.4")
+    stolen = cli("claim --owner two --steal-after 12h --json").json
+    assert (stolen["id"], stolen["tags"]) == ("2.3", {"owner": "two", "claimed": "2026-03-04T10:30:00Z"})
+    assert cli("claim 2.3 --owner three --force --json").json["tags"]["owner"] == "three"
+    cli("release 2.3")
+    assert "- [ ] Task 2.3: Add same-day pick-up\n" in plan.read_text()
+
+
+def test_filters_and_bad_owners(cli, plan):
+    assert cli("claim --owner one --phase 3 --tag parallel:A --json").json["id"] == "3.2"
+    cli("claim --owner one --phase 3", code=1)
+    cli("claim --owner 'x] [depends:1'", code=2)

@@ -1,0 +1,181 @@
+"""PlanEditor's rules."""
+
+import pytest
+from support import NOW, fixture, numbered_plan
+
+import planctl
+from planctl import PlanEditor, PlanError
+from planctl.editors import marking
+from planctl.editors.base import apply_change
+from planctl.model.node import Span
+from planctl.writers.proof import Change
+from planctl.writers.splice import Splice
+
+
+def editor_for(text):
+    return PlanEditor(text, now=NOW)
+
+
+def refused(editor, action, *arguments, **keywords):
+    before = editor.text
+    with pytest.raises(PlanError) as caught:
+        getattr(editor, action)(*arguments, **keywords)
+    assert editor.text == before
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    "splices",
+    [
+        [Splice(Span(3, 4), "x")],
+        [Splice(Span(0, 8), "")],
+        [Splice(Span(8, 8), "- [ ] c\n")],
+        [Splice(Span(8, 8), "```\n")],
+        [Splice(Span(8, 8), "  ")],
+        [Splice(Span(0, 4), ""), Splice(Span(2, 6), "")],
+    ],
+)
+def test_an_undeclared_effect_is_refused(splices):
+    editor = editor_for("- [ ] a\n- [ ] b\n")
+    with pytest.raises(PlanError, match=r"refused|overlap"):
+        apply_change(editor, Change(tuple(splices)))
+    assert not editor.changed
+
+
+def test_a_batch_is_proved_once(monkeypatch):
+    editor = editor_for(numbered_plan(50))
+    parses, reparse = [], marking.reparse
+    monkeypatch.setattr(marking, "reparse", lambda *arguments: parses.append(1) or reparse(*arguments))
+    for task in editor.plan.tasks:
+        editor.set_status(task, "completed")
+        editor.log(f"Finished {task.id}")
+    assert (editor.plan.complete, len(editor.plan.log), len(parses)) == (True, 50, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("2025-12-21", "2026-03-04"),
+        ("2025-12-21 09:05 (by hand)", "2026-03-04 10:30 (by hand)"),
+        ("2025-12-21T09:05:07.123Z", "2026-03-04T10:30:00.000Z"),
+        ("2025-12-21T09:05+02:00", "2026-03-04T12:30+02:00"),
+        ("2025/12/21", "2026/03/04"),
+        ("21.12.2025", "04.03.2026"),
+        ("12/21/2025 9:05 PM", "03/04/2026 10:30 AM"),
+        ("Dec 21st, 2025", "Mar 4th, 2026"),
+        ("21 December 2025", "4 March 2026"),
+        ("01/02/2025", "01/02/2025"),
+        ("yesterday", "yesterday"),
+    ],
+)
+def test_updated_keeps_its_format(old, new):
+    editor = editor_for(f"**updated:** {old}\n\n- [ ] a\n")
+    editor.mark("a", "completed")
+    assert editor.text == f"**updated:** {new}\n\n- [x] a\n"
+    assert bool(editor.warnings) == (old == new)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "position", "warns"),
+    [
+        ("2026-01-01", "2026-01-02", 2, False),
+        ("2026-01-02 09:00", "2026-01-02 08:00", 0, False),
+        ("2026-01-02 09:00", "2026-01-02", 2, False),
+        ("**Feb 1, 2026**", "**Jan 20, 2026**", 0, False),
+        ("02.02.2026", "25.01.2026", 0, False),
+        ("02/02/2026", "01/25/2026", 0, False),
+        ("01/02/2026", "02/01/2026", 2, True),
+    ],
+)
+def test_the_log_keeps_its_direction(first, last, position, warns):
+    editor = editor_for(f"## Progress Log\n- {first}: a\n- {last}: b\n  - more\n\n### Older\n")
+    editor.log("new")
+    assert [entry.text for entry in editor.plan.log].index("new") == position
+    assert "b\n- more" in [entry.text for entry in editor.plan.log]
+    assert bool(editor.warnings) == warns
+
+
+def test_a_note_creates_the_log_that_it_needs():
+    editor = editor_for("- [ ] a")
+    editor.mark("a", "blocked", note="no flour")
+    assert editor.text == "- [!] a\n\n## Progress Log\n\n- 2026-03-04 10:30: Blocked a (no flour)"
+
+
+def test_nothing_is_written_into_an_unclosed_fence():
+    error = refused(editor_for("- [ ] a\n```\n"), "log", "hello")
+    assert (error.code, error.line) == ("unsafe_edit", 2)
+
+
+@pytest.mark.parametrize("body", ["## Out", "Out\n===", "```\nopen", "<!-- open", "<<<<<<< x"])
+@pytest.mark.parametrize("heading", ["Overview", "Notes"])
+def test_a_body_stays_in_its_section(heading, body):
+    assert refused(editor_for(fixture("plans/bakery.md")), "set_section", heading, body).code == "unsafe_edit"
+
+
+def test_a_repeated_heading_is_refused_with_a_way_to_choose():
+    editor = editor_for("## Notes\na\n## Notes\nb\n")
+    assert "choose one with line:1 or line:3" in refused(editor, "set_section", "notes", "c").message
+    editor.set_section("line:3", "### Deeper\n- [ ] on purpose")
+    assert editor.text == "## Notes\na\n## Notes\n### Deeper\n- [ ] on purpose\n"
+
+
+def test_a_failed_step_undoes_the_whole_edit():
+    editor = editor_for("- [ ] 1.1 a\n")
+    refused(editor, "edit_task", "1.1", title="b", tags={"k": "v]"})
+    refused(editor, "edit_task", "1.1", title="b [k:v]")
+    refused(editor, "add_task", "b", details=["\0"])
+    refused(editor, "mark", ["1.1", "1.2"], "completed")
+
+
+def test_ids_follow_their_series():
+    for line, expected in [
+        ("T009 a", "T010 b"),
+        ("TASK-007: a", "TASK-008: b"),
+        ("[PR-12-1] a", "[PR-12-2] b"),
+        ("**Task 2.9a: a**", "**Task 2.10: b**"),
+        ("1.1 a [depends:1.2]", "1.3 b"),
+        ("a", "b"),
+    ]:
+        editor = editor_for(f"- [x] {line}\n")
+        editor.add_task("b")
+        assert editor.text == f"- [x] {line}\n- [ ] {expected}\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "after"),
+    [
+        ("k:\nz: 1", "v", "k: v\nz: 1"),
+        ("k:   # note\nz: 1", "v", "k: v   # note\nz: 1"),
+        ("k: old # note", "", 'k: "" # note'),
+        ('k: "old"', "v", 'k: "v"'),
+        ("k: |  # note\n  old\n\n# kept\nz: True", "a\nb", 'k: "a\\nb"  # note\n\n# kept\nz: True'),
+        ("a: &x 1\nk: *x", "2", "a: &x 1\nk: 2"),
+        ("k: &x old\nz: null", "no", 'k: &x "no"\nz: null'),
+        ("  z: 1", "v", "  z: 1\n  k: v"),
+        ("{k: a, z: b}", "c, d", '{k: "c, d", z: b}'),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_front_matter_keeps_every_other_byte(before, value, after, newline):
+    editor = editor_for(f"---\n{before}\n---\n".replace("\n", newline))
+    editor.set_field("k", value)
+    assert editor.text == f"---\n{after}\n---\n".replace("\n", newline)
+    assert editor.plan.fields["k"] == value
+
+
+def test_a_value_that_an_alias_shares_is_refused():
+    assert "alias" in refused(editor_for("---\nk: &x 1\nz: *x\n---\n"), "set_field", "k", "2").message
+
+
+def test_status_and_phase_fields_are_the_users():
+    editor = editor_for(fixture("plans/bakery.md"))
+    editor.mark(editor.plan.tasks, "completed")
+    assert (editor.plan.fields["Status"], editor.plan.fields["Current Phase"]) == ("In Progress", "Phase 2")
+
+
+def test_an_exception_writes_nothing(plan):
+    before = plan.read_bytes()
+    with pytest.raises(PlanError) as caught, planctl.edit(plan) as editor:
+        editor.set_status("2.2", "completed")
+        editor.set_status("2.4", "finished")
+    assert (plan.read_bytes(), caught.value.path) == (before, plan)

@@ -1,0 +1,42 @@
+import shutil
+
+from support import FIXTURES, ROOT, fixture
+
+import planctl
+from planctl.lint.catalogue import RULES
+
+
+def test_every_rule(cli, project, golden):
+    shutil.copytree(FIXTURES / "lint", project, dirs_exist_ok=True)
+    names = sorted(path.name for path in project.iterdir())
+    found = {(item["code"], item["severity"]) for item in cli("lint --json", *names, code=1).json}
+    assert found == {(rule.code, rule.severity) for rule in RULES}
+    cli.transcript = ""
+    for name in names:
+        cli("lint", name, code=None)
+    cli.script("lint loops.md --strict --json\nlint loops.md gone.md --format github\nlint warnings.md --fix --dry-run")
+    golden("lint.txt", cli.transcript)
+
+
+def test_every_rule_is_documented():
+    page = (ROOT / "docs" / "lint-rules.md").read_text()
+    assert [rule.code for rule in RULES if f"| `{rule.code}` | {rule.explanation} |" not in page] == []
+
+
+def test_sound_files_are_quiet():
+    for name in ("plans/bakery.md", "plans/loose.md", "plans/numbered.md", "work/INBOX.md", "work/table-inbox.md"):
+        assert planctl.lint_text(fixture(name)).findings == ()
+
+
+def test_fix_mends_spacing_and_nothing_else(cli, plan):
+    plan.write_bytes("-[ ] a\r\n- [x ]\xa0b\r\n\xa0\xa0* []\r\n- [?] c\r\n- [ ]d\r\n```\r\n-[ ] e\r\n```".encode())
+    assert [item["code"] for item in cli("lint --fix --json").json] == ["open-subtask", "unknown-marker"]
+    assert plan.read_bytes() == b"- [ ] a\r\n- [x] b\r\n  * [ ]\r\n- [?] c\r\n- [ ] d\r\n```\r\n-[ ] e\r\n```"
+
+
+def test_annotations_cannot_be_forged(cli, project):
+    (project / "a,b.md").write_text("**Status**: Done 100%0A::error\n\n- [ ] a\n")
+    assert cli("lint a,b.md --format github").out.startswith(
+        "::warning file=a%2Cb.md,line=1,col=1,title=status-mismatch::"
+    )
+    assert "100%250A" in cli.transcript

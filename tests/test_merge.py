@@ -1,0 +1,215 @@
+"""The three-way merge."""
+
+import subprocess
+from datetime import timedelta
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from support import NOW, fixture, numbered_plan
+
+import planctl
+from planctl import PlanEditor, WorkEditor, merge_text
+
+PLAN = fixture("plans/bakery.md")
+WORK = fixture("work/WORK.md")
+
+
+def edited(text, *actions, minutes=0, editor=PlanEditor):
+    editing = editor(text, now=NOW + timedelta(minutes=minutes))
+    for action in actions:
+        action(editing)
+    return editing.text
+
+
+CLEAN = {
+    "adjacent ticks": (lambda e: e.set_status("2.3", "completed"), lambda e: e.set_status("2.4", "blocked")),
+    "tick and reword": (lambda e: e.set_status("2.2", "completed"), lambda e: e.edit_task("2.2", title="Cards")),
+    "tag and reword": (lambda e: e.edit_task("2.2", tags={"k": "v"}), lambda e: e.edit_task("2.2", title="Cards")),
+    "tick and detail": (lambda e: e.set_status("2.2", "completed"), lambda e: e.edit_task("2.2", details="More")),
+    "start and complete": (lambda e: e.set_status("2.2", "in_progress"), lambda e: e.set_status("2.2", "completed")),
+    "logs and Updated": (lambda e: e.mark("2.2", "completed"), lambda e: e.mark("2.4", "skipped")),
+    "adjacent removals": (lambda e: e.remove_task("1.3"), lambda e: e.remove_task("1.2")),
+    "add beside removal": (lambda e: e.add_task("New", after="1.2"), lambda e: e.remove_task("1.3")),
+    "subtask and task": (lambda e: e.add_task("New", phase=2), lambda e: e.add_task("Sub", parent="2.4")),
+    "phase and task": (lambda e: e.add_phase("More"), lambda e: e.add_task("New", phase=3)),
+    "adjacent fields": (lambda e: e.set_field("Status", "Late"), lambda e: e.set_field("Current Phase", "3")),
+    "no id": (
+        lambda e: e.set_status("An order takes under a minute", "completed"),
+        lambda e: e.edit_task("An order takes under a minute", title="An order takes under two minutes"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_clean_merge_equals_doing_both(name, newline):
+    base, (first, second) = PLAN.replace("\n", newline), CLEAN[name]
+    one, other = edited(base, first), edited(base, second, minutes=5)
+    for sides in ((one, other), (other, one)):
+        assert merge_text(base, *sides)[:2] == (edited(one, second, minutes=5), 0)
+
+
+def test_conflicts_mark_just_their_lines(golden):
+    pairs = [
+        (lambda e: e.edit_task("2.2", title="Cards"), lambda e: e.edit_task("2.2", title="Payments")),
+        (lambda e: e.remove_task("1.3"), lambda e: e.set_status("1.3", "pending")),
+        (lambda e: e.remove_task("3.3"), lambda e: e.add_task("Sweep", parent="3.3")),
+        (lambda e: e.set_status("2.2", "completed"), lambda e: e.set_status("2.2", "blocked")),
+        (lambda e: e.claim("one"), lambda e: e.claim("two")),
+        (lambda e: e.add_task("Tips", phase=2), lambda e: e.add_task("Tax", after="2.1")),
+        (lambda e: e.set_section("Overview", "Buns."), lambda e: e.set_section("Overview", "Cakes.")),
+    ]
+    shown = []
+    for ours, theirs in pairs:
+        merged = merge_text(PLAN, edited(PLAN, ours), edited(PLAN, theirs), marker_size=9)
+        assert merged.conflicts == 1
+        shown.append(merged.text[merged.text.index("<<<") : merged.text.index("> theirs\n") + 9])
+    golden("conflicts.txt", "\n".join(shown))
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("- [ ] Buy rye\n", "- [ ] Sweep up\n", "- [x] Buy rye\n"),
+        ("- [ ] Buy rye\n", "- [ ] Sweep up\n", "- [ ] Call the mill\n"),
+        ("## A\n- [x] a\n## B\n", "## B\n", "## A\n- [x] a\n- [ ] b\n## B\n"),
+        ("a\n\nb\n\nc\n\nd\n", "<!--\na\n\nb\n\nc\n\nd\n-->\n", "a\n\nb\n- [ ] new\n\nc\n\nd\n"),
+    ],
+)
+def test_doubt_is_a_conflict(base, ours, theirs):
+    assert merge_text(base, ours, theirs).conflicts
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        ("", ["0", "1", "2"]),
+        ("## Progress Log\n- 2026-01-02: b\n- 2027-01-01: c\n- 2026-01-03: a\n", ["b", "c", "a", "0", "1", "2"]),
+        ("## Progress Log\n\n- 2026-01-02: b\n- 2026-01-01: a\n", ["2", "1", "0", "b", "a"]),
+    ],
+)
+def test_log_entries_are_kept_once_in_time_order(log, expected):
+    def logged(*minutes):
+        text = base
+        for minute in minutes:
+            text = edited(text, lambda e, minute=minute: e.log(str(minute)), minutes=minute)
+        return text
+
+    base = f"- [ ] a\n\n{log}"
+    merged = merge_text(base, logged(0, 2), logged(0, 1))
+    assert [entry.text for entry in planctl.parse(merged.text).log] == expected
+    assert merged.text == logged(0, 1, 2)
+
+
+def test_incoming_entries_get_the_next_free_ids():
+    def theirs(first):
+        return [
+            lambda e: e.log("Theirs", "DECISION"),
+            lambda e: e.log("Follow-up", "EXEC", body=f"See {first}, and LOG-001."),
+            lambda e: e.set_block("next_action", f"Read {first}"),
+        ]
+
+    ours = edited(WORK, lambda e: e.log("Ours", "VISION"), lambda e: e.set_block("blockers", "Ink"), editor=WorkEditor)
+    merged = merge_text(WORK, ours, edited(WORK, *theirs("LOG-004"), editor=WorkEditor))
+    assert merged.text == edited(ours, *theirs("LOG-005"), editor=WorkEditor)
+    assert merged.notes == ("the incoming LOG-004 is now LOG-005", "the incoming LOG-005 is now LOG-006")
+
+
+def test_incoming_loops_get_the_next_free_ids():
+    base = fixture("work/INBOX.md")
+    ours, theirs = (edited(base, lambda e, t=title: e.add_loop(t), editor=WorkEditor) for title in "AB")
+    assert merge_text(base, ours, theirs).text == edited(ours, lambda e: e.add_loop("B"), editor=WorkEditor)
+
+
+def test_line_ends_merge_on_their_own():
+    ticked = edited(PLAN, lambda e: e.set_status("2.2", "completed"))
+    assert merge_text(PLAN, PLAN.replace("\n", "\r\n").rstrip(), ticked).text == ticked.replace("\n", "\r\n").rstrip()
+
+
+SMALL = (
+    "# P\n\n## Phase 1: A\n\n" + "".join(f"- [ ] Task 1.{n}: Job {n}\n" for n in range(1, 6)) + "\n## Notes\n\nText.\n"
+)
+kinds = st.sampled_from(["tick", "title", "tag", "detail", "add", "subtask", "remove", "log", "notes"])
+changes = st.lists(st.tuples(kinds, st.integers(1, 5)), max_size=4, unique_by=lambda change: change[1])
+
+
+def side(changes, name):
+    """The edited plan, words that must survive a merge, and the ids that it removed."""
+    editor, words, removed = PlanEditor(SMALL, now=NOW), [], []
+    for kind, number in changes:
+        task, word = f"1.{number}", f"{name}{number}"
+        {
+            "tick": lambda task, word: editor.set_status(task, "completed"),
+            "title": lambda task, word: editor.edit_task(task, title=word),
+            "tag": lambda task, word: editor.edit_task(task, tags={name: word}),
+            "detail": lambda task, word: editor.edit_task(task, details=word),
+            "add": lambda task, word: editor.add_task(word, after=task),
+            "subtask": lambda task, word: editor.add_task(word, parent=task),
+            "remove": lambda task, word: removed.append(editor.remove_task(task).title),
+            "log": lambda task, word: editor.log(word),
+            "notes": lambda task, word: editor.append_section("Notes", word),
+        }[kind](task, word)
+        words += {"tick": [f"[x] Task {task}"], "remove": []}.get(kind, [word])
+    return editor.text, words, removed
+
+
+@given(changes, changes)
+@example([("subtask", 5)], [("remove", 5), ("add", 1)])
+def test_no_change_is_lost(mine, yours):
+    (ours, our_words, our_removals), (theirs, their_words, their_removals) = side(mine, "ours"), side(yours, "theirs")
+    assert merge_text(SMALL, ours, SMALL).text == merge_text(SMALL, SMALL, ours).text == ours
+    merged = merge_text(SMALL, ours, theirs)
+    assert all(word in merged.text for word in our_words + their_words)
+    if not merged.conflicts:
+        assert not any(title in merged.text for title in our_removals + their_removals)
+        assert all(merged.text.count(word) == 1 for word in our_words + their_words)
+        for task in planctl.parse(merged.text).tasks:
+            assert task.parent is None or task.parent.id == f"1.{task.title[-1]}"
+
+
+lines = st.lists(
+    st.sampled_from(["- [ ] a", "- [x] a", "- [ ] b", "  - [ ] c", "  d", "", "## H", "text", "```"]), max_size=7
+)
+
+
+@given(lines, lines, lines, st.integers(0, 7), st.integers(0, 7))
+@example(["- [ ] a", "## H", "  d"], ["  d"], ["- [ ] a", "```", "  d"], 1, 1)
+def test_new_lines_survive_any_merge(base, ours, theirs, here, there):
+    ours, theirs = [*ours[:here], "- [ ] ours", *ours[here:]], [*theirs[:there], "theirs!", *theirs[there:]]
+    merged = merge_text(*("\n".join(version) for version in (base, ours, theirs))).text
+    assert "] ours" in merged and "theirs!" in merged
+
+
+def git(*words):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    return subprocess.run(["git", *identity, *words], check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_eight_branches_with_real_git(cli, plan, how):
+    plan.write_text(numbered_plan(8))
+    git("init", "-b", "main")
+    assert [cli("install merge-driver --json").json["changed"] for _ in range(2)] == [True, False]
+    git("add", ".")
+    git("commit", "-m", "Plan")
+    for number in range(1, 9):
+        git("checkout", "-b", f"b{number}", "main")
+        cli(f"done 1.{number} --now 2026-03-04T1{number}:00")
+        git("commit", "-am", "Tick")
+    git("checkout", "main")
+    for number in (3, 1, 8, 2, 5, 4, 7, 6):
+        if how == "rebase":
+            git("rebase", "main", f"b{number}")
+            git("checkout", "main")
+        git("merge", "--no-edit", f"b{number}")
+    merged = planctl.load(plan)
+    assert (merged.counts.completed, merged.fields["Updated"]) == (8, "2026-03-04 18:00")
+    assert [entry.text[-1] for entry in merged.log] == list("12345678")
+
+
+def test_the_driver_contract(cli, project):
+    for name, marker in (("base", " "), ("ours", "x"), ("theirs", "!")):
+        (project / name).write_bytes(f"- [{marker}] é\n".encode("utf-16"))
+    cli("merge base ours theirs --marker-size 8", code=1)
+    assert (project / "ours").read_text("utf-16") == "<<<<<<<< ours\n- [x] é\n========\n- [!] é\n>>>>>>>> theirs\n"

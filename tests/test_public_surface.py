@@ -1,0 +1,78 @@
+"""Everything in this snapshot is a promise: lines may be added to it, but none changed or removed."""
+
+import dataclasses
+import inspect
+from functools import cached_property
+from importlib import import_module
+
+from planctl.cli.command import COMMANDS
+from planctl.cli.dispatch import EXIT_CODES
+
+MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prototype"]
+# Types that users get back but never build, so that only their attributes are promised.
+RETURNED = {
+    "documents": "WriteOptions",
+    "install": "Installed",
+    "lint.run": "Linted",
+    "merge.driver": "Merged",
+    "model.entry": "Entry",
+    "model.log": "LogEntry",
+    "model.loop": "Loop",
+    "model.node": "Span",
+    "model.plan": "Phase",
+    "model.section": "Section",
+    "model.status": "Counts",
+    "model.task": "Link",
+    "state.handoff": "Dismissed Fresh Resumed",
+    "state.plan_file": "Moved",
+    "state.prototype.store": "Saved",
+    "state.work.briefs": "Brief WorkStatus",
+    "state.work.checkpoints": "Checkpoint Created",
+    "state.work.promotion": "Promotion",
+}
+BUILT_BY_USERS = ("PlanEditor", "WorkEditor", "PlanError")
+
+
+def signature(function):
+    found = inspect.signature(function)
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in found.parameters.values()]
+    return str(found.replace(parameters=bare, return_annotation=found.empty))
+
+
+def members(kind):
+    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    found = dict.fromkeys(fields or getattr(kind, "__annotations__", ()), "")
+    found |= dict.fromkeys(getattr(kind, "__members__", ()), "")
+    for base in kind.__mro__:
+        for name, member in vars(base).items() if base.__module__.startswith("planctl") else ():
+            if inspect.isfunction(member):
+                found[name] = signature(member)
+            elif isinstance(member, property | cached_property):
+                found[name] = ""
+    return [f"{kind.__name__}.{name}{found[name]}" for name in sorted(found) if not name.startswith("_")]
+
+
+def test_library(golden):
+    lines = []
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            value = getattr(module, name)
+            is_called = inspect.isfunction(value) or name in BUILT_BY_USERS
+            lines.append(f"{module.__name__}.{name}{signature(value) if is_called else ''}")
+            lines += members(value) if inspect.isclass(value) else []
+    for module, names in RETURNED.items():
+        lines += [line for name in names.split() for line in members(getattr(import_module(f"planctl.{module}"), name))]
+    assert not [line for line in lines if any(word in line for word in ("lark", "mistletoe", "ruamel"))]
+    golden("public-library.txt", "\n".join(lines) + "\n")
+
+
+def test_commands(golden):
+    lines = []
+    for name, command in sorted(COMMANDS.items()):
+        lines.append(name)
+        for names, settings in command.arguments:
+            shape = [settings.get("metavar"), settings.get("nargs"), *settings.get("choices", ())]
+            shown = names if names[0].startswith("-") else ()
+            lines.append(" ".join(filter(None, [" ", *shown, *shape, settings.get("required") and "required"])))
+    lines += [f"exit {code}: {name}" for name, code in sorted(EXIT_CODES.items())]
+    golden("public-commands.txt", "\n".join(lines) + "\n")

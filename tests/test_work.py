@@ -1,0 +1,230 @@
+"""WORK.md and INBOX.md."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import FIXTURES, NOW, files_under, fixture, in_parallel, process, read
+
+import planctl
+from planctl import PlanError, WorkEditor
+from planctl.state import work as workflow
+
+WORK = fixture("work/WORK.md")
+
+
+def test_reading_and_editing(cli, work, project, golden):
+    for name in ("bare-log.md", "table-inbox.md"):
+        shutil.copyfile(FIXTURES / "work" / name, name)
+    before = files_under(project)
+    script = """
+        work show --json
+        work entries
+        work entries 2 --json
+        work entries --type exec --task shop-002 --last 1
+        work status
+        work status -f bare-log.md
+        work resume
+        work resume --max-chars 560
+        work set current_mode planning --dry-run
+        work set blockers "No test cards" --dry-run
+        work set risks "Fraud" --dry-run
+        work log "Refunds | partial" --type DISCOVERY --task SHOP-002 --body "They take a day." --dry-run
+        work log "Three fields do" --type decision -f bare-log.md --dry-run
+        work checkpoint --current-state "Task: SHOP-003 - Receipts" --blockers "" --loop "Paper too?" --dry-run
+        work promote --task SHOP-002 --dry-run
+        work promote --task SHOP-9
+        inbox list --json
+        inbox defer 1 --dry-run
+        inbox list -f table-inbox.md
+        inbox add "Tips?" --context "At the till" --waiting-on "the owner" -f table-inbox.md --dry-run
+        inbox resolve LOOP-001 -f table-inbox.md --dry-run
+    """
+    golden("work.txt", cli.script(script))
+    assert files_under(project) == before
+
+
+def test_timeline_keeps_every_entry(cli, project, golden):
+    cli("work init")
+    logged = []
+
+    def checkpoint(flags):
+        cli(f"work checkpoint {flags}")
+        logged.append(planctl.load_work().entries[-1].node.text)
+
+    checkpoint(
+        "--current-state 'PHASE-001 (Ordering), 1/3 tasks complete\nTask: TASK-001 - Order form' "
+        "--vision 'Quick orders' "
+        "--decisions 'One page' --blockers '' --next-action 'Add the quantity field' --log 'One page it is' "
+        "--type DECISION --task TASK-001 --loop 'Allergy notes?' --now 2026-03-02T17:00"
+    )
+    cli("work resume")
+    checkpoint("--next-action 'continue task' --log 'Till linked' --task TASK-002 --now 2026-03-03T17:00")
+    checkpoint("--next-action 'Open the pull request' --log 'Form done' --task TASK-001 --body 'Two fields.'")
+    cli.script("work promote --task TASK-001\nwork log Next --type EXEC\ninbox resolve LOOP-001\nwork init")
+    for name in files_under(project):
+        cli.show(name)
+    golden("timeline.txt", cli.transcript)
+    kept = read(project / "WORK.md") + read(project / "HISTORY" / "2026-03-04-TASK-001.md")
+    assert [kept.count(text) for text in logged] == [1, 1, 1]
+    assert [entry.id for entry in planctl.load_work().entries] == ["LOG-002", "LOG-004"]
+
+
+@pytest.mark.parametrize(
+    ("header", "types", "title", "task", "superseded"),
+    [
+        ("- [FIX+FEAT] - a - b - Task: X-1, X-2", ("FIX", "FEAT"), "a - b", "X-1, X-2", None),
+        ("- [BUG] [EXEC] - [WIP] a", ("BUG", "EXEC"), "[WIP] a", None, None),
+        ("- [DEV-EXP] - ~~a~~ [SUPERSEDED BY LOG-045] - Task: X", ("DEV-EXP",), "~~a~~", "X", "LOG-045"),
+        ("- [PLAN] - ~~a~~ (SUPERSEDED by LOG-024)", ("PLAN",), "~~a~~", None, "LOG-024"),
+        ("— [exec] — Task: X", ("EXEC",), "", "X", None),
+        ("Just a title", (), "Just a title", None, None),
+    ],
+)
+def test_log_headers(header, types, title, task, superseded):
+    (entry,) = planctl.parse_work(f"### [LOG-012] {header}\n").entries
+    assert (entry.id, entry.types, entry.title, entry.task, entry.superseded_by) == (
+        "LOG-012",
+        types,
+        title,
+        task,
+        superseded,
+    )
+
+
+def test_without_a_section_the_first_of_each_name_counts():
+    work = planctl.parse_work("<a>1</a><b>\n2\n</b>\n### [LOG-1] - x\n<a>3</a>\n</a>\n")
+    assert (work.understanding, work.diagnostics) == ({"a": "1", "b": "2"}, ())
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    ["<vision>\na\n", "<vision>a</vision>\nb\n</vision>\n", "<vision>\n<blockers>b</blockers>\n</vision>\n"],
+)
+def test_an_edit_that_a_stray_tag_makes_unsafe_is_refused(blocks):
+    editor = WorkEditor(f"## Current Understanding\n{blocks}<next_action>x</next_action>\n## Session Log\n</vision>\n")
+    with pytest.raises(PlanError, match="vision"):
+        editor.set_block("vision", "new")
+    editor.set_block("next_action", "y")
+    assert editor.work.understanding["next_action"] == "y"
+
+
+PARTS = [
+    "a",
+    "\n",
+    "\n",
+    " ",
+    "</vision>",
+    "<vision>",
+    "<b>",
+    "### [LOG-009] - [X] - t",
+    "## H",
+    "```",
+    "<!--",
+    "---",
+    "|",
+]
+PARTS += ["**Status:** x", " - Task: T", "### LOOP-009: t", "\\", "- [ ] "]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=6).map("".join), st.sampled_from(["\n", "\r\n"]), st.integers(0, 4))
+def test_text_reads_back_or_is_refused(text, newline, choice):
+    source = fixture("work/INBOX.md") if choice > 2 else WORK
+    editor = WorkEditor(source.replace("\n", newline), now=NOW)
+    old = editor.work
+    edit, read_back = [
+        (lambda: editor.set_block("vision", text), lambda work: work.understanding["vision"]),
+        (lambda: editor.log("t", "EXEC", body=text), lambda work: work.entries[-1].body),
+        (lambda: editor.log(text, "VISION"), lambda work: work.entries[-1].title),
+        (lambda: editor.add_loop("t", context=text), lambda work: work.loops[1].context or ""),
+        (lambda: editor.add_loop(text), lambda work: work.loops[1].title),
+    ][choice]
+    try:
+        edit()
+    except PlanError:
+        assert not editor.changed
+        return
+    new = planctl.parse_work(editor.text)
+    assert read_back(new).strip() == text.strip()
+    assert {**new.understanding, "vision": ""} == {**old.understanding, "vision": ""}
+    assert [entry.body for entry in new.entries[:3]] == [entry.body for entry in old.entries]
+    assert len(new.entries + new.loops) == len(old.entries + old.loops) + bool(choice)
+
+
+@pytest.mark.parametrize("words", [("work", "log", "--type", "EXEC"), ("inbox", "add")])
+def test_parallel_writers_get_distinct_ids(work, words):
+    work.with_name("INBOX.md").unlink()
+    results = in_parallel(lambda n: process(*words, f"Title {n}", "--json"), range(16))
+    assert len({json.loads(result.stdout)["id"] for result in results}) == 16
+    assert len(planctl.load_work().entries) + len(workflow.resume().loops) == 3 + 16
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "c.json",
+            '{"understanding": {"vision": "1.10"}, "log": {"title": "T", "task": null}, "loops": [{"title": "L"}]}',
+        ),
+        ("c.yaml", "understanding:\n  vision: 1.10\nlog: {title: T, task: null}\nloops:\n  - title: L\n"),
+    ],
+)
+def test_checkpoint_from_a_file_and_its_repeat(cli, work, project, name, text):
+    (project / name).write_text(text)
+    first = cli("work checkpoint --json --from", name).json
+    assert (first["entry"]["task"], first["loops"][0]["id"]) == (None, "LOOP-003")
+    assert planctl.load_work().understanding["vision"] == "1.10"
+    after = files_under(project)
+    assert "UPDATED: nothing" in cli("work checkpoint --from", name).out
+    assert files_under(project) == after
+
+
+def test_checkpoint_validates_before_it_writes(cli, work, project):
+    before = files_under(project)
+    cli("work checkpoint --loop Fine --next-action 'a\n</next_action>\nb'", code=2)
+    cli("work checkpoint --next-action Fine --loop 'two\nlines'", code=2)
+    work.chmod(0o444)
+    cli("work checkpoint --next-action Fine --loop Fine", code=2)
+    assert files_under(project) == before
+
+
+@pytest.mark.parametrize("limit", [1, 30, 100, 300, 500, 700])
+def test_resume_is_bounded(cli, work, limit):
+    printed = cli("work resume --max-chars", limit).out
+    assert len(printed) <= limit and ("Cut to fit" in printed or limit < 30)
+
+
+def test_a_log_without_ids(cli, work):
+    work.write_text("# Log\n\n## Session Log\n\n**[2026-01-02 10:00]** - [EXEC] Lit the oven\n\n---\n*Footer.*\n")
+    assert cli("work entries --json").json == []
+    assert "Lit the oven" in cli("work resume").out
+    assert cli("work status --json").json["percent"] is None
+    cli("work log New --type EXEC")
+    assert read(work).endswith(
+        "oven\n\n### [LOG-001] - [EXEC] - New\n**Timestamp:** 2026-03-04 10:30\n\n---\n*Footer.*\n"
+    )
+
+
+def test_figures_that_are_not_progress_are_not_shown_as_it():
+    work = planctl.parse_work("<current_state>Cut costs by a 91% margin in src/1/2, open 24/7</current_state>")
+    assert workflow.status(work).standing["percent"] is None
+
+
+def test_history_keeps_its_headings(cli, work):
+    history = work.with_name("HISTORY.md")
+    history.write_text("# History\n\n## Done\n\n### OLD-1: Signs\nPainted.\n\n## How to use\n")
+    cli("work promote --task SHOP-001")
+    assert "Painted.\n\n### SHOP-001: Orders in under a minute\n**Completed:** 2026-03-04\n" in read(history)
+
+
+def test_promotion_trims_only_after_its_text_is_shown(work):
+    with pytest.raises(ZeroDivisionError):
+        workflow.promote("SHOP-001", show=lambda promotion: 1 / 0)
+    assert read(work) == WORK
+
+
+def test_a_task_name_cannot_leave_the_history_folder(cli, work):
+    cli("work log T --type EXEC --task ../../x")
+    assert cli("work promote --json --task ../../x").json["path"] == "HISTORY/2026-03-04-x.md"
