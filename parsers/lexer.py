@@ -51,6 +51,9 @@ class Line(NamedTuple):
     level: int = 0
 
 
+_new = tuple.__new__  # half the cost of calling Line, for the commonest lines
+
+
 def scan(text: str) -> Iterator[Line]:
     """Lines that tile `text`."""
     start, number = 0, 1
@@ -129,16 +132,16 @@ class _Scanner:
             if self.item_is_empty:
                 items.pop()
             self.paragraph, self.in_html, self.item_is_empty = "", False, False
-            return Line("BLANK", start, end, number)
+            return _new(Line, ("BLANK", start, end, number, 0, (0, 0), 0))
         self.item_is_empty = False
         depth = bisect_right(items, indent)
         is_code = indent - (items[depth - 1] if depth else 0) >= 4
-        if rest[0] in _MAY_OPEN_A_BLOCK and not (rest.startswith("**") and rest[2:3].isalpha()):
+        if rest[0] in _MAY_OPEN_A_BLOCK and (rest[0] == "-" or not _starts_as_words(rest)):
             # Most lines of a plan are `- words` or `- [x] words`, which need none of the general rules.
             is_simple = rest.startswith("- ") and depth < MAX_NESTING
-            if is_simple and rest[2:3].isalpha() and not is_code:
+            if is_simple and not is_code and (rest[2:3].isalpha() or _starts_as_words(rest[2:5])):
                 items[depth:], self.paragraph = (indent + 2,), "open"
-                return Line("ITEM", start, end, number, indent, (at + 2, end))
+                return _new(Line, ("ITEM", start, end, number, indent, (at + 2, end), 0))
             if box := CHECKBOX_ITEM.match(rest):
                 opens, closes = box.span(1)
                 if is_simple and opens == 2:
@@ -151,10 +154,10 @@ class _Scanner:
             if not is_code and (opened := self._open_block(rest, at, line, depth)):
                 return opened
         if self.paragraph:
-            return Line("WRAPPED", start, end, number, indent)
+            return _new(Line, ("WRAPPED", start, end, number, indent, (0, 0), 0))
         del items[depth:]
         self.paragraph = "" if is_code else "open"
-        return Line("TEXT", start, end, number, indent)
+        return _new(Line, ("TEXT", start, end, number, indent, (0, 0), 0))
 
     def _open_block(self, rest: str, at: int, line: Line, depth: int) -> Line | None:
         interrupts = self.paragraph == "open" and depth == len(self.items)
@@ -234,6 +237,11 @@ class _Scanner:
             if len(items) > MAX_NESTING:
                 raise too_deep(line.number)
         return offset, gap > 4
+
+
+def _starts_as_words(text: str) -> bool:
+    """Bold or inline code, which no block starts with."""
+    return (text[:2] == "**" and text[2:3].isalpha()) or (text[:1] == "`" and text[1:2] != "`")
 
 
 def _heading(opener: re.Match[str], at: int, line: Line) -> Line:

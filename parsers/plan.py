@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from planctl import collector
 from planctl.errors import located
 from planctl.model.document import Diagnostic
 from planctl.model.fields import Field
@@ -23,6 +24,7 @@ from planctl.parsers.tree import Leaf, parse_document
 _STATUS_OF_KIND = {status.value: status for status in Status}
 
 
+@collector.paused()
 def parse_plan(
     text: str,
     path: Path | None = None,

@@ -36,6 +36,9 @@ class PlanTokens(Tokens):
         if kind == "BLANK":
             self.gap(line)
             return
+        if kind == "ITEM" and self._items and line.indent >= self._items[-1] + 2:  # a task's detail
+            self.plain(line.start, line.end, line.number)
+            return
         if self._items and kind != "WRAPPED":
             self._close_items(0 if kind == "HEADING" else line.indent)
         if kind == "CHECKBOX":

@@ -29,15 +29,22 @@ class Tag(NamedTuple):
 
 def find_tags(text: str, lines: Sequence[Line], entry_starts: set[int]) -> list[Tag]:
     """The outermost pairs, and the stray tags between them, in source order."""
-    keys = {line.start: heading_key(text[slice(*line.inner)]) for line in lines if line.level}
-    heading = next((at for at, line in enumerate(lines) if keys.get(line.start, "").startswith(UNDERSTANDING)), None)
-    # No block reaches into the log, where tags are quoted freely.
-    walls = entry_starts | {at for at, key in keys.items() if key.startswith((KEY_EVENTS, *SESSION_LOGS))}
+
+    def is_named(line: Line, *names: str) -> bool:
+        return line.level > 0 and heading_key(text[slice(*line.inner)]).startswith(names)
+
+    def walls(first: int) -> Iterator[int]:
+        """No block reaches into the log, where tags are quoted freely."""
+        for at in range(first, len(lines)):
+            if lines[at].start in entry_starts or is_named(lines[at], KEY_EVENTS, *SESSION_LOGS):
+                yield at
+
+    heading = next((at for at, line in enumerate(lines) if is_named(line, UNDERSTANDING)), None)
     if heading is not None:
-        end = next((at for at in range(heading, len(lines)) if lines[at].start in walls), len(lines))
+        end = next(walls(heading), len(lines))
         window = lines[heading + 1 : end]
         return _within_section(_outermost(text, window), window, lines[heading].level)
-    cuts = [0, *(at for at, line in enumerate(lines) if line.start in walls), len(lines)]
+    cuts = [0, *walls(0), len(lines)]
     stretches = [_outermost(text, lines[start:end]) for start, end in pairwise(cuts)]
     return _first_of_each(stretches)
 

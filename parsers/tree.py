@@ -45,12 +45,12 @@ class Leaf(Node):
 
     def _peek(self) -> Node:
         rules = self._rules
-        return Node(self._kind, _split(self, rules)) if rules else self
+        return Node(self._kind, tuple(_parts(self, rules))) if rules else self
 
 
 def parse_document(grammar: str, tokens: Iterable[Leaf]) -> Node:
     parser = grammars.load(grammar).parse_interactive("", start="document")
-    feed = parser.feed_token
+    feed = parser.parser_state.feed_token
     for token in tokens:
         feed(cast(Token, token))
     return _branch(parser.feed_eof())
@@ -78,24 +78,27 @@ def _rule_name(name: str) -> str:
 
 
 def _split(leaf: Leaf, rules: Rules) -> tuple[Node, ...]:
-    text = leaf.text
-    core = text.strip(BLANK)
-    if not core:
-        return ()
-    lead = len(text) - len(text.lstrip(BLANK))
+    """The leaf's parts, and the space around them."""
+    parts = _parts(leaf, rules)
+    if parts and (lead := leaf.text[: parts[0].start - leaf.start]):
+        parts.insert(0, Leaf("SPACE", lead, leaf.start, leaf.line))
+    if parts and (tail := leaf.text[parts[-1].end - leaf.start :]):
+        line = leaf.line + count_line_ends(leaf.text, 0, len(leaf.text) - len(tail))
+        parts.append(Leaf("SPACE", tail, parts[-1].end, line))
+    return tuple(parts)
+
+
+def _parts(leaf: Leaf, rules: Rules) -> list[Node]:
+    """By the first rule that reads the leaf's text; none if no rule does."""
     grammar, starts = rules
-    for start in starts:
+    text = leaf.text.lstrip(BLANK)
+    for start in starts if text else ():
         try:
-            tree = grammars.load(grammar).parse(core, start=start)
+            tree = grammars.load(grammar).parse(text.rstrip(BLANK), start=start)
         except UnexpectedInput:
             continue
-        parts = _nodes(tree, leaf.start + lead, leaf.line)
-        if lead:
-            parts.insert(0, Leaf("SPACE", text[:lead], leaf.start, leaf.line))
-        if tail := text[lead + len(core) :]:
-            parts.append(Leaf("SPACE", tail, parts[-1].end, leaf.line + count_line_ends(core, 0, len(core))))
-        return tuple(parts)
-    return ()
+        return _nodes(tree, leaf.end - len(text), leaf.line)
+    return []
 
 
 def _nodes(tree: Any, offset: int, line: int) -> list[Node]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from planctl import collector
 from planctl.errors import located
 from planctl.model.document import Diagnostic
 from planctl.model.section import sections_in
@@ -20,6 +21,7 @@ _SIGN = (
 )
 
 
+@collector.paused()
 def parse_work(text: str, path: Path | None = None, diagnostics: Iterable[Diagnostic] = ()) -> Work:
     """Any text within the limits gives a tree. `diagnostics` are those that reading the file gave."""
     with located(path):

@@ -17,7 +17,7 @@ _ENTRY_HEADER = ("work", ("entry_header", "entry_header_as_title"))
 _LOOP_HEADER = ("work", ("loop_header",))
 _TABLE_ROW = ("work", ("table_row",))
 _TABLE_RULE = re.compile(r"[ \t]*\|[ \t:|]*+-[-:| \t]*+[\r\n]*$")
-_BODY_KINDS = frozenset({"BLANK", "TEXT", "WRAPPED", "ITEM", "FENCE"})
+_BODY_KINDS = frozenset({"TEXT", "WRAPPED", "ITEM"})
 _HEADER_KINDS = ("HEADING", "TEXT", "WRAPPED")
 
 
@@ -35,18 +35,19 @@ class WorkTokens(Tokens):
         self._in_block = False
         tags = find_tags(text, lines, self._entry_starts)[::-1]
         for at, line in enumerate(lines):
-            if tags and tags[-1].start < line.end:
+            kind, start, end, number = line[:4]
+            if tags and tags[-1].start < end:
                 self._tagged_line(line, tags)
-            elif self._in_block or (self._record == "entry" and self._is_only_body(line)):
-                self._block_line(line)
+            elif kind == "BLANK":
+                self.gap(line)
+            elif self._record == "entry" and kind in _BODY_KINDS and start not in self._entry_starts:
+                self.plain(start, end, number)  # most of a large file
+            elif self._in_block:
+                self.prose(line)
             else:
                 self._take(line, lines[at + 1] if at + 1 < len(lines) else None)
         self._close_record()
         self.close_sections()
-
-    def _is_only_body(self, line: Line) -> bool:
-        """Most of a large file: a line that can neither end its entry nor hide another."""
-        return line.kind in _BODY_KINDS and line.start not in self._entry_starts
 
     def _opens(self, header: re.Pattern[str], line: Line) -> bool:
         if line.kind not in _HEADER_KINDS:
@@ -58,7 +59,7 @@ class WorkTokens(Tokens):
     def _take(self, line: Line, following: Line | None) -> None:
         if line.start == self._footer:
             self._close_record()
-        if line.kind == "BLANK" or (line.kind == "RULE" and self._record in ("entry", "loop")):
+        if line.kind == "RULE" and self._record in ("entry", "loop"):
             self.gap(line)
         elif line.start in self._entry_starts:
             self._open_record("entry", line)
@@ -128,12 +129,6 @@ class WorkTokens(Tokens):
     def _is_table_rule(self, line: Line) -> bool:
         is_row = line.kind in ("TEXT", "WRAPPED") and self.text.startswith("|", line.start + line.indent)
         return is_row and bool(_TABLE_RULE.match(self.text, line.start, line.end))
-
-    def _block_line(self, line: Line) -> None:
-        if line.kind == "BLANK":
-            self.gap(line)
-        else:
-            self.prose(line)
 
     def _tagged_line(self, line: Line, tags: list[Tag]) -> None:
         if self._record == "table":

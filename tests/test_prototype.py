@@ -185,3 +185,19 @@ def test_a_name_cannot_leave_the_folder(path, project, name):
     with pytest.raises(PlanError) as caught:
         proto.initialize_state(name)
     assert caught.value.code == "bad_name"
+
+
+def test_false_is_not_zero(cli, path):
+    for value in ("0", "false"):
+        cli("proto set shop decisions.design.cached --parse", value)
+    state = proto.load_state("shop")
+    assert state["decisions"]["design"]["cached"] is False
+    state["decisions"]["design"]["cached"] = 0
+    proto.save_state(state)
+    assert '"cached": 0' in path.read_text()
+
+
+def test_a_copy_remembers_what_was_loaded(cli, path):
+    state = proto.load_state("shop").copy()
+    cli("proto progress shop --files-created 9")
+    assert proto.save_checkpoint(state, "ideation").state["progress"]["files_created"] == 9

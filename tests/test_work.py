@@ -207,9 +207,45 @@ def test_a_log_without_ids(cli, work):
     )
 
 
-def test_figures_that_are_not_progress_are_not_shown_as_it():
-    work = planctl.parse_work("<current_state>Cut costs by a 91% margin in src/1/2, open 24/7</current_state>")
-    assert workflow.status(work).standing["percent"] is None
+@pytest.mark.parametrize(
+    ("state", "task", "percent"),
+    [
+        ("Cut costs by a 91% margin in src/1/2, open 24/7", None, None),
+        ("Task: Fix HTTP 401/403. Due 3/15.", "Fix HTTP 401/403. Due 3/15.", None),
+        ("TASK-002 - Raise coverage to 80%", "TASK-002 - Raise coverage to 80%", None),
+        ("Phase 1/3: Form\nNow on TASK-002, 70% complete, tests passing: 12/12", "TASK-002", 70),
+        ("Completed TASK-001, now on TASK-002\n**Progress:** 3/4", "TASK-002", 75),
+        ("TASK-001 done\nTask: Render {{user.name}}\n(40%)", "Render {{user.name}}", 40),
+    ],
+)
+def test_status_invents_nothing(state, task, percent):
+    standing = workflow.status(planctl.parse_work(f"<current_state>\n{state}\n</current_state>")).standing
+    assert (standing["task"], standing["percent"]) == (task, percent)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["One connection per chat", "Users see the chat", "JWT, as discussed in LOG-012", "Example: a till", "${{ a }}"],
+)
+def test_handoff_checks_leave_ordinary_words_alone(line):
+    findings = planctl.lint_text(f"<vision>\nQuick.\n{line}\n</vision>").findings
+    assert {finding.code for finding in findings} == {"missing-block"}
+
+
+def test_a_title_may_come_back_later_in_the_day(cli, work):
+    for title in ("Ran tests", "Fixed it", "Ran tests"):
+        cli("work checkpoint --type FIX+FEAT --log", title)
+    assert len(cli("work entries --type fix+feat --json").json) == 3
+
+
+def test_promotion_takes_nothing_that_is_anothers(cli, work):
+    work.write_text(WORK.replace("| **LOG-003** | DECISION | SHOP-002", "| LOG-003 | DECISION | OTHER"))
+    work.with_name("HISTORY.md").write_text("| Date | Task | Summary |\n|-|-|-|\n")
+    cli("work promote --task SHOP-002")
+    assert "| OTHER |" in read(work)
+    assert "| 2026-03-04 | SHOP-002 | Hosted payment page; 2 entries" in read(work.with_name("HISTORY.md"))
+    work.write_text("### [LOG-009] - [EXEC] - a - Task: T\n<next_action>Live</next_action>\n")
+    assert "<next_action> is inside LOG-009" in cli("work promote --task T", code=2).err
 
 
 def test_history_keeps_its_headings(cli, work):

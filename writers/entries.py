@@ -53,19 +53,20 @@ def _append(work: Work, lines: list[str]) -> Change:
 
 
 def index_rows(work: Work, entries: Sequence[Entry]) -> list[Node]:
-    """The Key Events rows of these entries. A row stays if it may belong to another entry with the same id."""
+    """The Key Events rows of these entries. Ids repeat in real files, so a row that may be another's stays."""
     table = index_table(work)
     going = {entry.node for entry in entries}
     staying = {entry.id for entry in work.entries if entry.node not in going}
-    tasks = {entry.id: entry.task for entry in entries}
-    return [
-        row
-        for row, values in (rows_of(table) if table else ())
-        if (name := row_entry_id(values)) in tasks and (name not in staying or values.get("task") == tasks[name])
-    ]
+    tasks = {entry.id: (entry.task or "").casefold() for entry in entries}
+    rows = []
+    for row, values in rows_of(table) if table else ():
+        name, task = _row_entry_id(values), values.get("task", "").strip("*- ").casefold()
+        if name in tasks and (task in tasks[name] if task else name not in staying):
+            rows.append(row)
+    return rows
 
 
-def row_entry_id(values: dict[str, str]) -> str:
+def _row_entry_id(values: dict[str, str]) -> str:
     found = re.match(r"[*\[~]*(LOG-\d+[a-z]?)", values.get("id") or values.get("title", ""), re.IGNORECASE)
     return found[1].upper() if found else ""
 

@@ -13,7 +13,11 @@ from planctl.writers.proof import Change, content
 def add_record(history: Work, task: str, name: str, outcome: str, now: datetime) -> Change:
     for table in tables_of(history):
         is_example = table.section and "example" in section_key(table.section)
-        if not is_example and {"id", "task"}.intersection(table.roles) and "outcome" in table.roles:
+        roles = set(table.roles)
+        if not is_example and roles & {"id", "task", "date"} and roles & {"outcome", "title"}:
+            # What has no column of its own goes with the name.
+            name = name if roles & {"id", "task"} else f"{task}: {name}"
+            name, outcome = (name, outcome) if {"outcome", "title"} <= roles else [f"{name}; {outcome}"] * 2
             values = {"id": task, "task": task, "title": name, "date": str(now.date()), "outcome": outcome}
             return tables.add_row(history.text, table, values)
     text = history.text

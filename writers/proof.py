@@ -87,7 +87,7 @@ def prove(old: Document, new: Document, change: Change) -> None:
         if (position, kind) not in drops:
             moved = (position + shifts[bisect_right(ends, position)], kind, text)
             if moved not in found:
-                raise _refusal(old, f"it would also change the {_noun(kind)} here", position)
+                raise _refusal(old, splices, f"it would also change the {_noun(kind)} here", position)
             found.remove(moved)
     inserted = [
         (s.span.start + shift, s.span.start + shift + len(s.text)) for s, shift in zip(splices, shifts, strict=False)
@@ -97,9 +97,11 @@ def prove(old: Document, new: Document, change: Change) -> None:
         if expected[kind, text]:
             expected[kind, text] -= 1
         elif kind not in change.allows or not any(start <= position < end for start, end in inserted):
-            raise _refusal(old, f"the text would not read back as given: it makes a new {_noun(kind)}", None)
+            if any(kind == declared for declared, _ in +expected):
+                break
+            raise _refusal(old, splices, f"the text would make a new {_noun(kind)}", None)
     for kind, _ in +expected:
-        raise _refusal(old, f"the {_noun(kind)} would not read back as given", None)
+        raise _refusal(old, splices, f"the {_noun(kind)} would not read back as given", None)
 
 
 def _facts(nodes: Iterable[Node], depth: int) -> Iterator[Fact]:
@@ -127,11 +129,12 @@ def _noun(kind: str) -> str:
     return {"details": "task's details", "entry": "log entry"}.get(kind, kind.replace("_", " "))
 
 
-def _refusal(old: Document, reason: str, position: int | None) -> PlanError:
+def _refusal(old: Document, splices: Sequence[Splice], reason: str, position: int | None) -> PlanError:
     line = None if position is None else 1 + count_line_ends(old.text, 0, position)
     last = old.root
     while last.kind in ("document", "section", "task", "log_entry", "entry", "loop") and last.children:
         last = last.children[-1]
-    if line is None and last.kind.startswith("unclosed_"):
-        reason, line = f"{reason}; close the {last.kind.removeprefix('unclosed_')} that opens here", last.line
+    if last.kind.startswith("unclosed_") and splices[-1].span.start > last.start:
+        what = last.kind.removeprefix("unclosed_")
+        reason, line = f"the text would land in the unclosed {what} that opens here; close it first", last.line
     return PlanError("unsafe_edit", f"edit refused, as {reason}", old.path, line)

@@ -17,7 +17,7 @@ from planctl.writers import blocks, entries, loops, style
 from planctl.writers.numbering import next_serial
 from planctl.writers.proof import Change
 
-_BODY_HINT = "; put tags, log headers and headings in a fence, and close every fence and comment"
+_BODY_HINT = "; put tags, log headers and headings above ### in a closed fence, and do not end with ---"
 
 
 class WorkEditor(Editor[Work]):
@@ -70,6 +70,7 @@ class WorkEditor(Editor[Work]):
         loop = loops.NewLoop(name, style.one_line(title, "title"), texts[0], texts[1], origin)
 
         def added(new: Work) -> Loop:
+            expect(any(found.id == name for found in new.loops), "loop", "; is this file an inbox?")
             found = _only_loop(new, name)
             expect(found.title.startswith(loop.title) and found.status == "Open", "title")
             if found.node.kind == "loop":

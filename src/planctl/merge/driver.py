@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from planctl import collector
 from planctl.documents import WriteOptions, promoted_ids, writing
 from planctl.errors import PlanError
 from planctl.locations import StrPath
@@ -80,6 +81,7 @@ def _merge(texts: list[str], marker_size: int, path: Path | None) -> Merged:
     return Merged(mark + text, conflicts, tuple(notes))
 
 
+@collector.paused()
 def _merge_structure(texts: list[str], newline: str, path: Path | None) -> tuple[list[str | Conflict], list[str]]:
     is_gsd = any(is_work(text, path) for text in texts)
     known: dict[str, Task] = {}

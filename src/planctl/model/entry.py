@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from planctl.model.node import Node, child, child_text, children
@@ -70,7 +71,7 @@ class Entry:
     def _rest(self) -> str:
         return "".join([part.text for part in self.node.children[1:]])
 
-    @property
+    @cached_property
     def _lead(self) -> re.Match[str] | None:
         first = "".join([part.text for part in self.node.children[1:3]])
         return re.match(_LEAD.format("Summary" if is_bare(self.node) else "Timestamp"), first)

@@ -18,10 +18,10 @@ _VAGUE = (
     r"|where|we|i|left off|as planned|as before|tomorrow|later|tbd|todo|[a-z]+-\d+|\d+)\b\W*)+"
 )
 _LOST_CONTEXT = (
-    r"(?i)\b(?:as (?:we |previously )?(?:discussed|agreed)|as mentioned(?! in\b)|like we (?:said|discussed)"
-    r"|(?:as )?per (?:our |the )?(?:discussion|conversation|chat|original vision)|see (?:the )?chat)\b"
+    r"(?i)\b(?:as (?:we |previously )?(?:discussed|agreed|mentioned)(?! in \S*[\d.]\w)|like we (?:said|discussed)"
+    r"|(?:as per|per our|per the) (?:discussion|conversation|chat)|per (?:discussion|original vision))\b"
 )
-EXAMPLE_LINE = r"\s*(?:- )?(?:Example:|\[?EXAMPLE-)|.*\{\{.*\}\}\s*$"
+EXAMPLE_LINE = r"\s*(?:- )?(?:Example:|\[?EXAMPLE-)|\s*\{\{[^{}]*\}\}\s*$"
 
 
 def check_handoff(work: Work) -> list[Diagnostic]:
@@ -62,5 +62,8 @@ def _check_block(block: Node) -> Iterator[Diagnostic]:
         if phrase := re.search(_LOST_CONTEXT, re.sub(r'`[^`]*`|"[^"]*"', "", line)):
             message = f'"{phrase[0]}" points at context that the next reader will not have; state the fact'
             yield Diagnostic("lost-context", message, number)
-    if example := next((number for number, line in lines if re.match(EXAMPLE_LINE, line[:500])), None):
-        yield Diagnostic("template-example", f"<{tag}> still holds the template's example", example)
+    written = [(number, line) for number, line in lines if line.strip()]
+    examples = [number for number, line in written if re.match(EXAMPLE_LINE, line)]
+    # One example after the user's own words is the user's own example.
+    if len(examples) > 1 or (examples and examples[0] == written[0][0]):
+        yield Diagnostic("template-example", f"<{tag}> still holds the template's example", examples[0])

@@ -57,7 +57,8 @@ class Work(Document):
         return tuple(
             entry
             for entry in self.entries
-            if (type is None or type.upper() in entry.types) and (task is None or belongs_to(entry, task))
+            if (type is None or set(type.upper().split("+")) <= set(entry.types))
+            and (task is None or belongs_to(entry, task))
         )
 
 

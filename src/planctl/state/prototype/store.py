@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,9 @@ class State(dict[str, Any]):
         self._name = name
         self._root = Path(os.path.abspath(root))
         self._loaded = deepcopy(dict(values))
+
+    def copy(self) -> State:
+        return copy(self)
 
 
 class Saved(NamedTuple):
@@ -127,7 +130,7 @@ def update(
             except PlanError as error:
                 refusal = error
                 raise
-            if merged != stored:
+            if not _same(merged, stored):
                 merged["last_updated"] = timestamp(session.now)
                 session.files.write(file, json_text.write_object(merged, file.text))
             diff = session.diff()
@@ -156,8 +159,13 @@ def _merged(state: dict[str, Any], stored: dict[str, Any] | None) -> dict[str, A
     return merged
 
 
+def _same(one: object, other: object) -> bool:
+    """Equal as JSON, where 1 is not true."""
+    return one == other and repr(one) == repr(other)
+
+
 def _three_way(loaded: Any, mine: Any, stored: Any) -> Any:
-    if mine == loaded and type(mine) is type(loaded):
+    if _same(mine, loaded):
         return stored
     if isinstance(mine, dict) and isinstance(stored, dict):
         before = loaded if isinstance(loaded, dict) else {}

@@ -68,7 +68,8 @@ def _log_tail(work: Work) -> str:
     end = footer_start(work.text)
     runs = [leaf for leaf in (section.node if section else work.root).leaves() if leaf.kind == "text"]
     text = "\n".join(work.text[run.start : min(run.end, end)] for run in runs if section or not work.understanding)
-    return "\n".join(split_lines(trim_blank_lines(text))[-_TAIL_LINES:]) or "None"
+    lines = [] if "[EXAMPLE-" in text else split_lines(trim_blank_lines(text))
+    return "\n".join(lines[-_TAIL_LINES:]) or "None"
 
 
 def _fit(title: str, parts: dict[str, str], limit: int) -> tuple[str, tuple[str, ...]]:

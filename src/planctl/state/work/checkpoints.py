@@ -75,7 +75,7 @@ def checkpoint(
         inbox_file, inbox = session.open_work(file.path.with_name("INBOX.md"), templates.INBOX)
         with located(file.path):
             blocks, notes = _set_blocks(editor, understanding or {})
-            entry = None if log is None else _log(editor, _record(log, _LOG_KEYS, "log"), str(session.now.date()))
+            entry = None if log is None else _log(editor, _record(log, _LOG_KEYS, "log"))
         with located(inbox_file.path):
             added = [_add_loop(inbox, _record(loop, _LOOP_KEYS, "loop")) for loop in loops]
         new_loops = tuple(filter(None, added))
@@ -119,13 +119,11 @@ def _set_blocks(editor: WorkEditor, bodies: Mapping[str, str]) -> tuple[tuple[st
     return tuple(changed), notes
 
 
-def _log(editor: WorkEditor, log: dict[str, str], today: str) -> Entry | None:
-    """WORK.md is written whole and last, so a repeat finds the blocks unchanged and the entry there."""
+def _log(editor: WorkEditor, log: dict[str, str]) -> Entry | None:
+    """WORK.md is written whole and last, so a repeat finds the blocks unchanged and the entry last."""
     kind, task, body = log.get("type", "EXEC"), log.get("task", "").strip() or None, log.get("body", "")
     wanted = (log["title"].strip(), entry_types(kind), task, trim_blank_lines(body))
-    entries = editor.work.entries
-    recent = [entry for entry in entries if entry is entries[-1] or (entry.timestamp or "").startswith(today)]
-    if not editor.changed and any((e.title, e.types, e.task, e.body) == wanted for e in recent):
+    if not editor.changed and any((e.title, e.types, e.task, e.body) == wanted for e in editor.work.entries[-1:]):
         return None
     return editor.log(log["title"], kind, task=task, body=body)
 

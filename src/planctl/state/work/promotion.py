@@ -11,8 +11,9 @@ from planctl.editors.base import apply_change, expect
 from planctl.errors import PlanError, located
 from planctl.locations import StrPath, markdown_in, work_path
 from planctl.model.entry import Entry
+from planctl.model.node import child
 from planctl.model.text import BLANK, BOM, listing, plural, readable, slug
-from planctl.model.work import Work, index_table
+from planctl.model.work import Work, block_tag, index_table
 from planctl.parsers.work import parse_work
 from planctl.storage.transaction import File
 from planctl.writers import entries as entry_writer
@@ -56,7 +57,11 @@ def promote(
 
 
 def _check_are_whole(work: Work, entries: Sequence[Entry]) -> None:
-    """An unclosed fence makes one entry of all that follow it, whatever their task."""
+    """An entry must not take along a live block, or the other entries that its unclosed fence has swallowed."""
+    for entry in entries:
+        if block := child(entry.node, "block"):
+            message = f"<{block_tag(block)}> is inside {entry.id}; move it under a Current Understanding heading first"
+            raise PlanError("unsafe_edit", message, line=block.line)
     for problem in work.diagnostics:
         is_unclosed = problem.code in ("unclosed-fence", "unclosed-comment")
         if is_unclosed and any(part.line == problem.line for entry in entries for part in entry.node.children):

@@ -15,10 +15,17 @@ from planctl.parsers.plan import parse_plan
 
 _UNKNOWN = "unknown"
 _ID = r"[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)*-\d+[a-z]?"
-# A figure is progress only if no other noun follows it: "91% reduction" and "3/4 inch" are not.
-_OF_PROGRESS = r"(?= *(?:[^\w /]|$|(?:sub)?tasks|steps|complete|done|finished|through))"
-_FRACTION = rf"(?im)(?<![\w/.-])(\d{{1,6}}) ?/ ?(\d{{1,6}}){_OF_PROGRESS}"
-_PERCENT = rf"(?im)(?<![\w.])(100|\d\d?)(?:\.\d+)? ?%{_OF_PROGRESS}"
+# A figure is progress only if its words say so, or it stands on its own: "HTTP 401/403" and "coverage to 80%" do not.
+_STATED = (
+    r"(?im)(?<![\w/.-]){0} *(?:of )?(?:(?:sub)?tasks|steps|complete|done|finished|through)"
+    r"|(?:progress|completion|completed?|status|tasks)[: ]+{0}(?![\w/])"
+    r"|(?:^|\(|\[| - ){0} *(?:[)\]]|$)"
+)
+_FRACTION = _STATED.format(r"(\d{1,6}) ?/ ?(\d{1,6})")
+_PERCENT = _STATED.format(r"(100|\d\d?)(?:\.\d+)? ?%")
+_FINISHED_TASK = (
+    rf"(?i:completed?|finished|done):? {_ID}|{_ID}(?: \([^()]*\))?:? (?i:is )?(?i:done|completed?|finished)\b"
+)
 
 
 class Standing(NamedTuple):
@@ -38,9 +45,8 @@ def standing_of(work: Work, loops: Sequence[Loop] | None) -> Standing:
     state = _real_text(work, state_tag(work))
     plain = state.replace("**", "")
     phase = _first(plain, r"(?im)^[- ]*phase: *(.+)", r"(?im)^[- ]*(phase[ -]\d.*)", r"(PHASE-\d+(?: \(.{1,80}?\))?)")
-    task = _first(
-        plain,
-        r"(?im)^[- ]*(?:current |active )?task: *(.+)",
+    task = _first(plain, r"(?im)^[- ]*(?:current |active )?task: *(.+)") or _first(
+        re.sub(_FINISHED_TASK, "", plain),
         rf"(?m)^[- ]*(?!PHASE-|LOG-|LOOP-|DECISION-)({_ID}\b.*)",
         r"(TASK-[\w-]+(?: \(.{1,80}?\))?)",
     )
@@ -69,12 +75,13 @@ def _progress(state: str) -> tuple[int | None, int | None, int | None]:
     counts = parse_plan(f"\n{state}").counts
     if counts.total:
         return counts.completed, counts.total, counts.percent
+    state = state.replace("**", "")
     for found in re.finditer(_FRACTION, state):
-        completed, total = int(found[1]), int(found[2])
+        completed, total = map(int, filter(None, found.groups()))
         if completed <= total > 0:
             return completed, total, completed * 100 // total
     percent = re.search(_PERCENT, state)
-    return None, None, int(percent[1]) if percent else None
+    return None, None, int(percent[percent.lastindex or 0]) if percent else None
 
 
 def sticky_note(standing: Standing, written: Mapping[str, str]) -> str:

@@ -1,0 +1,45 @@
+"""The manual's examples run, and its links and command list are whole."""
+
+import re
+
+import pytest
+from support import ROOT
+
+from planctl.cli.command import COMMANDS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(name, language):
+    found = re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / name).read_text())
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/library.md"])
+def test_python_examples(plan, work, name):
+    source = "\n".join(blocks(name, "python"))
+    assert "assert" in source
+    exec(compile(source, name, "exec"), {})
+
+
+def test_console_example(cli, plan):
+    for example in "".join(blocks("README.md", "console")).split("$ planctl ")[1:]:
+        line, _, printed = example.partition("\n")
+        assert cli(line).out == printed
+
+
+def test_checkpoint_example(cli, work):
+    (example,) = blocks("docs/commands.md", "yaml")
+    assert cli("work checkpoint --from - --json", stdin=example.encode()).json["loops"][0]["waiting_on"] == "The owner"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+    assert [link for link in re.findall(r"\]\(([^)]+)\)", prose) if not (page.parent / link).exists()] == []
+
+
+def test_every_command_is_in_the_manual():
+    manual = (ROOT / "docs" / "commands.md").read_text() + (ROOT / "docs" / "agents.md").read_text()
+    assert [name for name in COMMANDS if not re.search(r"\b[^`]*\b".join(name.split()), manual)] == []
