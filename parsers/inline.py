@@ -23,6 +23,8 @@ _lock = threading.Lock()
 _MAX_PARAGRAPH = 20_000
 _MAX_DELIMITERS = 400
 _MAX_UNCLOSED_LINKS = 10
+_MAX_COLUMNS = 40
+_LONG_DEFINITION = r"\]:\s*+(?:\S{500}|<[^>]{500}|\S++\s++[\"'(][^\n]{500})"
 # Keeps a title from being read as a heading, list or fence.
 _INLINE_PREFIX = "x "
 
@@ -54,9 +56,18 @@ def block_html(markdown: str) -> str:
 
 
 def _render(markdown: str) -> str | None:
-    paragraphs = re.split(r"\n(?=[ \t]*(?:\n|[-*+] |1\. |\|))", markdown)
-    if not all(map(_is_tractable, paragraphs)):
-        return None
+    for block in re.split(r"\n(?=[ \t]*\n| {0,3}(?:[-*+]|1\.) \S)", markdown):
+        lines = block.strip("\n").split("\n")
+        is_table = (
+            len(lines) > 1
+            and re.fullmatch(r"\|( ?:?-+:? ?\|)+", lines[1].strip())
+            and all("|" in line for line in lines)
+        )
+        # Rows are padded to the widest, and each use of a link definition repeats its address.
+        if any(line.count("|") > _MAX_COLUMNS for line in lines) or re.search(_LONG_DEFINITION, block):
+            return None
+        if not all(map(_is_tractable, lines if is_table else [block])):
+            return None
     try:
         with _lock, _SafeRenderer() as renderer:
             return str(renderer.render(Document(markdown)))

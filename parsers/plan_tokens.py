@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from planctl.errors import MAX_NESTING, too_deep
+from planctl.model.document import Diagnostic
 from planctl.model.node import child
 from planctl.model.plan import is_log_key
+from planctl.model.stamps import read_stamp
 from planctl.model.text import BLANK, heading_key
 from planctl.parsers.lexer import Line, scan
 from planctl.parsers.tokens import Tokens, count_checkboxes
@@ -24,6 +28,7 @@ class PlanTokens(Tokens):
         self._items: list[int] = []  # the indentation of each open task or log entry
         self._criteria_level = 0  # of the criteria heading that we are under
         self._phase_level = 0  # of a phase inside it, whose checkboxes are tasks again
+        self._log_level = 0
         self._in_log = False
         self._above_first_h2 = True
         for line in scan(text):
@@ -53,8 +58,15 @@ class PlanTokens(Tokens):
             self.emit("FIELD", line.start, line.end, line.number, _FIELD)
         else:
             self.prose(line)
+            if kind == "ITEM" and line.end - line.inner[0] <= 2:
+                self._note_checkbox_below(line)
             if kind[0] == "U" and (hidden := count_checkboxes(self.text[line.start : line.end])):
                 self.note_unclosed(line, hidden, "checkbox line")
+
+    def _note_checkbox_below(self, line: Line) -> None:
+        if re.compile(r"[\r\n]+[ \t]+\[[ xX~!-]\]\s").match(self.text, line.inner[0]):
+            message = "the checkbox under this empty bullet is not counted; put it on the bullet's line"
+            self.diagnostics.append(Diagnostic("hidden-tasks", message, line.number, line.indent + 1, "error"))
 
     def _close_items(self, indent: int) -> None:
         # One stray space does not make a subtask.
@@ -85,7 +97,11 @@ class PlanTokens(Tokens):
             self._criteria_level, self._phase_level = line.level, 0
         elif self._criteria_level and not self._phase_level and child(title, "phase_label"):
             self._phase_level = line.level
-        self._in_log = is_log_key(key)
+        # Some logs group their entries under a heading for each day.
+        is_day = 0 < self._log_level < line.level and read_stamp(title.text, day_first=True) is not None
+        if is_log_key(key) or line.level <= self._log_level:
+            self._log_level = line.level if is_log_key(key) else 0
+        self._in_log = is_log_key(key) or is_day
         self._above_first_h2 = self._above_first_h2 and line.level != 2
 
     def _is_field(self, line: Line) -> bool:

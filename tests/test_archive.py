@@ -99,3 +99,12 @@ def test_a_round_trip_keeps_the_bytes(cli, plan, encoding):
     cli("archive")
     cli("archive restore")
     assert "Épeautre costs more after the **March** delivery\r\n" in plan.read_bytes().decode(encoding)
+
+
+def test_a_plan_without_fields_is_archived_phase_by_phase(cli, plan):
+    plan.write_text("# P\n\n## Phase 1: A\n- [x] 1.1 a\n\n## Phase 2: B\n- [ ] 2.1 b [depends:1.1]\n")
+    cli("archive")
+    cli("section set 'Progress Log' '- trimmed'")
+    assert cli("next --json").json["id"] == "2.1"
+    assert "with 1 unfinished task" in cli("archive --phase 2 --force").out
+    assert "Archived the plan" in cli("archive").out

@@ -37,6 +37,7 @@ def test_a_task_and_its_subtasks_have_one_owner(cli, plan):
     assert [cli("claim --json --owner", name).json["id"] for name in ("one", "two")] == ["1.1", "1.2"]
     cli("done 1.1")
     cli("claim --owner two", code=1)
+    assert "Assigned: Task 1.1.1: b (held by one)" in cli("status").out
     assert cli("claim --json --owner one").json["id"] == "1.1.1"
 
 

@@ -179,3 +179,31 @@ def test_an_exception_writes_nothing(plan):
         editor.set_status("2.2", "completed")
         editor.set_status("2.4", "finished")
     assert (plan.read_bytes(), caught.value.path) == (before, plan)
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "after"),
+    [
+        ("## A\n- [ ] a\n- [ ] b\n  - c\nNote\n", lambda e: e.remove_task("b"), "## A\n- [ ] a\n\nNote\n"),
+        ("- [ ] a\n  ```\n  ```\nNote", lambda e: e.add_task("b"), "- [ ] a\n  ```\n  ```\n- [ ] b\n\nNote"),
+        ("- [ ] a\n\t- [ ] b\n", lambda e: e.edit_task("a", details="c"), "- [ ] a\n\t- [ ] b\n  - c\n"),
+        ("**K**: a <!-- a | b -->", lambda e: e.set_field("k", "b"), "**K**: b <!-- a | b -->"),
+        ("**K**: <!-- c -->", lambda e: e.set_field("k", "b"), "**K**: b <!-- c -->"),
+        ("**J**: a | **K:** b | **L**: c", lambda e: e.set_field("k", "x | y"), "**J**: a | **K:** x | y | **L**: c"),
+        (
+            "**Updated**: 2025-01-01 10:00 PST\n- [ ] a",
+            lambda e: e.mark("a", "skipped"),
+            "**Updated**: 2025-01-01 10:00 PST\n- [-] a",
+        ),
+        ("## Phase 1: A\n", lambda e: e.add_phase("Phase 9 — B"), "## Phase 1: A\n\n## Phase 9: B\n"),
+        (
+            "## Progress Log\n### 2026-01-01\n- a\n### 2026-01-02\n- b\n",
+            lambda e: e.log("c"),
+            "## Progress Log\n### 2026-01-01\n- a\n### 2026-01-02\n- b\n- 2026-03-04 10:30: c\n",
+        ),
+    ],
+)
+def test_what_stands_beside_an_edit_is_kept(before, edit, after):
+    editor = editor_for(before)
+    edit(editor)
+    assert editor.text == after

@@ -16,6 +16,13 @@ INPUTS = {
     "deep YAML": (lambda: f"---\nk: {'[' * 5000}\n---\n", "count", "100 levels"),
     "long YAML": (lambda: f"---\nk: {'v' * 300_000}\n---\n", "count", "256 KiB"),
     "open links": (lambda: f"- [ ] {'[a](' * 20_000}\n", "report", None),
+    "open links in rows": (lambda: "## N\n" + f"|{'[a](' * 9}\n" * 2000, "report", None),
+    "wide table": (lambda: f"## N\n{'|a' * 3000}|\n{'|-' * 3000}|\n" + "|x\n" * 3000, "report", None),
+    "long definition": (
+        lambda: f"## N\n[a]: http://x/{'y' * 19_000}\n\n" + f"{'[a] ' * 190}\n\n" * 100,
+        "report",
+        None,
+    ),
     "backticks": (lambda: f"- [ ] {' '.join('`' * n for n in range(1, 600))} [k:v]\n", "report", None),
     "chain": (lambda: numbered_plan(5000, lambda n: f" [depends:1.{n + 1}]" * (n < 5000)), "lint", None),
     "wide range": (lambda: "- [ ] 1.1 a [depends:2.1-2.999999999]\n", "tasks", None),

@@ -72,6 +72,7 @@ def test_conflicts_mark_just_their_lines(golden):
     ("base", "ours", "theirs"),
     [
         ("- [ ] Buy rye\n", "- [ ] Sweep up\n", "- [x] Buy rye\n"),
+        ("- [ ] a\n  - [ ] b\n", "- [~] a [owner:one]\n  - [ ] b\n", "- [ ] a\n  - [~] b [owner:two]\n"),
         ("- [ ] Buy rye\n", "- [ ] Sweep up\n", "- [ ] Call the mill\n"),
         ("## A\n- [x] a\n## B\n", "## B\n", "## A\n- [x] a\n- [ ] b\n## B\n"),
         ("a\n\nb\n\nc\n\nd\n", "<!--\na\n\nb\n\nc\n\nd\n-->\n", "a\n\nb\n- [ ] new\n\nc\n\nd\n"),
@@ -113,13 +114,48 @@ def test_incoming_entries_get_the_next_free_ids():
     ours = edited(WORK, lambda e: e.log("Ours", "VISION"), lambda e: e.set_block("blockers", "Ink"), editor=WorkEditor)
     merged = merge_text(WORK, ours, edited(WORK, *theirs("LOG-004"), editor=WorkEditor))
     assert merged.text == edited(ours, *theirs("LOG-005"), editor=WorkEditor)
-    assert merged.notes == ("the incoming LOG-004 is now LOG-005", "the incoming LOG-005 is now LOG-006")
+    assert [note.partition(";")[0] for note in merged.notes] == [
+        "the incoming LOG-004 is now LOG-005",
+        "the incoming LOG-005 is now LOG-006",
+    ]
 
 
 def test_incoming_loops_get_the_next_free_ids():
     base = fixture("work/INBOX.md")
     ours, theirs = (edited(base, lambda e, t=title: e.add_loop(t), editor=WorkEditor) for title in "AB")
     assert merge_text(base, ours, theirs).text == edited(ours, lambda e: e.add_loop("B"), editor=WorkEditor)
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "merged"),
+    [
+        (
+            "- [ ] a\n  - [ ] b\n",
+            "- [ ] a\n  - [ ] b\n- [ ] c\n",
+            "- [ ] a\n  - [ ] b\n  - note\n",
+            "- [ ] a\n  - [ ] b\n  - note\n- [ ] c\n",
+        ),
+        ("- [ ] 1.1 a\n", "- [ ] 1.1 new\n- [ ] 1.2 a\n", "- [x] 1.1 a\n", "- [ ] 1.1 new\n- [x] 1.2 a\n"),
+        ("- [!] a\n", "- [~] a\n", "- [x] a\n", "- [x] a\n"),
+        ("a\n", "a\n\n## Progress Log\n- b\n", "a\n\n## Phase 2\n", "a\n\n## Phase 2\n\n## Progress Log\n- b\n"),
+        tuple(
+            "".join(f"- [{mark * (n == 3) or ' '}] {word} {n}\n" for n in range(25))
+            for mark, word in [("", "step"), ("", "Step"), ("x", "step"), ("x", "Step")]
+        ),
+    ],
+)
+def test_each_change_lands_on_its_own_task(base, ours, theirs, merged):
+    assert merge_text(base, ours, theirs)[:2] == merge_text(base, theirs, ours)[:2] == (merged, 0)
+
+
+def test_a_rebase_follows_an_entry_that_it_renumbered():
+    def logged(text, title, body):
+        return edited(text, lambda e: e.log(title, "EXEC", body=body), editor=WorkEditor)
+
+    main, first = logged(WORK, "Checkpoint", "On main."), logged(WORK, "Checkpoint", "On the branch.")
+    second = logged(first.replace("- Checkpoint", "- Retitled"), "More", "After LOG-004.")
+    rebased = merge_text(first, merge_text(WORK, main, first).text, second)
+    assert rebased[:2] == (logged(logged(main, "Retitled", "On the branch."), "More", "After LOG-005."), 0)
 
 
 def test_line_ends_merge_on_their_own():

@@ -162,3 +162,8 @@ def test_tree(cli, golden, name):
         return f"{head}\n" + "".join(outline(child, depth + 1) for child in node["children"])
 
     golden(f"tree-{name.partition('/')[2][:-3].lower()}.txt", outline(cli("ast", FIXTURES / name).json, 0))
+
+
+def test_a_checkbox_under_an_empty_bullet_does_not_vanish():
+    plan = planctl.parse("- [x] a\n-\n  [ ] b\n")
+    assert (plan.complete, [found.code for found in plan.diagnostics]) == (False, ["hidden-tasks"])

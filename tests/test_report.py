@@ -41,3 +41,10 @@ def test_text_stays_text_and_nothing_is_fetched():
 def test_the_report_never_replaces_the_plan(cli, plan):
     cli("report -o", plan, code=2)
     assert planctl.load(plan).tasks
+
+
+def test_the_plans_own_links_work():
+    page = planctl.render_report(
+        planctl.parse("## A\n[mill][m], [notes](#some-notes)\n## Some Notes\nx\n\n[M]: mill.md\n")
+    )
+    assert '<a href="mill.md">mill</a>' in page and '<section id="some-notes">' in page

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from planctl.model.node import child
 from planctl.model.plan import Plan, log_nodes, log_section
 from planctl.model.section import own_end
 from planctl.model.stamps import format_stamp, runs_newest_first
@@ -18,7 +19,11 @@ def entry_lines(now: datetime, text: str) -> list[str]:
 
 
 def is_newest_first(plan: Plan) -> bool | None:
-    return runs_newest_first([entry.timestamp for entry in plan.log])
+    log = log_section(plan)
+    days = [
+        section.title for section in plan.sections if log and section.parent is log and child(section.node, "log_entry")
+    ]
+    return runs_newest_first(days if len(days) > 1 else [entry.timestamp for entry in plan.log])
 
 
 def add_entries(plan: Plan, entries: Sequence[Sequence[str]]) -> Change:
@@ -31,7 +36,9 @@ def add_entries(plan: Plan, entries: Sequence[Sequence[str]]) -> Change:
         for step, entry in enumerate(reversed(entries) if on_top else entries, 1)
     ]
     facts = tuple(content("log_entry", " ".join(item)) for item in items)
-    gap = style.gap_before(text, nodes[1 if on_top else -1].start) if len(nodes) > 1 else []
+    pair = nodes[:2] if on_top else nodes[-2:]
+    are_neighbours = len(pair) == 2 and style.gap_start(text, pair[1].start) == pair[0].end
+    gap = style.gap_before(text, pair[1].start) if are_neighbours else []
     lines = [line for item in items for line in (*gap, *item)]
     if section is None:
         created = sections.add_section(plan, "Progress Log", lines)
@@ -39,7 +46,7 @@ def add_entries(plan: Plan, entries: Sequence[Sequence[str]]) -> Change:
     if on_top:
         splice = style.insert_lines(text, nodes[0].start, [*lines[len(gap) :], *gap])
     elif nodes:
-        splice = style.insert_lines(text, nodes[-1].end, lines)
+        splice = style.insert_item(text, nodes[-1].end, lines)
     else:
         splice = style.insert_lines(text, style.content_end(text, own_end(section)), ["", *lines])
     return Change((splice,), adds=facts)

@@ -75,6 +75,12 @@ def insert_lines(text: str, position: int, lines: Sequence[str]) -> Splice:
     return insertion(position, "".join(line + newline for line in lines))
 
 
+def insert_item(text: str, position: int, lines: Sequence[str]) -> Splice:
+    """Insert a list item, with a blank line after it if the next line would otherwise run on from it."""
+    runs_on = not re.match(r"\s*(?:$|[-*+#]+\s|\d+[.)]\s|-\[|[<>]|```|~~~|---)", line_at(text, position))
+    return insert_lines(text, position, [*lines, *[""] * runs_on])
+
+
 def insert_paragraph(text: str, position: int, lines: Sequence[str]) -> Splice:
     """Insert lines with one blank line on each side that has text."""
     before = [""] if position > text.startswith(BOM) and gap_start(text, position) == position else []

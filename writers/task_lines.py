@@ -11,7 +11,7 @@ from planctl.model.node import Node, Span, children
 from planctl.model.status import Status
 from planctl.model.tags import tag_key
 from planctl.model.task import Task, ancestry, has_bold_title, label_of, own_text
-from planctl.model.text import BLANK, indent_of, split_lines
+from planctl.model.text import BLANK, indent_of, split_lines, width
 from planctl.writers import style
 from planctl.writers.proof import Change, content, task_content
 from planctl.writers.splice import Splice, apply_within, insertion
@@ -84,16 +84,15 @@ def set_tags(task: Task, tags: Mapping[str, str | None]) -> list[Splice]:
 def add_details(text: str, task: Task, details: Iterable[str], model: Task | None) -> Change:
     """Add bullets after the task's own details, in the style of `model`'s."""
     bullet = detail_bullet(task, model)
+    # After a subtask, a bullet is the task's own only if it is indented no further than that subtask.
+    for subtask in [node for node in task.node.children if node.kind in ("task", "criterion")][-1:]:
+        bullet = min(indent_of(bullet), indent_of(subtask.children[0].text), key=width) + bullet.lstrip()
     lines = []
     for detail in details:
         first, *rest = style.inert_lines(detail, "detail")
         lines += style.item_lines(bullet, [escape_line(first), *rest])
-    last_subtask = next((n for n in reversed(task.node.children) if n.kind in ("task", "criterion")), None)
-    # After a subtask, a bullet is the task's own only if it is indented no further than that subtask.
-    if last_subtask and len(indent_of(bullet)) > len(indent_of(last_subtask.text)):
-        lines = [line[len(indent_of(bullet)) - len(indent_of(last_subtask.text)) :] for line in lines]
     fact = content("details", " ".join([own_text(task.node), *lines]))
-    return Change((style.insert_lines(text, task.node.end, lines),), ((task.node.start, "details"),), (fact,))
+    return Change((style.insert_item(text, task.node.end, lines),), ((task.node.start, "details"),), (fact,))
 
 
 def detail_bullet(task: Task, model: Task | None) -> str:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from planctl.model.node import Span, children
 from planctl.model.plan import Phase, Plan
 from planctl.model.section import Section, is_phase, own_end, phase_number, section_key
 from planctl.model.task import Task, ancestry, has_bold_title, label_of, phase_section
-from planctl.model.text import BLANK
+from planctl.model.text import BLANK, indent_of, lines_with_ends, width
 from planctl.writers import sections, style
 from planctl.writers.numbering import next_task_id
 from planctl.writers.proof import Change, combine, dropping, task_content
+from planctl.writers.splice import Splice
 from planctl.writers.task_lines import detail_bullet, format_tag
 
 
@@ -53,10 +55,10 @@ def add_task(plan: Plan, place: Place, title: str, tags: Mapping[str, str]) -> t
     text = " ".join([text, *(format_tag(key, value) for key, value in tags.items())])
     line = f"{_bullet(plan, place)}[ ] {text}"
     if place.after:
-        splice = style.insert_lines(plan.text, place.after.node.end, [*_gap(plan, place.after), line])
+        splice = style.insert_item(plan.text, place.after.node.end, [*_gap(plan, place.after), line])
         change = Change((splice,))
     elif place.parent:
-        change = Change((style.insert_lines(plan.text, place.parent.node.end, [line]),))
+        change = Change((style.insert_item(plan.text, place.parent.node.end, [line]),))
     elif place.section:
         at = style.content_end(plan.text, own_end(place.section))
         change = Change((style.insert_lines(plan.text, at, [*_opening_gap(plan, place.section, at), line]),))
@@ -70,12 +72,22 @@ def remove_task(plan: Plan, task: Task) -> Change:
     """Remove the task with its details and subtasks, and one of the two gaps that would then meet."""
     text, (start, end) = plan.text, task.node.span
     gap = style.gap_start(text, start)
+    if kept := _run_on_text(task):
+        parted = style.newline_at(text, start) if gap == start > 0 else ""
+        return Change((Splice(Span(start, end - kept), parted),), dropping(task.node))
     follows_task = any(other.node.end == gap for other in plan.tasks)
     precedes_task = any(other.node.start == end for other in plan.tasks)
     following = style.line_at(text, end).strip(BLANK)
     keeps_gap = precedes_task or (following and not following.startswith("#") and not follows_task)
     splices = style.delete_lines(text, [Span(start if keeps_gap else gap, end)])
     return Change(tuple(splices), dropping(task.node))
+
+
+def _run_on_text(task: Task) -> int:
+    """The length of the unindented lines that end the task. Markdown gives them to it; their writer may not have."""
+    column = width(indent_of(task.node.children[0].text))
+    lines = lines_with_ends(task.node.text)[1:]
+    return sum(map(len, takewhile(lambda line: line.strip() and width(indent_of(line)) <= column, reversed(lines))))
 
 
 def _nearest(plan: Plan, place: Place, candidates: Sequence[Task]) -> Task | None:

@@ -19,6 +19,7 @@ from planctl.parsers.plan import parse_plan
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
 from planctl.writers import style
+from planctl.writers.archive import landmark
 from planctl.writers.templates import PLAN_CREATED
 
 _PLAN_HEADER = r"\ufeff?---[\r\n]+(archived_at:.*?[\r\n])---(?:\r\n?|\n){1,2}"
@@ -107,7 +108,9 @@ def _seems_to_belong(phase: PhaseArchive, plan: Plan, earlier: list[PlanArchive]
     created = field.value if field else ""
     if phase.is_ours:
         log_is_whole = any(entry.text.startswith(PLAN_CREATED) for entry in plan.log)
-        return bool(created) and created == phase.field("Plan Created") and not log_is_whole
+        neighbours = (phase.field("Came After"), phase.field("Came Before"))
+        is_known = bool(created) or any(landmark(other.section) in neighbours for other in plan.phases)
+        return is_known and created == phase.field("Plan Created") and not log_is_whole
     day = phase.archived_at.date()
     later_plans = [old for old in earlier if old.archived_at.date() >= day and (plan.name or "") in old.text]
     if any(parse_plan(old.text).name == plan.name for old in later_plans):

@@ -95,7 +95,7 @@ def next_task(args: Args, out: Output) -> None:
         ready = plan.find(ready=True)
         out.result([task.to_dict() for task in ready], _by_group(ready))
     else:
-        out.result(first.to_dict(), "\n".join([str(first), *(_detail(detail) for detail in first.details)]))
+        out.result(first.to_dict(), "\n".join([with_owner(first), *(_detail(detail) for detail in first.details)]))
 
 
 def _detail(text: str) -> str:

@@ -8,7 +8,7 @@ from planctl.cli.command import READS, Args, command, flag
 from planctl.cli.output import Output, harmless
 from planctl.cli.reading import counts_of
 from planctl.cli.sources import read_plan
-from planctl.model.claims import owner_of
+from planctl.model.claims import holder_of
 from planctl.model.plan import Plan
 from planctl.model.progress import headline, phase_progress, why_nothing_is_ready, with_owner
 from planctl.model.status import Status, progress_bar
@@ -38,7 +38,7 @@ def _groups(plan: Plan) -> dict[str, list[Task]]:
     return {
         "In progress": list(plan.find(status=Status.IN_PROGRESS)),
         "Blocked": list(plan.find(status=Status.BLOCKED)),
-        "Assigned": list(filter(owner_of, plan.find(status=Status.PENDING))),
+        "Assigned": list(filter(holder_of, plan.find(status=Status.PENDING))),
     }
 
 
@@ -75,9 +75,9 @@ def _as_json(plan: Plan) -> dict[str, Any]:
         "in_progress": [task.to_dict() for task in groups["In progress"]],
         "blocked": [task.to_dict() for task in groups["Blocked"]],
         "claims": [
-            {"task": selector_of(held), "owner": owner_of(held), "claimed": held.tags.get("claimed")}
+            {"task": selector_of(held), "owner": holder_of(held), "claimed": held.tags.get("claimed")}
             for held in plan.tasks
-            if owner_of(held) and not held.status.finished
+            if holder_of(held) and not held.status.finished
         ],
         "next": task.to_dict() if task else None,
     }

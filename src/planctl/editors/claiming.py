@@ -17,20 +17,25 @@ from planctl.model.text import listing
 class Claimant:
     def __init__(self, plan: Plan, owner: str, force: bool, stale_before: datetime | None) -> None:
         self._plan = plan
-        self._owner = owner
         self._force = force
         self._stale_before = stale_before
-        self._holders = holders(plan)
+        self._rivals = {
+            root: [task for task in held if owner_of(task) != owner] for root, held in holders(plan).items()
+        }
+        self._closed = {root for root, rivals in self._rivals.items() if not all(map(self._may_take, rivals))}
 
     def rivals(self, task: Task) -> list[Task]:
         """The tasks by which other owners hold this one's tree."""
-        return [held for held in self._holders.get(ancestry(task)[-1], ()) if owner_of(held) != self._owner]
+        return self._rivals.get(ancestry(task)[-1], [])
 
     def first_of(self, candidates: Sequence[Task]) -> Task:
         for task in candidates:
-            rivals = self.rivals(task)
-            available = task.status is Status.PENDING or (task.status is Status.IN_PROGRESS and task in rivals)
-            if available and not self._plan.waiting_on(task) and all(map(self._may_take, rivals)):
+            if ancestry(task)[-1] in self._closed:
+                continue
+            available = task.status is Status.PENDING or (
+                task.status is Status.IN_PROGRESS and task in self.rivals(task)
+            )
+            if available and not self._plan.waiting_on(task):
                 return task
         if not self._plan.next_task:
             reason = why_nothing_is_ready(self._plan)

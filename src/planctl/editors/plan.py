@@ -21,6 +21,7 @@ from planctl.model.status import Status
 from planctl.model.task import Task, selector_of
 from planctl.model.text import listing, plural, trim_blank_lines, words
 from planctl.writers import fields, numbering, sections, style, task_lines, task_list
+from planctl.writers.proof import combine
 
 _TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
 
@@ -57,7 +58,7 @@ class PlanEditor(MarkingEditor):
 
         with self._all_or_nothing():
             task = self._add_details(added(self._apply(change, added)), details)
-        self._warn_of_missing(task)
+        self._warn_of_dependencies(task)
         return task
 
     def edit_task(
@@ -80,7 +81,7 @@ class PlanEditor(MarkingEditor):
                 found = self._retitle(found, title.strip())
             found = self._retag(found, None, {**dict.fromkeys(_several(untag)), **(tags or {})})
             found = self._add_details(found, details)
-        self._warn_of_missing(found)
+        self._warn_of_dependencies(found)
         return found
 
     def remove_task(self, task: str | Task, *, force: bool = False) -> Task:
@@ -103,8 +104,8 @@ class PlanEditor(MarkingEditor):
         """Add a phase after the last one. It takes the next number, unless `title` starts `Phase N:`."""
         plan, title = self.plan, style.one_line(title, "title")
         number = str(numbering.next_phase_number(plan))
-        if given := re.fullmatch(r"(?i)phase (\d+(?:\.\d+)*)(?::| -) +(.+)", title):
-            number, title = given.groups()
+        if given := re.fullmatch(r"(?i)phase (\d+(?:\.\d+)*)(?:(?::| [-–—]) +(.+))?", title):
+            number, title = given[1], style.one_line(given[2] or "", "title after the phase's number")
             if number in archived(plan).phases or any(phase.number == number for phase in plan.phases):
                 raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
         change = sections.add_phase(plan, number, title)
@@ -159,10 +160,9 @@ class PlanEditor(MarkingEditor):
         chosen = claimant.first_of(plan.find(phase=phase, tag=tag)) if task is None else claimant.check(plan.task(task))
         tags = {"owner": owner, "claimed": clock.utc_stamp(now)}
         rivals = claimant.rivals(chosen)
+        taken_over = [rival for rival in rivals if rival is not chosen and not rival.status.finished]
         with self._all_or_nothing():
-            for rival in rivals:
-                if rival is not chosen and not rival.status.finished:
-                    self._retag(self.plan.task(f"line:{rival.line}"), None, tags)
+            self._apply(combine(task_lines.change_line(t, None, task_lines.set_tags(t, tags)) for t in taken_over))
             claimed = self._retag(self.plan.task(f"line:{chosen.line}"), Status.IN_PROGRESS, tags)
         for rival in rivals:
             self._warn("reassigned", f"{selector_of(rival)} was held by {owner_of(rival)}", rival.line)
@@ -214,9 +214,11 @@ class PlanEditor(MarkingEditor):
         model = next((other for other in plan.tasks if len(other.node.children) > 3), None)
         return self._apply(task_lines.add_details(plan.text, task, wanted, model)).task(f"line:{task.line}")
 
-    def _warn_of_missing(self, task: Task) -> None:
+    def _warn_of_dependencies(self, task: Task) -> None:
         if missing := missing_dependencies(self.plan, task):
             self._warn("missing-dependency", f"no task has the id {listing(missing, 'or')}", task.line)
+        if task.id in task.depends:
+            self._warn("self-dependency", f"{task.id} depends on itself, so it can never be ready", task.line)
 
     def _write_section(self, heading: str, text: str, create: bool, append: bool) -> Section:
         plan, lines = self.plan, style.markdown_lines(text, "text")

@@ -19,7 +19,7 @@ _ERRORS = {
     "conflict-markers": "A merge is unresolved, so counts may be doubled. Edits are refused.",
     "unclosed-fence": "A code fence is never closed, and hides checkboxes, headers or tags.",
     "unclosed-comment": "An HTML comment is never closed, and hides checkboxes, headers or tags.",
-    "hidden-tasks": "A `---` on the first line makes front matter of the checkboxes under it.",
+    "hidden-tasks": "Checkboxes are not counted, as a `---` on line one or an empty bullet is above them.",
     "unclosed-tag": "A Current Understanding block is never closed, so it is not read.",
 }
 _WARNINGS = {

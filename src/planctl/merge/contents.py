@@ -8,8 +8,10 @@ from typing import TypeVar
 from planctl.errors import PlanError
 from planctl.merge.lines import Conflict, merge_prose
 from planctl.merge.units import Unit
+from planctl.model.node import children
 from planctl.model.stamps import read_stamp
 from planctl.model.status import Status
+from planctl.model.tags import tag_key
 from planctl.model.task import Task
 from planctl.writers.splice import apply_within
 from planctl.writers.task_lines import set_tags
@@ -29,7 +31,8 @@ def merge_unit(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> lis
         return [ours.text]
     if base and base.text == ours.text:
         return [theirs.text]
-    if ours.kind == "field" and (later := _later(ours.stamp, theirs.stamp)):
+    same_but_for_time = ours.text.replace(ours.stamp or "", "") == theirs.text.replace(theirs.stamp or "", "")
+    if ours.kind == "field" and same_but_for_time and (later := _later(ours.stamp, theirs.stamp)):
         return [ours.text if later == ours.stamp else theirs.text]
     if base is None or ours.is_guess or theirs.is_guess:
         return [Conflict(ours.text, theirs.text)]
@@ -70,7 +73,7 @@ def _merge_line(*tasks: Task) -> str:
     bullets, boxes, texts = zip(*([part.text for part in task.node.children[:3]] for task in tasks), strict=True)
     base, ours, theirs = tasks
     statuses = [task.status for task in tasks]
-    if statuses[0] is Status.PENDING and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
+    if statuses[0] not in statuses[1:] and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
         box = boxes[statuses.index(Status.COMPLETED)]
     elif ours.marker.lower() == theirs.marker.lower():
         box = prefer_changed(*boxes)
@@ -82,7 +85,10 @@ def _merge_line(*tasks: Task) -> str:
     _one_change((task.id, task.title) for task in tasks)
     carrier = theirs if (ours.id, ours.title) == (base.id, base.title) != (theirs.id, theirs.title) else ours
     tags = {key: _merge_tag(key, tasks) for key in {**ours.tags, **theirs.tags}}
-    changes = {key: value for key, value in tags.items() if value != carrier.tags.get(key)}
+    spelled = {
+        tag_key(tag): tag.children[0].text[1:-1] for task in tasks for tag in children(task.node.children[2], "tag")
+    }
+    changes = {spelled[key]: value for key, value in tags.items() if value != carrier.tags.get(key)}
     return f"{_one_change(bullets)}{box}{apply_within(carrier.node.children[2], set_tags(carrier, changes))}"
 
 

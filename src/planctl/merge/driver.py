@@ -14,7 +14,7 @@ from planctl.merge.assembly import Assembly
 from planctl.merge.contents import prefer_changed
 from planctl.merge.lines import Conflict, merge_prose
 from planctl.merge.matching import match
-from planctl.merge.renumbering import new_ids, renumber
+from planctl.merge.renumbering import incoming_ids, moved_ids, renumber
 from planctl.merge.units import Unit, cut
 from planctl.model.plan import Plan
 from planctl.model.task import Task, share_wording
@@ -93,25 +93,29 @@ def _merge_structure(texts: list[str], newline: str, path: Path | None) -> tuple
         share_wording(plan.tasks, known)
         return plan
 
-    base, ours, theirs = (cut(parse(text)) for text in texts)
-    match(_units(base), _units(ours))
-    match(_units(base), _units(theirs))
-    promoted = promoted_ids(path) if path and is_gsd else []
-    renamed = new_ids(_units(ours), _units(theirs), promoted)
-    notes = [f"the incoming {old} is now {new}" for old, new in renamed.items()]
-    if renamed:
-        texts = [*texts[:2], renumber(texts[2], texts[0], renamed)]
-        theirs = cut(parse(texts[2]))
-        match(_units(base), _units(theirs))
+    base, ours, theirs = _matched(map(parse, texts))
+    moved = moved_ids(_units(base), _units(ours))
+    incoming = incoming_ids(_units(ours), _units(theirs), promoted_ids(path) if path and is_gsd else [])
+    notes = [f"the incoming {old} is now {new}; check other files that name it" for old, new in incoming.items()]
+    if moved or incoming:
+        texts = [renumber(texts[0], texts[0], moved, {}), texts[1], renumber(texts[2], texts[0], moved, incoming)]
+        base, ours, theirs = _matched(map(parse, texts))
     assembly = Assembly(base, ours, theirs, newline)
     pieces = _tidied(assembly.pieces)
     clean = [piece for piece in pieces if isinstance(piece, str)]
     if len(clean) == len(pieces) and not assembly.reads_as_meant(_units(cut(parse("".join(clean))))):
-        # One side's fence would hide what the other added, or a subtask would change parents: a person must look.
+        # A fence would hide what the other side added, or something would change parents: a person must look.
         pieces = _tidied(merge_prose(*texts))
         if not any(isinstance(piece, Conflict) for piece in pieces):
             pieces = _tidied([Conflict(texts[1], texts[2])])
     return pieces, notes
+
+
+def _matched(documents: Iterable[Plan | Work]) -> list[list[str | Unit]]:
+    base, *sides = map(cut, documents)
+    for side in sides:
+        match(_units(base), _units(side))
+    return [base, *sides]
 
 
 def _units(items: Sequence[str | Unit]) -> list[Unit]:

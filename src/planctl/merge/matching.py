@@ -8,7 +8,6 @@ from difflib import SequenceMatcher
 
 from planctl.merge.units import Unit
 
-_WAYS = 3
 _SIMILAR = 0.5
 _MOST_PAIRS_COMPARED = 400
 
@@ -17,7 +16,7 @@ def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     """Give each unit a key: its position in the base, or for a new unit, what it calls itself."""
     for position, unit in enumerate(base):
         unit.key = position
-    for way in range(_WAYS):
+    for way in range(max((len(unit.names) for unit in base), default=0)):
         _match_by_name(base, side, way)
     _match_by_position(base, side)
     seen: Counter[Hashable] = Counter()
@@ -37,7 +36,7 @@ def _match_by_name(base: Sequence[Unit], side: Sequence[Unit], way: int) -> None
     groups: dict[Hashable, tuple[list[Unit], list[Unit]]] = {}
     for which, units in enumerate([[u for u in base if u.key not in taken], [u for u in side if u.key is None]]):
         for unit in units:
-            if unit.names[way] is not None:
+            if way < len(unit.names) and unit.names[way] is not None:
                 groups.setdefault((unit.kind, unit.names[way]), ([], []))[which].append(unit)
     for old, new in groups.values():
         for original, unit in zip(old, new, strict=False):
@@ -59,6 +58,9 @@ def _match_by_position(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     for old, new in stretches.values():
         if len(old) * len(new) <= _MOST_PAIRS_COMPARED:
             _pair(old, new)
+        elif len(old) == len(new):
+            for original, unit in zip(old, new, strict=True):
+                _pair([original], [unit])
 
 
 def _pair(old: list[Unit], new: list[Unit]) -> None:

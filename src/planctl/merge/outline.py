@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from planctl.merge.lines import Hunk
 from planctl.merge.units import Unit
+from planctl.model.plan import is_log_key
+from planctl.model.text import heading_key
 
 
 class Slot(NamedTuple):
@@ -33,7 +35,18 @@ def settle(hunk: Hunk[Entry], units: Mapping[Hashable, Unit]) -> list[Entry] | N
         if has_additions and _headings(spine) < _headings(other):
             return None
         return _graft(base, spine, other, units)
-    return None
+    # One side started the log where the other started some other section.
+    first, last = sorted(hunk[1:], key=_starts_log)
+    is_section = "".join(_prose(first)[:1]).startswith("#") and not any(map(_is_log_heading, _prose(first)))
+    return first + last if not base and is_section and _starts_log(last) else None
+
+
+def _starts_log(version: list[Entry]) -> bool:
+    return any(map(_is_log_heading, _prose(version)[:1]))
+
+
+def _is_log_heading(line: str) -> bool:
+    return line.startswith("#") and is_log_key(heading_key(line))
 
 
 def _candidates(hunk: Hunk[Entry]) -> list[tuple[list[Entry], list[Entry]]]:

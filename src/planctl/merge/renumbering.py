@@ -6,44 +6,45 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from planctl.merge.matching import is_new
-from planctl.merge.units import Unit
+from planctl.merge.units import RECORD_ID, Unit
 from planctl.model.text import lines_with_ends
 from planctl.writers.numbering import next_serial
 
-_ID = r"(?<![\w-])LO(?:G|OP)-\d+(?!\w)"
+
+def moved_ids(base: Sequence[Unit], ours: Sequence[Unit]) -> dict[str, str]:
+    """The base's ids that our side has changed, as an earlier step of a rebase does."""
+    old = {unit.key: unit.id for unit in _records(base)}
+    return {name: unit.id for unit in _records(ours) if (name := old.get(unit.key)) and unit.id and unit.id != name}
 
 
-def new_ids(ours: Sequence[Unit], theirs: Sequence[Unit], promoted: Iterable[str]) -> dict[str, str]:
-    """The id that each incoming id becomes."""
-    mine, yours = ([unit for unit in units if re.fullmatch(_ID, unit.id or "")] for units in (ours, theirs))
-    by_key = {unit.key: unit for unit in mine if not is_new(unit)}
-    by_wording = {_wording(unit): unit for unit in mine if is_new(unit)}
+def incoming_ids(ours: Sequence[Unit], theirs: Sequence[Unit], promoted: Iterable[str]) -> dict[str, str]:
+    """What the ids of their new records become: those of our copies, or else, if any is taken, the next free."""
+    copies = {re.sub(RECORD_ID, "", unit.text): unit.id for unit in _records(ours) if is_new(unit)}
     renamed: dict[str, str] = {}
     incoming = []
-    for unit in yours:
-        # An earlier step of a rebase may have brought this record over under another id.
-        twin = by_wording.get(_wording(unit)) if is_new(unit) else by_key.get(unit.key)
-        if twin and twin.id and unit.id:
-            renamed[unit.id] = twin.id
-        elif is_new(unit) and unit.id:
-            incoming.append(unit.id)
-    taken = [*promoted, *(unit.id or "" for unit in mine)]
+    for unit in filter(is_new, _records(theirs)):
+        if copy := copies.get(re.sub(RECORD_ID, "", unit.text)):
+            renamed[unit.id or ""] = copy
+        else:
+            incoming.append(unit.id or "")
+    taken = [*promoted, *(unit.id or "" for unit in _records(ours))]
     if not set(incoming).isdisjoint(taken):
-        taken = [*(unit.id or "" for unit in yours if not is_new(unit)), *taken]
+        taken = [*(unit.id or "" for unit in _records(theirs) if not is_new(unit)), *taken]
         for name in dict.fromkeys(incoming):
             renamed[name] = next_serial(name.rstrip("0123456789"), taken)
             taken.append(renamed[name])
     return {old: new for old, new in renamed.items() if old != new}
 
 
-def renumber(theirs: str, base: str, renamed: Mapping[str, str]) -> str:
-    """Change the ids in the lines that the incoming side wrote."""
-    old_lines = set(lines_with_ends(base))
-    return "".join(
-        line if line in old_lines else re.sub(_ID, lambda found: renamed.get(found[0], found[0]), line)
-        for line in lines_with_ends(theirs)
-    )
+def renumber(text: str, base: str, moved: Mapping[str, str], incoming: Mapping[str, str]) -> str:
+    """Change `moved` ids everywhere, and `incoming` ones in the lines that the base does not have."""
+    old_lines, both = set(lines_with_ends(base)), {**moved, **incoming}
+    return "".join(_renamed(line, moved if line in old_lines else both) for line in lines_with_ends(text))
 
 
-def _wording(unit: Unit) -> str:
-    return re.sub(_ID, "", unit.text)
+def _renamed(line: str, ids: Mapping[str, str]) -> str:
+    return re.sub(RECORD_ID, lambda found: ids.get(found[0], found[0]), line)
+
+
+def _records(units: Sequence[Unit]) -> list[Unit]:
+    return [unit for unit in units if re.fullmatch(RECORD_ID, unit.id or "")]

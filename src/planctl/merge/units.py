@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ from planctl.model.text import indent_of, lines_with_ends, name_key, width, word
 from planctl.model.work import Work, block_nodes, block_tag, tables_of
 from planctl.writers import style
 
+RECORD_ID = r"(?<!\w)(?<![A-Za-z]-)LO(?:G|OP)-\d+(?!\w)"
+
 
 @dataclass(eq=False, slots=True)
 class Unit:
@@ -27,6 +30,7 @@ class Unit:
     id: str | None = None
     stamp: str | None = None
     task: Task | None = None
+    parent: Task | None = None
     text: str = ""
     gap: str | None = None  # what parts it from the unit before, if that is of the same kind
     key: Hashable = None  # the same in each version, once they are matched
@@ -66,27 +70,36 @@ def _whole_lines(text: str, span: Span) -> Span:
     return Span(style.line_start(text, span.start), style.line_after(text, span.end))
 
 
+def _task_units(text: str, task: Task) -> Iterator[Unit]:
+    """The task up to its first subtask, and each stretch of its own details after one."""
+    node, title = task.node, task.title
+    subtasks = [part for part in node.children[3:] if part.kind in ("task", "criterion")]
+    ends = [*(style.gap_start(text, part.start) for part in subtasks), node.end]
+    name = task.id.lower() if task.id else None
+    place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
+    # An unchanged title is surer than the id, as people renumber tasks by hand.
+    names = ((name, title, place), (title, place) if title else None, name, None if name else title)
+    yield Unit("task", Span(node.start, ends[0]), names, name, task=task, parent=task.parent)
+    for subtask, end in zip(subtasks, ends[1:], strict=True):
+        if subtask.end < end:
+            yield Unit("details", Span(subtask.end, end), (name or (title, place),), parent=task)
+
+
 def _plan_units(plan: Plan) -> Iterator[Unit]:
     for task in (*plan.tasks, *plan.criteria):
-        node, title = task.node, task.title
-        inner = next((part for part in node.children[3:] if part.kind in ("task", "criterion")), None)
-        span = Span(node.start, style.gap_start(plan.text, inner.start) if inner else node.end)
-        name = task.id.lower() if task.id else None
-        place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
-        names = ((name, title, place), name, None if name else title)
-        yield Unit("task", span, names, name, task=task)
+        yield from _task_units(plan.text, task)
     for entry, node in zip(plan.log, log_nodes(plan), strict=True):
-        yield Unit("log", node.span, (words(node.text), node.children[1].text, None), stamp=entry.timestamp)
+        yield Unit("log", node.span, (words(node.text), node.children[1].text), stamp=entry.timestamp)
     for field in all_fields(plan.fields):
         if isinstance(field.value, str):
             stamp = field.value if is_updated_key(field.key) else None
-            yield Unit("field", _whole_lines(plan.text, field.span), (name_key(field.key), None, None), stamp=stamp)
+            yield Unit("field", _whole_lines(plan.text, field.span), (name_key(field.key),), stamp=stamp)
 
 
 def _work_units(work: Work) -> Iterator[Unit]:
     for block in block_nodes(work):
         tag = block_tag(block).lower()
-        yield Unit("block", _whole_lines(work.text, block.span), (tag, None, None), tag)
+        yield Unit("block", _whole_lines(work.text, block.span), (tag,), tag)
     for entry in work.entries:
         yield _record("entry", entry, entry.node, entry.timestamp)
     loops = {loop.node: loop for loop in work.loops}
@@ -95,9 +108,10 @@ def _work_units(work: Work) -> Iterator[Unit]:
     for table in tables_of(work):
         for row, values in rows_of(table):
             if row not in loops:
-                yield Unit("row", row.span, (words(row.text), None, values.get("id") or None))
+                yield Unit("row", row.span, (words(row.text), values.get("id") or None))
 
 
 def _record(kind: str, record: Entry | Loop, node: Node, stamp: str | None) -> Unit:
-    """A rebase may have given the record another id, so its title and time are surer than the id alone."""
-    return Unit(kind, node.span, ((record.id, record.title), (record.title, stamp), record.id), record.id)
+    """A rebase may have given the record another id, so its words are surer than the id alone."""
+    wording, heading = re.sub(RECORD_ID, "", node.text), (record.title, stamp)
+    return Unit(kind, node.span, ((record.id, wording), wording, (record.id, heading), heading, record.id), record.id)

@@ -18,6 +18,11 @@ def owner_of(task: Task) -> str | None:
     return None if task.status is Status.PENDING and "claimed" in tags else tags.get("owner")
 
 
+def holder_of(task: Task) -> str | None:
+    """The task's owner, or else that of the nearest task above it."""
+    return next(filter(None, map(owner_of, ancestry(task))), None)
+
+
 def claimed_at(task: Task) -> datetime | None:
     return read_instant(task.tags.get("claimed"))
 

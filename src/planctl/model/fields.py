@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from planctl.model.node import Node, Span, child, child_text
+from planctl.model.node import Node, Span
 from planctl.model.text import name_key
 
 FIELD_LINE = "line"
@@ -27,6 +27,7 @@ class Fields(Mapping[str, Any]):
 
     def __init__(self, fields: Sequence[Field]) -> None:
         self._fields = fields
+        self._by_spelling = {field.key: field for field in reversed(fields)}
         self._by_key = {name_key(field.key): field for field in reversed(fields)}
 
     def __getitem__(self, key: str) -> Any:
@@ -46,7 +47,7 @@ class Fields(Mapping[str, Any]):
 
 def find_field(fields: Fields, key: str) -> Field | None:
     """The first field spelled exactly so, or else the first in another letter case."""
-    return next((field for field in fields._fields if field.key == key), fields._by_key.get(name_key(key)))
+    return fields._by_spelling.get(key) or fields._by_key.get(name_key(key))
 
 
 def all_fields(fields: Fields) -> Sequence[Field]:
@@ -67,8 +68,14 @@ def text_field(fields: Fields, key: str) -> Field | None:
     return field if field and field.value and isinstance(field.value, str) else None
 
 
-def read_field(node: Node) -> Field:
-    value = child(node, "field_value")
-    end = max(part.end for part in node.children if part.kind != "space")
-    key = (child_text(node, "field_key") or "").strip()
-    return Field(key, value.text if value else "", value.span if value else Span(end, end), node.line, FIELD_LINE)
+def read_fields(node: Node) -> list[Field]:
+    fields: list[Field] = []
+    for part in node.children:
+        if part.kind == "field_key":
+            key = part.text.strip()
+        elif part.kind == "field_close":
+            end = part.start + len(part.text.rstrip())
+            fields.append(Field(key, "", Span(end, end), node.line, FIELD_LINE))
+        elif part.kind == "field_value":
+            fields[-1] = fields[-1]._replace(value=part.text, span=part.span)
+    return fields

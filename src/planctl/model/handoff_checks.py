@@ -13,9 +13,9 @@ from planctl.model.text import split_lines, words
 from planctl.model.work import SPEC_BLOCKS, Work, block_body, block_nodes, block_tag, find_block, state_tag
 
 _VAGUE = (
-    r"(?:(?:continue|resume|proceed|finish|complete|keep (?:going|working)|carry on|work(?:ing)?|do|pick up"
+    r"(?>(?:[a-z]+-\d+|continue|resume|proceed|finish|complete|keep (?:going|working)|carry on|work(?:ing)?|do|pick up"
     r"|on|with|the|this|that|it|current|next|same|remaining|tasks?|steps?|things?|implementation|implementing"
-    r"|where|we|i|left off|as planned|as before|tomorrow|later|tbd|todo|[a-z]+-\d+|\d+)\b\W*)+"
+    r"|where|we|i|left off|as planned|as before|tomorrow|later|tbd|todo|\d+)\b\W*)+"
 )
 _LOST_CONTEXT = (
     r"(?i)\b(?:as (?:we |previously )?(?:discussed|agreed|mentioned)(?! in \S*[\d.]\w)|like we (?:said|discussed)"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from planctl.model import select
 from planctl.model.document import Document
-from planctl.model.fields import Field, Fields, read_field
+from planctl.model.fields import Field, Fields, read_fields
 from planctl.model.log import LogEntry, read_entry
 from planctl.model.node import Node, children
 from planctl.model.section import Section, is_phase, is_title, phase_number, section_key
@@ -55,7 +55,7 @@ class Plan(Document):
 
     @cached_property
     def fields(self) -> Fields:
-        return Fields([*self._front_matter, *map(read_field, field_nodes(self))])
+        return Fields([*self._front_matter, *(field for node in field_nodes(self) for field in read_fields(node))])
 
     @cached_property
     def counts(self) -> Counts:
@@ -186,7 +186,8 @@ def log_section(plan: Plan) -> Section | None:
 
 def log_nodes(plan: Plan) -> list[Node]:
     section = log_section(plan)
-    return children(section.node, "log_entry") if section else []
+    holders = [section.node, *children(section.node, "section")] if section else []
+    return [node for holder in holders for node in children(holder, "log_entry")]
 
 
 def tasks_under(plan: Plan, node: Node) -> list[Task]:

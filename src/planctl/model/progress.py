@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planctl.model.claims import owner_of
+from planctl.model.claims import holder_of
 from planctl.model.plan import Phase, Plan, is_doubtful, tasks_with_id
 from planctl.model.status import Status
 from planctl.model.task import Task, selector_of
@@ -14,7 +14,7 @@ def in_words(status: Status) -> str:
 
 
 def with_owner(task: Task) -> str:
-    owner = owner_of(task)
+    owner = holder_of(task)
     return f"{task} (held by {owner})" if owner else str(task)
 
 

@@ -63,6 +63,9 @@ def restamp(text: str, now: datetime) -> str | None:
     parts = _parts(found, None) if found else None
     if not found or not parts or not read_stamp(text):
         return None
+    named_zone = re.match(r" ([A-Z]{1,3}T)\b", text[found.end() :])
+    if named_zone and named_zone[1] != now.tzname():  # an abbreviation does not say its offset
+        return None
     if "zone" in parts:
         now = now.astimezone(timezone(_offset(parts["zone"])))
     name = _MONTHS[now.month - 1]

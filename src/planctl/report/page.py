@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from importlib.resources import files
 
@@ -34,7 +36,7 @@ def render_report(plan: Plan) -> str:
         _panels(plan),
         *_phases(plan),
         _timeline(plan),
-        *(_prose(section) for section in plan.sections if section not in shown),
+        *(_prose(plan, section) for section in plan.sections if section not in shown),
         "</body>\n</html>\n",
     ]
     return readable("\n".join(filter(None, parts)))
@@ -101,7 +103,7 @@ def _phases(plan: Plan) -> Iterable[str]:
     for phase in plan.phases:
         counts = phase.counts
         heading = f'<h2>{inline_html(phase.title)} <span class="quiet">{counts.completed}/{counts.total}</span></h2>'
-        yield f"<section>{heading}{_bar(counts)}{_own_html(phase.section)}{_tasks(plan, phase.tasks)}</section>"
+        yield _card(phase.section, heading + _bar(counts) + _own_html(plan, phase.section) + _tasks(plan, phase.tasks))
 
 
 def _tasks(plan: Plan, tasks: Sequence[Task]) -> str:
@@ -141,16 +143,33 @@ def _timeline(plan: Plan) -> str:
     section = log_section(plan)
     if section is None:
         return ""
-    return f'<section><h2>Progress Log</h2>{_own_html(section)}<ol class="timeline">{"".join(items)}</ol></section>'
+    return _card(section, f'<h2>Progress Log</h2>{_own_html(plan, section)}<ol class="timeline">{"".join(items)}</ol>')
 
 
-def _prose(section: Section) -> str:
-    body = _own_html(section)
+def _prose(plan: Plan, section: Section) -> str:
+    body = _own_html(plan, section)
     title = "About" if is_title(section) else inline_html(section.title)
-    return f"<section><h2>{title}</h2>{body}</section>" if body else ""
+    return _card(section, f"<h2>{title}</h2>{body}") if body else ""
 
 
-def _own_html(section: Section) -> str:
+def _card(section: Section, html: str) -> str:
+    """With the anchor that GitHub gives the heading, so that the plan's own links work."""
+    anchor = re.sub(r"[^\w -]", "", section.title.lower()).replace(" ", "-")
+    return f'<section id="{anchor}">{html}</section>'
+
+
+@lru_cache(maxsize=1)
+def _link_definitions(text: str) -> dict[str, str]:
+    found = re.finditer(r"(?m)^ {0,3}\[([^\[\]\r\n]+)\]:[ \t]*\S[^\r\n]*", text)
+    return {definition[1].casefold(): definition[0] for definition in found}
+
+
+def _own_html(plan: Plan, section: Section) -> str:
     """The section's own text, less what the page shows elsewhere."""
     markdown = "".join(part.text for part in section.node.children if part.kind not in _SHOWN_APART)
-    return block_html(markdown.rstrip().removesuffix("\n---")) if markdown.strip(" \t\r\n-") else ""
+    if not markdown.strip(" \t\r\n-"):
+        return ""
+    # A reference link's definition may stand in another section.
+    labels = dict.fromkeys(re.findall(r"\[([^\[\]]+)\](?!:)", markdown.casefold()))
+    definitions = filter(None, map(_link_definitions(plan.text).get, labels))
+    return block_html("\n\n".join([*definitions, markdown.rstrip().removesuffix("\n---")]))

@@ -16,7 +16,7 @@ from planctl.editors.base import apply_change
 from planctl.editors.plan import PlanEditor
 from planctl.errors import PlanError, located
 from planctl.locations import StrPath, archive_folder, plan_path
-from planctl.model.plan import Plan, is_doubtful, tasks_under
+from planctl.model.plan import Plan, archived, is_doubtful, tasks_under
 from planctl.model.section import Section, is_title, lineage, phase_number
 from planctl.model.stamps import format_stamp
 from planctl.model.text import BOM, plural, readable, slug
@@ -41,7 +41,8 @@ def archive(
         with located(file.path):
             if is_vacant(plan.text):
                 raise PlanError("nothing_to_archive", "there is no active plan to archive")
-            if phase is None and (force or plan.complete):
+            all_archived = not plan.tasks and not is_doubtful(plan) and bool(archived(plan).phases)
+            if phase is None and (force or plan.complete or all_archived):
                 apply_change(editor, sections.cut(plan, []))  # refuses an unresolved conflict
                 return _archive_plan(session, file, plan)
             chosen = _finished_phases(plan) if phase is None else [_named_phase(plan, phase, force)]
@@ -66,6 +67,11 @@ def _archive_plan(session: Session, file: File, plan: Plan) -> Moved:
 
 def _unfinished(plan: Plan, section: Section) -> int:
     return sum(not task.status.finished for task in tasks_under(plan, section.node))
+
+
+def _described(plan: Plan, section: Section) -> str:
+    count = _unfinished(plan, section)
+    return f"{section.title}, with {plural(count, 'unfinished task')}," if count else section.title
 
 
 def _finished_phases(plan: Plan) -> list[Section]:
@@ -109,8 +115,10 @@ def _archive_phases(session: Session, file: File, editor: PlanEditor, chosen: li
             f"{stem}_{session.now:%Y%m%d_%H%M%S}",
             layout.phase_archive(plan, section, session.now),
         )
-        editor.log(f"Archived {readable(section.title)} to {from_root(path, file.path)}")
+        editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
         paths.append(path)
     session.files.write(file, editor.text)
-    message = "\n".join(f"Archived {section.title} to {path}" for section, path in zip(chosen, paths, strict=True))
+    message = "\n".join(
+        f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)
+    )
     return Moved(editor.plan, tuple(paths), message, session.diff())

@@ -125,7 +125,7 @@ def dismiss(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Dis
     """Delete the saved state, damaged or not. `path` is the plan's."""
     found = find_file(PLANS) if path is None else Path(path)
     with writing(options) as session:
-        if found and options.get("if_revision"):
+        if found and (path is not None or options.get("if_revision")):
             session.open(found, "no_plan")
         saved = session.files.open(state_path(found), raw=True)
         session.files.remove(saved)

@@ -31,7 +31,9 @@ def init_plan(name: str, path: StrPath | None = None, **options: Unpack[WriteOpt
     with writing(options) as session:
         file = session.open(existing_or_default(path))
         if not is_vacant(file.text):
-            raise PlanError("exists", "a plan is already here; finish it and run `planctl archive` first", file.path)
+            raise PlanError(
+                "exists", "a plan is already here; put it away with `planctl archive --force` first", file.path
+            )
         text = BOM * file.text.startswith(BOM) + templates.new_plan(name, session.now)
         plan = parse_plan(text, file.path)
         expect(plan.name == words(name), "name")

@@ -101,6 +101,9 @@ def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: li
         if old.is_ours:
             session.files.remove(session.files.open(old.path))
     message = "\n".join(f"Restored {old.phase.title} from {old.path}" for old in chosen)
+    ids = dict.fromkeys(task.id for old in chosen for task in old.document.tasks if task.id)
+    if doubled := [name for name in ids if len(tasks_with_id(editor.plan, name)) > 1]:
+        message += f"\nMore than one task now has the id {listing(doubled, 'or')}; see `planctl lint`"
     return Moved(editor.plan, tuple(old.path for old in chosen), message, session.diff())
 
 

@@ -73,6 +73,7 @@ def update_progress(
         raise PlanError("bad_value", "security_issues must be a list")
 
     def change(state: dict[str, Any], now: str) -> str:
+        state["last_updated"] = now
         progress = _holder(state, "progress", dict)
         _holder(progress, "security_issues", list).extend(issues)
         progress.update({key: value for key, value in updates.items() if key != "security_issues"})
