@@ -23,6 +23,7 @@ INPUTS = {
         "report",
         None,
     ),
+    "hyphens": (lambda: f"<current_state>x{'A-' * 40_000}</current_state>", "work status -f .devloop/plan.md", None),
     "backticks": (lambda: f"- [ ] {' '.join('`' * n for n in range(1, 600))} [k:v]\n", "report", None),
     "chain": (lambda: numbered_plan(5000, lambda n: f" [depends:1.{n + 1}]" * (n < 5000)), "lint", None),
     "wide range": (lambda: "- [ ] 1.1 a [depends:2.1-2.999999999]\n", "tasks", None),
@@ -38,7 +39,7 @@ def capped(*words):
 def test_hostile_input(plan, name):
     make, command, limit = INPUTS[name]
     plan.write_text(make())
-    result = capped(command)
+    result = capped(*command.split())
     assert result.returncode == (2 if limit else 0), result.stderr
     assert (limit or "") in result.stderr and "bug" not in result.stderr
 

@@ -14,7 +14,7 @@ from planctl.model.work import Work, state_tag
 from planctl.parsers.plan import parse_plan
 
 _UNKNOWN = "unknown"
-_ID = r"[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)*-\d+[a-z]?"
+_ID = r"(?<![\w-])[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)*-\d+[a-z]?"
 # A figure is progress only if its words say so, or it stands on its own: "HTTP 401/403" and "coverage to 80%" do not.
 _STATED = (
     r"(?im)(?<![\w/.-]){0} *(?:of )?(?:(?:sub)?tasks|steps|complete|done|finished|through)"
