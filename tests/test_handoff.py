@@ -72,6 +72,7 @@ def test_the_overwrite_prompt(plan, project):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_resume_reads_both_schemas_and_names_stale_state(plan, project, saved, stale, encoding):
     (project / SAVED).write_text(json.dumps(saved), encoding)
+    (project / SAVED).chmod(0o444)
     resumed = state.resume()
     assert (resumed.state, bool(resumed.stale), (project / SAVED).exists()) == (saved, bool(stale), False)
     assert stale in resumed.message

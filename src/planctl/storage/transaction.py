@@ -65,8 +65,12 @@ class Transaction:
         data = encode(text, encoding or file.decoded.encoding, file.path)
         if len(data) > MAX_FILE_BYTES:
             raise too_large(file.path)
-        if data != file.data:
-            self._stage(_Write(file, text, data))
+        if data == file.data:
+            return
+        with _failures(file.path):
+            if file.exists and file.target.exists() and atomic.is_read_only(file.target):
+                raise PlanError("read_only", "the file is read-only")
+        self._steps.append(_Write(file, text, data))
 
     def create(self, folder: Path, stem: str, suffix: str, text: str, encoding: str) -> Path:
         """Stage a new file. If the name is taken, a number is added to it: nothing is overwritten."""
@@ -77,8 +81,9 @@ class Transaction:
         return path
 
     def remove(self, file: File) -> None:
+        """Stage a deletion. As with `rm`, the folder's permissions decide, not the file's."""
         if file.exists:
-            self._stage(_Write(file, None, None))
+            self._steps.append(_Write(file, None, None))
 
     def then(self, action: Callable[[], object]) -> None:
         """Run `action` after what is staged so far. If it raises, later steps are not taken."""
@@ -87,12 +92,6 @@ class Transaction:
     def changes(self) -> list[tuple[Path, str | None, str | None]]:
         """Each staged file's path, old text and new text; None stands for no file."""
         return [(w.file.path, w.file.text if w.file.exists else None, w.text) for w in self._writes()]
-
-    def _stage(self, write: _Write) -> None:
-        with _failures(write.file.path):
-            if write.file.exists and write.file.target.exists() and atomic.is_read_only(write.file.target):
-                raise PlanError("read_only", "the file is read-only")
-        self._steps.append(write)
 
     def _writes(self) -> list[_Write]:
         return [step for step in self._steps if isinstance(step, _Write)]
