@@ -59,6 +59,12 @@ def test_initialize_makes_the_folder_and_saves_nothing(project):
     assert (state["created_at"], proto.validate_state_schema(state)) == ("2026-03-04T10:30:00.000Z", [])
     assert (project / ".claude/prototypes/shop").is_dir() and not files_under(project)
     assert proto.load_state("shop") is None and proto.load_state("other") is None
+    assert (project / ".claude/prototypes/other").is_dir()
+
+
+def test_a_mistyped_name_leaves_nothing(cli, project):
+    assert cli("proto show shpo --json", code=2).json["error"] == "no_prototype"
+    assert not list(project.iterdir())
 
 
 def test_the_callers_changes_and_another_processs_are_both_saved(path):

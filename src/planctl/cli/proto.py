@@ -39,10 +39,11 @@ def _warnings_to(out: Output | None) -> Iterator[None]:
 
 
 def _load(name: str) -> dict[str, Any]:
-    state = prototype.load_state(name)
+    path = state_file(name, root_of(None, None))
+    state = prototype.load_state(name) if path.exists() else None  # a mistyped name must not leave a folder
     if state is None:
         message = f"no such prototype; start it with `planctl proto init {name}`"
-        raise PlanError("no_prototype", message, state_file(name, root_of(None, None)))
+        raise PlanError("no_prototype", message, path)
     return state
 
 

@@ -74,19 +74,28 @@ def state_file(name: str, root: Path) -> Path:
 def initialize_state(project_name: str, *, root: StrPath | None = None, now: datetime | None = None) -> dict[str, Any]:
     """A new state. Its folder is created, but the state is not saved."""
     base = root_of(None, root)
-    path = state_file(project_name, base)
-    with suppress(PlanError):  # the first save tries again, and reports it
-        make_folder(path.parent)
+    _prepare_folder(project_name, base)
     return State(new_state(project_name, now), project_name, base)
 
 
 def load_state(project_name: str, *, root: StrPath | None = None) -> dict[str, Any] | None:
-    """The saved state, or None. Schema problems are logged; damaged JSON raises `bad_json`."""
+    """The saved state; or None, with the folder made ready for a new workflow.
+
+    Schema problems are logged, and damaged JSON raises `bad_json`.
+    """
     base = root_of(None, root)
     state = read_state(project_name, base)
-    if state is not None:
+    if state is None:
+        _prepare_folder(project_name, base)
+    else:
         warn_of_problems(state, state_file(project_name, base))
     return state
+
+
+def _prepare_folder(name: str, root: Path) -> None:
+    folder = state_file(name, root).parent
+    with suppress(PlanError):  # the first save tries again, and reports it
+        make_folder(folder)
 
 
 def read_state(name: str, root: Path) -> State | None:
