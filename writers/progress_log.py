@@ -26,10 +26,9 @@ def is_newest_first(plan: Plan) -> bool | None:
     return runs_newest_first(days if len(days) > 1 else [entry.timestamp for entry in plan.log])
 
 
-def add_entries(plan: Plan, entries: Sequence[Sequence[str]]) -> Change:
-    """Add entries, given oldest first: on top if the log runs newest first, or else after the last one."""
+def add_entries(plan: Plan, entries: Sequence[Sequence[str]], *, on_top: bool = False) -> Change:
+    """Add entries, given oldest first: `on_top` of a log that runs newest first, or else after the last one."""
     text, section, nodes = plan.text, log_section(plan), log_nodes(plan)
-    on_top = bool(is_newest_first(plan))
     bullet = nodes[0 if on_top else -1].children[0].text if nodes else "- "
     items = [
         style.item_lines(style.next_bullet(bullet, step=0 if on_top else step), entry)

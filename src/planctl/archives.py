@@ -90,11 +90,8 @@ def _plan_archive(path: Path, stored: Decoded, header: re.Match[str]) -> PlanArc
     return PlanArchive(path, stored, text, when, original[1].strip("\"' ") if original else "")
 
 
-def phases_of(plan: Plan) -> list[PhaseArchive]:
+def phases_of(plan: Plan, plans: list[PlanArchive], phases: list[PhaseArchive]) -> list[PhaseArchive]:
     """This plan's archived phases, and not those of an earlier plan, even one of the same name."""
-    if plan.path is None:
-        return []
-    plans, phases = read_archives(plan.path)
     return [phase for phase in phases if phase.path.name in plan.text or _seems_to_belong(phase, plan, plans)]
 
 
@@ -119,7 +116,7 @@ def _seems_to_belong(phase: PhaseArchive, plan: Plan, earlier: list[PlanArchive]
 
 
 def archived_ids(plan: Plan) -> Archived:
-    phases = phases_of(plan)
+    phases = phases_of(plan, *read_archives(plan.path)) if plan.path else []
     ids = [task.id for phase in phases for task in phase.document.tasks if task.id]
     numbers = [phase_number(phase.phase) or "" for phase in phases]
     return Archived(frozenset(map(str.lower, ids)), frozenset(map(str.lower, numbers)))

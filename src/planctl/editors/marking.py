@@ -98,8 +98,9 @@ class MarkingEditor(Editor[Plan]):
             for field in unclear:
                 self._warn("unclear-date", f'"{field.value}" is no clear date, so it was left as it is', field.line)
         if self._entries:
-            changes.append(progress_log.add_entries(plan, self._entries))
-            if progress_log.is_newest_first(plan) is None:
+            newest_first = progress_log.is_newest_first(plan)
+            changes.append(progress_log.add_entries(plan, self._entries, on_top=bool(newest_first)))
+            if newest_first is None:
                 message = "these dates may be day-first or month-first, so the entry goes last; use YYYY-MM-DD"
                 self._warn("unclear-date", message, plan.log[0].line)
         self._statuses, self._entries, self._refresh_updated = {}, [], False

@@ -25,6 +25,7 @@ from planctl.state.plan_file import Moved, from_root, is_vacant
 from planctl.storage.transaction import File
 from planctl.writers import archive as layout
 from planctl.writers import sections, style, templates
+from planctl.writers.proof import Change
 
 
 def archive(
@@ -43,7 +44,7 @@ def archive(
                 raise PlanError("nothing_to_archive", "there is no active plan to archive")
             all_archived = not plan.tasks and not is_doubtful(plan) and bool(archived(plan).phases)
             if phase is None and (force or plan.complete or all_archived):
-                apply_change(editor, sections.cut(plan, []))  # refuses an unresolved conflict
+                apply_change(editor, Change())  # refuses an unresolved conflict
                 return _archive_plan(session, file, plan)
             chosen = _finished_phases(plan) if phase is None else [_named_phase(plan, phase, force)]
             return _archive_phases(session, file, editor, chosen)
@@ -75,12 +76,10 @@ def _described(plan: Plan, section: Section) -> str:
 
 
 def _finished_phases(plan: Plan) -> list[Section]:
-    outermost = [
-        phase.section
-        for phase in plan.phases
-        if not is_title(phase.section) and (phase.number or not sections.numbered_phases(plan))
-    ]
-    outermost = [section for section in outermost if not set(lineage(section.parent)).intersection(outermost)]
+    any_numbered = bool(sections.numbered_phases(plan))
+    phases = [p.section for p in plan.phases if not is_title(p.section) and (p.number or not any_numbered)]
+    holders = set(phases)
+    outermost = [section for section in phases if holders.isdisjoint(lineage(section.parent))]
     finished = [s for s in outermost if tasks_under(plan, s.node) and not _unfinished(plan, s)]
     if not finished or is_doubtful(plan):
         reason = "part of the plan cannot be read (see `planctl lint`)" if finished else "no phase is finished"

@@ -49,7 +49,7 @@ def _to_restore(
             return found
         names = listing(path.name for path in markdown_in(archive_folder(path))) or "none"
         raise PlanError("no_match", f'no archive is called "{name}"; {archive_folder(path)} has {names}')
-    phases = phases_of(plan)
+    phases = phases_of(plan, plans, every_phase)
     if phase is not None:
         wanted = str(phase).lower().removeprefix("phase ")
         phases = [old for old in phases if wanted in ((phase_number(old.phase) or "").lower(), old.phase.title.lower())]

@@ -75,8 +75,9 @@ def list_projects(*, root: StrPath | None = None) -> list[dict[str, Any]]:
 
 def unfinished_brief(root: Path) -> str:
     states, damaged = _scan(root)
-    lines = [f"Unfinished prototype\n{resume_summary(state, root)}" for state in states if not is_complete(state)]
-    return "\n".join([*lines[:1], *(f"planctl could not read {error}" for error in damaged.values())])
+    latest = next((state for state in states if not is_complete(state)), None)
+    lines = [] if latest is None else [f"Unfinished prototype\n{resume_summary(latest, root)}"]
+    return "\n".join([*lines, *(f"planctl could not read {error}" for error in damaged.values())])
 
 
 def _scan(root: Path) -> tuple[list[State], dict[str, PlanError]]:

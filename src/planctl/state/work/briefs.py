@@ -74,15 +74,18 @@ def _log_tail(work: Work) -> str:
 
 def _fit(title: str, parts: dict[str, str], limit: int) -> tuple[str, tuple[str, ...]]:
     """Shorten the longest parts first; if that is not enough, drop parts from the end."""
+    longest = max(map(len, parts.values()))
     for kept in range(len(parts), 0, -1)[:20]:
-        low, high, best = 40, max(40, *map(len, parts.values())), None
+        whole = _layout(title, parts, kept, longest)
+        if len(whole[0]) <= limit:
+            return whole
+        low, high, best = 40, max(40, longest), None
         while low <= high:
             cap = (low + high) // 2
             attempt = _layout(title, parts, kept, cap)
             low, high, best = (cap + 1, high, attempt) if len(attempt[0]) <= limit else (low, cap - 1, best)
-        whole = _layout(title, parts, kept, max(map(len, parts.values())))
-        if found := whole if len(whole[0]) <= limit else best:
-            return found
+        if best:
+            return best
     note = f"[Cut to fit {limit + 1} characters]"
     return (next(iter(parts.values()))[: max(limit - len(note) - 1, 0)] + f"\n{note}").strip()[:limit], tuple(parts)
 
