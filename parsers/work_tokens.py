@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from planctl.model.document import Diagnostic
-from planctl.model.text import BLANK, heading_key, split_lines
+from planctl.model.text import BLANK, LINE_END, heading_key, split_lines
 from planctl.model.work import KEY_EVENTS, SESSION_LOGS, UNDERSTANDING, footer_start
 from planctl.parsers.lexer import Line, scan
 from planctl.parsers.tag_pairs import Tag, find_tags
@@ -53,7 +53,7 @@ class WorkTokens(Tokens):
         if line.kind not in _HEADER_KINDS:
             return False
         if line.kind != "HEADING":
-            return bool(header.match(self.text, line.start)) and self.text[line.start] != "#"
+            return bool(header.match(self.text, line.start))
         return bool(header.match(self.text[line.start : line.end].lstrip(BLANK)))
 
     def _take(self, line: Line, following: Line | None) -> None:
@@ -83,7 +83,7 @@ class WorkTokens(Tokens):
 
     def _first_line_end(self, line: Line) -> int:
         """A bare header's paragraph may be underlined by a rule, which makes one heading of it all."""
-        found = re.compile(r"\r\n?|\n").search(self.text, line.start, line.end)
+        found = LINE_END.search(self.text, line.start, line.end)
         return found.end() if found else line.end
 
     def _is_atx(self, line: Line) -> bool:
@@ -113,7 +113,7 @@ class WorkTokens(Tokens):
     def _table_line(self, line: Line, following: Line | None) -> bool:
         if self._record in ("entry", "loop"):
             return False
-        is_row = line.kind in ("TEXT", "WRAPPED") and self.text.startswith("|", line.start + line.indent)
+        is_row = self._is_row(line)
         if is_row and following and self._is_table_rule(following) and not self._is_table_rule(line):
             self._close_record()
             self._record = "table"
@@ -126,9 +126,11 @@ class WorkTokens(Tokens):
             return False
         return True
 
+    def _is_row(self, line: Line) -> bool:
+        return line.kind in ("TEXT", "WRAPPED") and self.text.startswith("|", line.start + line.indent)
+
     def _is_table_rule(self, line: Line) -> bool:
-        is_row = line.kind in ("TEXT", "WRAPPED") and self.text.startswith("|", line.start + line.indent)
-        return is_row and bool(_TABLE_RULE.match(self.text, line.start, line.end))
+        return self._is_row(line) and bool(_TABLE_RULE.match(self.text, line.start, line.end))
 
     def _tagged_line(self, line: Line, tags: list[Tag]) -> None:
         if self._record == "table":

@@ -12,7 +12,7 @@ from planctl.model.node import child, child_text
 from planctl.model.plan import Plan, field_nodes
 from planctl.model.section import is_title
 from planctl.model.stamps import format_stamp, restamp
-from planctl.model.text import indent_of
+from planctl.model.text import BOM, indent_of
 from planctl.writers import style
 from planctl.writers.proof import Change, combine, content, rewrite
 from planctl.writers.splice import Splice
@@ -100,6 +100,6 @@ def _add_field(plan: Plan, key: str, value: str) -> Change:
         splice = style.insert_lines(text, last.start if wrapped else last.end, [line])
     else:
         title = next((section for section in plan.sections[:1] if is_title(section)), None)
-        start = title.node.children[0].end if title else int(text.startswith("\ufeff"))
+        start = title.node.children[0].end if title else int(text.startswith(BOM))
         splice = style.insert_paragraph(text, start, [line])
     return Change((splice,), adds=(content("field", line),))

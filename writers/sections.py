@@ -8,6 +8,7 @@ from planctl.errors import PlanError
 from planctl.model.node import Span, child
 from planctl.model.plan import Plan, log_section
 from planctl.model.section import Section, heading_text, is_phase, lineage, section_key
+from planctl.model.text import is_open_ended
 from planctl.writers import style
 from planctl.writers.proof import Change, added, content, dropping
 from planctl.writers.splice import Splice, insertion
@@ -117,9 +118,9 @@ def paste(plan: Plan, position: int, source: Plan, span: Span) -> Change:
     """Insert whole sections of another document, word for word."""
     text, block = plan.text, source.text[span.start : span.end]
     newline = style.newline_at(text, position)
-    if position == len(text) and text and not text.endswith(("\r", "\n")):
+    if position == len(text) and is_open_ended(text):
         block = newline + block[: style.line_end_before(block, len(block))]
-    elif position < len(text) and not block.endswith(("\r", "\n")):
+    elif position < len(text) and is_open_ended(block):
         block += newline * 2
     inside = [s for s in source.sections if span.start <= s.node.start < span.end]
     nodes = [section.node for section in inside if section.parent not in inside]

@@ -8,7 +8,16 @@ from collections.abc import Iterable, Sequence
 from planctl.errors import PlanError
 from planctl.model.escapes import escape_line
 from planctl.model.node import Span
-from planctl.model.text import BLANK, BOM, LINE_END, SPACES, count_line_ends, split_lines, trim_blank_lines
+from planctl.model.text import (
+    BLANK,
+    BOM,
+    LINE_END,
+    SPACES,
+    count_line_ends,
+    is_open_ended,
+    split_lines,
+    trim_blank_lines,
+)
 from planctl.writers.splice import Splice, insertion
 
 _RULE = r"[ ]{0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*"
@@ -95,7 +104,7 @@ def delete_lines(text: str, spans: Iterable[Span]) -> list[Splice]:
         if merged and span.start <= merged[-1].end:
             span = Span(merged[-1].start, max(span.end, merged.pop().end))
         merged.append(span)
-    if merged and merged[-1].end == len(text) and not text.endswith(("\r", "\n")):
+    if merged and merged[-1].end == len(text) and is_open_ended(text):
         merged[-1] = Span(line_end_before(text, merged[-1].start), len(text))
     return [Splice(span, "") for span in merged]
 

@@ -10,7 +10,7 @@ from planctl.model.escapes import escape_line
 from planctl.model.node import Node, Span, children
 from planctl.model.status import Status
 from planctl.model.tags import tag_key
-from planctl.model.task import Task, ancestry, has_bold_title, label_of, own_text
+from planctl.model.task import Task, ancestry, has_bold_title, label_of, own_text, subtask_nodes
 from planctl.model.text import BLANK, indent_of, split_lines, width
 from planctl.writers import style
 from planctl.writers.proof import Change, content, task_content
@@ -85,8 +85,8 @@ def add_details(text: str, task: Task, details: Iterable[str], model: Task | Non
     """Add bullets after the task's own details, in the style of `model`'s."""
     bullet = detail_bullet(task, model)
     # After a subtask, a bullet is the task's own only if it is indented no further than that subtask.
-    for subtask in [node for node in task.node.children if node.kind in ("task", "criterion")][-1:]:
-        bullet = min(indent_of(bullet), indent_of(subtask.children[0].text), key=width) + bullet.lstrip()
+    if subtasks := subtask_nodes(task.node):
+        bullet = min(indent_of(bullet), indent_of(subtasks[-1].children[0].text), key=width) + bullet.lstrip()
     lines = []
     for detail in details:
         first, *rest = style.inert_lines(detail, "detail")

@@ -13,35 +13,27 @@ PLANS = (".devloop/plan.md", "docs/PLAN.md", "PLAN.md")
 WORK_FILES = ("WORK.md", "gsd-lite/WORK.md", ".gsd-lite/WORK.md")
 
 
-def find_plan(start: StrPath | None = None) -> Path:
-    """The plan in `start` (the current folder) or, inside a git repository, in a parent up to its root."""
-    if found := find_file(PLANS, start):
+def plan_path(path: StrPath | None) -> Path:
+    """`path`; or else the plan in the current folder or, inside a git repository, in a parent up to its root."""
+    if found := find_file(PLANS) if path is None else Path(path):
         return found
     message = f"no plan found at {', '.join(PLANS)}; start one with `planctl init NAME`, or name one with -f"
     raise PlanError("no_plan", message)
 
 
-def find_work(start: StrPath | None = None) -> Path:
-    """WORK.md, found in the same way as the plan."""
-    if found := find_file(WORK_FILES, start):
+def work_path(path: StrPath | None) -> Path:
+    """`path`; or else WORK.md, found in the same way as the plan."""
+    if found := find_file(WORK_FILES) if path is None else Path(path):
         return found
     message = f"no work file found at {', '.join(WORK_FILES)}; run `planctl work init`, or name one with -f"
     raise PlanError("no_work", message)
-
-
-def plan_path(path: StrPath | None) -> Path:
-    return find_plan() if path is None else Path(path)
-
-
-def work_path(path: StrPath | None) -> Path:
-    return find_work() if path is None else Path(path)
 
 
 def inbox_path(path: StrPath | None) -> Path:
     """The INBOX.md beside WORK.md. `path` names either of the two."""
     if path is None and not find_file(WORK_FILES):
         inboxes = [name.replace("WORK", "INBOX") for name in WORK_FILES]
-        return find_file(inboxes) or find_work()
+        return find_file(inboxes) or work_path(None)
     found = work_path(path)
     return found.with_name("INBOX.md") if found.name.lower() == "work.md" else found
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from planctl.cli import tables
@@ -138,28 +139,22 @@ def get_section(args: Args, out: Output) -> None:
 @command("section set", 'Notes "The oven is fixed."', *_BODY)
 def set_section(args: Args, out: Output) -> None:
     """Replace a section's body, subsections included."""
-    edit_plan(
-        args,
-        out,
-        lambda editor: _wrote(editor, editor.set_section(args.heading, args.text, create=args.create)),
-    )
+    _write_section(args, out, PlanEditor.set_section)
 
 
 @command("section append", 'Notes "Order more rye."', *_BODY)
 def append_section(args: Args, out: Output) -> None:
     """Add text at the end of a section."""
-    edit_plan(
-        args,
-        out,
-        lambda editor: _wrote(editor, editor.append_section(args.heading, args.text, create=args.create)),
-    )
+    _write_section(args, out, PlanEditor.append_section)
 
 
-def _wrote(editor: PlanEditor, section: Section) -> Report:
-    return {
-        **_section(section),
-        **change_of(editor),
-    }, f"{'Updated' if editor.changed else 'No change to'} {section.title}"
+def _write_section(args: Args, out: Output, write: Callable[..., Section]) -> None:
+    def change(editor: PlanEditor) -> Report:
+        section = write(editor, args.heading, args.text, create=args.create)
+        verb = "Updated" if editor.changed else "No change to"
+        return {**_section(section), **change_of(editor)}, f"{verb} {section.title}"
+
+    edit_plan(args, out, change)
 
 
 @command("meta get", "Status", argument("key", "KEY", "in any letter case (default: all)", nargs="?"), FILE)

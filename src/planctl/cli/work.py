@@ -21,7 +21,7 @@ from planctl.cli.sources import Report, change_of, edit_work, file_on_disk, opti
 from planctl.editors.work import WorkEditor, same_id
 from planctl.errors import PlanError, located
 from planctl.locations import work_path
-from planctl.model.text import listing, plural
+from planctl.model.text import BOM, listing, plural
 from planctl.model.work import SPEC_BLOCKS, block_body, block_tag, find_block
 from planctl.state import work as workflow
 from planctl.state.work.briefs import DEFAULT_MAX_CHARS
@@ -166,7 +166,7 @@ def _read_checkpoint(name: str | None) -> dict[str, Any]:
     if name is None:
         return {}
     decoded, path = read(name, work_path, "no_file")
-    source = decoded.text.removeprefix("\ufeff")
+    source = decoded.text.removeprefix(BOM)
     if name.lower().endswith(".json") or source.lstrip().replace("\n", "").replace(" ", "").startswith('{"'):
         given = json_text.read_value(source, path)
     else:

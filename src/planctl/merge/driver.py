@@ -18,7 +18,7 @@ from planctl.merge.renumbering import incoming_ids, moved_ids, renumber
 from planctl.merge.units import Unit, cut
 from planctl.model.plan import Plan
 from planctl.model.task import Task, share_wording
-from planctl.model.text import BOM, LINE_END, lines_with_ends, shared_start, with_lf
+from planctl.model.text import BOM, LINE_END, is_open_ended, lines_with_ends, shared_start, with_lf
 from planctl.model.work import Work
 from planctl.parsers.plan import parse_plan
 from planctl.parsers.work import is_work, parse_work
@@ -67,16 +67,16 @@ def _merge(texts: list[str], marker_size: int, path: Path | None) -> Merged:
     # The byte-order mark, the line ends and the final newline each merge on their own.
     mark = BOM * prefer_changed(*(text.startswith(BOM) for text in texts))
     texts = [text.removeprefix(BOM) for text in texts]
-    is_open_ended = prefer_changed(*(bool(text) and not text.endswith(("\r", "\n")) for text in texts))
+    ends_open = prefer_changed(*map(is_open_ended, texts))
     newlines = [style.newline_at(text, 0) for text in texts]
     newline = prefer_changed(*newlines)
     if all(len(set(LINE_END.findall(text))) <= 1 for text in texts):
         texts = [with_lf(text).replace("\n", newline) for text in texts]
-    texts = [text + newline * (bool(text) and not text.endswith(("\r", "\n"))) for text in texts]
+    texts = [text + newline * is_open_ended(text) for text in texts]
     pieces, notes = _merge_structure(texts, newline, path)
     text = "".join(piece if isinstance(piece, str) else _marked(piece, marker_size, newline) for piece in pieces)
     conflicts = sum(isinstance(piece, Conflict) for piece in pieces)
-    if is_open_ended and not conflicts:
+    if ends_open and not conflicts:
         text = text[: style.line_end_before(text, len(text))]
     return Merged(mark + text, conflicts, tuple(notes))
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from planctl.merge.matching import is_new
-from planctl.merge.units import RECORD_ID, Unit
+from planctl.merge.units import RECORD_ID, Unit, without_ids
 from planctl.model.text import lines_with_ends
 from planctl.writers.numbering import next_serial
 
@@ -19,11 +19,11 @@ def moved_ids(base: Sequence[Unit], ours: Sequence[Unit]) -> dict[str, str]:
 
 def incoming_ids(ours: Sequence[Unit], theirs: Sequence[Unit], promoted: Iterable[str]) -> dict[str, str]:
     """What the ids of their new records become: those of our copies, or else, if any is taken, the next free."""
-    copies = {re.sub(RECORD_ID, "", unit.text): unit.id for unit in _records(ours) if is_new(unit)}
+    copies = {without_ids(unit.text): unit.id for unit in _records(ours) if is_new(unit)}
     renamed: dict[str, str] = {}
     incoming = []
     for unit in filter(is_new, _records(theirs)):
-        if copy := copies.get(re.sub(RECORD_ID, "", unit.text)):
+        if copy := copies.get(without_ids(unit.text)):
             renamed[unit.id or ""] = copy
         else:
             incoming.append(unit.id or "")

@@ -12,7 +12,7 @@ from planctl.model.loop import Loop
 from planctl.model.node import Node, Span
 from planctl.model.plan import Plan, log_nodes
 from planctl.model.table import rows_of
-from planctl.model.task import Task
+from planctl.model.task import Task, subtask_nodes
 from planctl.model.text import indent_of, lines_with_ends, name_key, width, words
 from planctl.model.work import Work, block_nodes, block_tag, tables_of
 from planctl.writers import style
@@ -66,6 +66,10 @@ def cut(document: Plan | Work) -> list[str | Unit]:
     return items + list(lines_with_ends(text[position:]))
 
 
+def without_ids(text: str) -> str:
+    return re.sub(RECORD_ID, "", text)
+
+
 def _whole_lines(text: str, span: Span) -> Span:
     return Span(style.line_start(text, span.start), style.line_after(text, span.end))
 
@@ -73,7 +77,7 @@ def _whole_lines(text: str, span: Span) -> Span:
 def _task_units(text: str, task: Task) -> Iterator[Unit]:
     """The task up to its first subtask, and each stretch of its own details after one."""
     node, title = task.node, task.title
-    subtasks = [part for part in node.children[3:] if part.kind in ("task", "criterion")]
+    subtasks = subtask_nodes(node)
     ends = [*(style.gap_start(text, part.start) for part in subtasks), node.end]
     name = task.id.lower() if task.id else None
     place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
@@ -113,5 +117,5 @@ def _work_units(work: Work) -> Iterator[Unit]:
 
 def _record(kind: str, record: Entry | Loop, node: Node, stamp: str | None) -> Unit:
     """A rebase may have given the record another id, so its words are surer than the id alone."""
-    wording, heading = re.sub(RECORD_ID, "", node.text), (record.title, stamp)
+    wording, heading = without_ids(node.text), (record.title, stamp)
     return Unit(kind, node.span, ((record.id, wording), wording, (record.id, heading), heading, record.id), record.id)

@@ -16,6 +16,7 @@ from planctl.model.status import Status
 from planctl.model.tags import dependencies_of, tags_of, title_of
 from planctl.model.text import BLANK, dedent, indent_of, split_lines, width
 
+_ITEMS = ("task", "criterion")
 _DETAIL_BULLET = r"\s*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]"
 
 
@@ -137,9 +138,13 @@ def marker_in(checkbox: str) -> str:
     return checkbox[1:-1].strip(BLANK) or " "
 
 
+def subtask_nodes(item: Node) -> list[Node]:
+    return [node for node in item.children[3:] if node.kind in _ITEMS]
+
+
 def own_text(item: Node) -> str:
     """The lines under a task's own, less its subtasks."""
-    return "".join([node.text for node in item.children[3:] if node.kind not in ("task", "criterion")])
+    return "".join([node.text for node in item.children[3:] if node.kind not in _ITEMS])
 
 
 def label_of(task: Task) -> Node | None:

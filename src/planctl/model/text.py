@@ -20,6 +20,11 @@ def lines_with_ends(text: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
 
 
+def is_open_ended(text: str) -> bool:
+    """Whether there is text, and its last line has no line end."""
+    return bool(text) and not text.endswith(("\r", "\n"))
+
+
 def count_line_ends(text: str, start: int, end: int) -> int:
     return text.count("\n", start, end) + text.count("\r", start, end) - text.count("\r\n", start, end)
 

@@ -61,18 +61,14 @@ def _fresh_start(saved: Path, read_plan: Callable[[], Plan | None]) -> str:
     if not saved.is_file():
         return ""
     from planctl import clock
-    from planctl.state.next_action import next_up, read_state, saved_at, staleness
+    from planctl.state.next_action import handover, read_state, saved_at, staleness
 
     state = read_state(read_text(saved).text, saved)
     stale = []
     with suppress(PlanError):  # the plan's own part reports it
         if plan := read_plan():
             stale = staleness(state, plan, clock.local_time())
-    rows = {
-        "Last completed": state.get("last_completed"),
-        "Next up": next_up(state),
-        "Notes": state.get("notes"),
-    }
+    rows = handover(state)
     rows["Stale, as the plan has moved on"] = "; ".join(stale)
     return "\n".join(
         [

@@ -17,7 +17,7 @@ from planctl.model.progress import why_nothing_is_ready, with_owner
 from planctl.model.stamps import format_stamp, read_instant
 from planctl.model.status import Status
 from planctl.model.text import count_line_ends
-from planctl.state.next_action import next_up, read_state, saved_at, staleness, state_of
+from planctl.state.next_action import handover, read_state, saved_at, staleness, state_of
 from planctl.storage.encoding import decode
 from planctl.storage.transaction import File
 from planctl.writers.style import checked
@@ -167,11 +167,7 @@ def _resume_message(state: dict[str, Any] | None, stale: list[str], plan: Plan |
     if state:
         lines = [f"Saved state from {saved_at(state)}"]
         rows = {"Plan": state.get("plan"), "Phase": state.get("phase"), "Summary": state.get("summary")}
-        rows |= {
-            "Last completed": state.get("last_completed"),
-            "Next up": next_up(state),
-            "Notes": state.get("notes"),
-        }
+        rows |= handover(state)
         lines += [f"  {label}: {value}" for label, value in rows.items() if value]
     if stale:
         lines.append(f"This state is stale, as the plan has moved on: {'; '.join(stale)}.")

@@ -71,6 +71,11 @@ def next_up(state: dict[str, Any]) -> str | None:
     return str(task) if task else None
 
 
+def handover(state: dict[str, Any]) -> dict[str, Any]:
+    """What the next session is told, by label."""
+    return {"Last completed": state.get("last_completed"), "Next up": next_up(state), "Notes": state.get("notes")}
+
+
 def staleness(state: dict[str, Any], plan: Plan, now: datetime) -> list[str]:
     """How the plan has moved on since the state was saved."""
     today, reasons = state_of(plan, now), []
