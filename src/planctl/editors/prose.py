@@ -1,0 +1,62 @@
+"""Writing a section's body, and fields."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from planctl.editors import doubts
+from planctl.model.errors import located
+from planctl.model.fields import find_field
+from planctl.model.section import Section
+from planctl.model.select import matching_sections
+from planctl.model.text import listing, plural, shorten, words
+from planctl.writers import fields, plan_effects, sections, style
+from planctl.writers.shared_text import kept_under
+
+if TYPE_CHECKING:
+    from planctl.editors.plan import PlanEditor
+
+
+def write_section(editor: PlanEditor, heading: str, text: str, create: bool, append: bool) -> Section:
+    plan, lines, kept = editor.plan, style.markdown_lines(text, "text"), []
+    if create and not matching_sections(plan.sections, heading):
+        title = style.one_line(heading, "heading").removeprefix("## ")
+        splices = [sections.add_section(plan, title, lines, before_log=True)]
+        effect = plan_effects.section_added(plan, title, lines)
+        level, new_headings, start = 2, 1, splices[0].span.start
+    else:
+        section = plan.section(heading)
+        if append:
+            splices, effect = (
+                sections.append_body(plan, section, lines),
+                plan_effects.body_appended(plan, section, lines),
+            )
+        else:
+            kept = kept_under(plan, section, lines)
+            splices, effect = (
+                sections.set_body(plan, section, kept, lines),
+                plan_effects.body_set(plan, section, kept, lines),
+            )
+        level, new_headings, start = section.level, 0, section.node.start
+    peers = sections.count_headings(plan, level) + new_headings
+    new = editor._apply(splices, effect, lambda new: sections.check_stays_inside(new, level, peers))
+    written = next(section for section in new.sections if section.node.start >= start)
+    if kept:
+        lines_kept = listing(f'"{shorten(words(plan.text[start:end]), 30)}"' for start, end in kept)
+        editor._warn("text-kept", f"{lines_kept} stays, as it belongs to the rest of the plan", written.line)
+    if lost := doubts.dropped(plan, new):
+        message = f"the new text drops {plural(len(lost), 'task')}: {listing(shorten(str(t), 40) for t in lost)}"
+        editor._warn("tasks-removed", message, written.line)
+    editor._is_restructured = True
+    return written
+
+
+def set_field(editor: PlanEditor, key: str, value: str) -> None:
+    plan, key = editor.plan, style.one_line(key, "key")
+    field, value = find_field(plan.fields, key), style.checked(value, "value")
+    with located(plan.path):
+        if field is None:
+            editor._apply([fields.add_field(plan, key, value)], plan_effects.field_added(plan, key, value))
+        elif field.value != value:
+            editor._apply([fields.set_value(plan.text, field, value)], plan_effects.fields_set(plan, [(field, value)]))
+    editor._check_is_editable()
