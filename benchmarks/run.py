@@ -62,6 +62,7 @@ def scaling():
             "lint": lambda: planctl.lint_text(text),
             "merge": lambda: planctl.merge_text(text, ours, theirs),
             "next": lambda: planctl.parse(text).find(ready=True),
+            "graph": lambda: planctl.parse(text).graph(),
         }
 
     small, large = actions(1000), actions(10_000)

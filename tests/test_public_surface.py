@@ -19,6 +19,7 @@ RETURNED = {
     "merge.driver": "Merged",
     "model.elsewhere": "Taken",
     "model.entry": "Entry",
+    "model.graph": "Graph GraphEdge GraphNode",
     "model.log": "LogEntry",
     "model.loop": "Loop",
     "model.node": "Span",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.model.choosing import choose, has_tag
 from planctl.model.dialect import Dialect
@@ -24,6 +24,9 @@ from planctl.model.status import Counts, Status, count
 from planctl.model.syntax import LogEntryNode, children_of
 from planctl.model.task import Task, label_of
 from planctl.model.text import heading_key
+
+if TYPE_CHECKING:
+    from planctl.model.graph import Graph
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
 _DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
@@ -138,6 +141,12 @@ class Plan(Document):
     def waiting_on(self, task: Task) -> tuple[str, ...]:
         """The dependencies of the task, its ancestors and its phase that are unfinished, or found nowhere."""
         return self._readiness.waiting_on(task)
+
+    def graph(self, *, optional: bool = False) -> Graph:
+        """The open tasks and what they wait on. With `optional`, those have waves too."""
+        from planctl.model.graph import graph_of
+
+        return graph_of(self, optional)
 
     @property
     def elsewhere(self) -> tuple[Taken, ...]:

@@ -68,8 +68,12 @@ class Readiness:
 
     @cached_property
     def _first_open_phase(self) -> Phase | None:
+        return next(self.phases_in_turn(), None)
+
+    def phases_in_turn(self) -> Iterator[Phase]:
+        """Where phases run in order, the open ones."""
         phases = self._roster.phases if self._roster.dialect.phases_in_order else ()
-        return next((p for p in phases if any(map(is_outstanding, p.tasks)) or p.section in self.open_phases), None)
+        return (p for p in phases if any(map(is_outstanding, p.tasks)) or p.section in self.open_phases)
 
     @cached_property
     def open_phases(self) -> list[Section]:

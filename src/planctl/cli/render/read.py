@@ -16,6 +16,7 @@ from planctl.operations.results import Counted, Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
+    from planctl.model.graph import Graph
     from planctl.operations.read.check import Checked
     from planctl.operations.read.lint import Findings
     from planctl.operations.read.report import Page
@@ -104,6 +105,22 @@ def show(done: "Outcome[Shown]", out: Output) -> str:
         *(f"{name}: {value}" for name, value in rows.items() if value),
     ]
     return "\n".join([*lines, *["Log:"] * bool(log), *(_detail(": ".join(filter(None, entry[:2]))) for entry in log)])
+
+
+@renders("graph", takes_path=True)
+def graph(
+    done: "Outcome[Graph]",
+    out: Output,
+    *,
+    format: Annotated[Literal["mermaid", "dot", "json"], About("mermaid (default), dot or json", "FORMAT")] = "mermaid",
+) -> None:
+    if format == "json":
+        out.json(done.to_dict())
+        return
+    text = done.result.to_dot() if format == "dot" else done.result.to_mermaid()
+    if format == "mermaid" and (len(done.result.edges) > 500 or len(text) > 50_000):
+        out.note("Mermaid draws at most 500 edges and 50,000 characters by default; --format dot has no such limit.")
+    out.document(text)
 
 
 @renders("status", takes_path=True)
