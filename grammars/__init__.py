@@ -7,13 +7,14 @@ cache folder. Lark's own cache is not used: it unpickles a predictable file in t
 from __future__ import annotations
 
 import hashlib
-import io
+import marshal
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import lark
 
@@ -26,16 +27,31 @@ from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.storage.private import private_folder
 
 _SLASH = r"\/"
-_DIGEST_SIZE = 32
+_DIGEST_SIZE = 64
+_FORMAT = 2  # of the cached tables
+
+# A rule's name, its length, and the symbols that it keeps: the place of each, and whether it is an inline rule.
+Rule = tuple[str, int, tuple[tuple[int, bool], ...]]
+# What Lark makes of a grammar, as plain data, which loads ten times as fast as Lark's own saved parser.
+Tables = tuple[
+    dict[str, str],  # each terminal's pattern
+    list[Rule],
+    dict[int, dict[str, int]],  # for each state and symbol, the state to shift to, or ~N to reduce by rule N
+    dict[int, list[str]],  # the terminals to try in each state, in order
+    dict[str, int],  # each start rule's first state
+    dict[str, int],  # and its last
+]
 
 
-class Grammar(NamedTuple):
+class Grammar:
     """The `.lark` files, of which the later extend the first, and the terminals that they leave to us."""
 
-    files: tuple[str, ...]
-    terminals: tuple[tuple[str, str], ...] = ()
+    def __init__(self, files: tuple[str, ...], terminals: tuple[tuple[str, str], ...] = ()) -> None:
+        self.files = files
+        self.terminals = terminals
 
 
+_shared_grammar = cache(Grammar)  # a grammar is a key, by identity, for each line that is parsed
 WORK = Grammar(("work",))
 
 
@@ -47,36 +63,69 @@ def plan_grammar(dialect: Dialect) -> Grammar:
     for status in Status:
         markers = dialect.markers.get(status, "").strip()
         terminals[f"_{status.name}"] = f"[{re.escape(markers)}]" if markers else "(?!)."
-    return Grammar(("plan", *dialect.syntax), tuple(terminals.items()))
+    return _shared_grammar(("plan", *dialect.syntax), tuple(terminals.items()))
 
 
 def build(grammar: Grammar, starts: tuple[str, ...], strict: bool = False) -> lark.Lark:
     return lark.Lark(_rules(grammar), parser="lalr", start=list(starts), maybe_placeholders=False, strict=strict)
 
 
-@cache
-def load(grammar: Grammar, starts: tuple[str, ...]) -> lark.Lark:
-    """The parser for these start rules alone, so that a command loads only the tables that it uses.
+def load(grammar: Grammar, starts: tuple[str, ...]) -> Tables:
+    """For these start rules alone, so that a command loads only the tables that it uses.
 
     A cache that is missing, damaged or unwritable only costs time.
     """
     stem = _cache_stem(grammar)
     if stem is None:
-        return build(grammar, starts)
-    path = Path(f"{stem}-{'-'.join(starts)}.tables")
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if hashlib.sha256(stored[_DIGEST_SIZE:]).digest() == stored[:_DIGEST_SIZE]:
-            return lark.Lark.load(io.BytesIO(stored[_DIGEST_SIZE:]))
-    parser = build(grammar, starts)
-    _store(parser, path)
-    return parser
+        return _tables_of(build(grammar, starts))
+    path = f"{stem}-{'-'.join(starts)}.tables"
+    with suppress(OSError), open(path, "rb", buffering=0) as stream:
+        stored = stream.read()
+        if _digest(stored[_DIGEST_SIZE:]) == stored[:_DIGEST_SIZE]:
+            tables: Tables = marshal.loads(stored[_DIGEST_SIZE:])
+            return tables
+    tables = _tables_of(build(grammar, starts))
+    _store(tables, Path(path))
+    return tables
+
+
+def _tables_of(built: lark.Lark) -> Tables:
+    front: Any = built.parser
+    table, numbers = front.parser.parser.parse_table, {rule: number for number, rule in enumerate(built.rules)}
+    actions = {
+        state: {_name(symbol): to if isinstance(to, int) else ~numbers[to] for symbol, (_, to) in row.items()}
+        for state, row in table.states.items()
+    }
+    return (
+        {_name(terminal.name): terminal.pattern.to_regexp() for terminal in built.terminals},
+        [(_name(rule.origin.name), len(rule.expansion), _kept(rule.expansion)) for rule in built.rules],
+        actions,
+        {state: [_name(terminal.name) for terminal in lexer.terminals] for state, lexer in front.lexer.lexers.items()},
+        table.start_states,
+        table.end_states,
+    )
+
+
+def _name(name: str) -> str:
+    return sys.intern("".join(name))  # some of Lark's names are tokens
+
+
+def _kept(symbols: Sequence[Any]) -> tuple[tuple[int, bool], ...]:
+    return tuple(
+        (at, not symbol.is_term and symbol.name.startswith("_"))
+        for at, symbol in enumerate(symbols)
+        if not (symbol.is_term and symbol.filter_out)
+    )
 
 
 @cache
 def _cache_stem(grammar: Grammar) -> Path | None:
-    folder, key = private_folder(), f"{_source(grammar)}{lark.__version__}{sys.version_info[:2]}"
-    return folder and folder / f"{grammar.files[-1]}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    folder, key = private_folder(), f"{_source(grammar)}{_FORMAT}{lark.__version__}{sys.version_info[:2]}"
+    return folder and folder / f"{grammar.files[-1]}-{_digest(key.encode()).hex()[:20]}"
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data).digest()  # built in, where the first use of SHA-256 starts OpenSSL
 
 
 @cache
@@ -91,10 +140,9 @@ def _source(grammar: Grammar) -> str:
     return "\n".join([*rules, *terminals, ""])
 
 
-def _store(parser: lark.Lark, path: Path) -> None:
+def _store(tables: Tables, path: Path) -> None:
     from planctl.storage import atomic, lock
 
-    tables = io.BytesIO()
-    parser.save(tables)
+    data = marshal.dumps(tables)
     with suppress(OSError, PlanError), lock.locked(path.parent, timeout=0):
-        atomic.replace(path, hashlib.sha256(tables.getvalue()).digest() + tables.getvalue())
+        atomic.replace(path, _digest(data) + data)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 
@@ -18,9 +18,9 @@ class Node:
 
     __slots__ = ("_children", "_end", "_kind", "_line", "_start")
 
-    def __init__(self, kind: str, children: tuple[Node, ...], at: int = 0) -> None:
+    def __init__(self, kind: str, children: Sequence[Node], at: int = 0) -> None:
         self._kind = kind
-        self._children = children
+        self._children = tuple(children)
         self._start: int = children[0]._start if children else at
         self._end: int = children[-1]._end if children else at
         self._line: int = children[0]._line if children else 1
@@ -86,7 +86,7 @@ def peek(node: Node) -> Node:
 def child(node: Node | None, kind: str) -> Node | None:
     """The first child of that kind."""
     for candidate in node.children if node else ():
-        if candidate.kind == kind:
+        if candidate._kind == kind:
             return candidate
     return None
 
@@ -97,4 +97,4 @@ def child_text(node: Node | None, kind: str) -> str | None:
 
 
 def children(node: Node, kind: str) -> list[Node]:
-    return [candidate for candidate in node.children if candidate.kind == kind]
+    return [candidate for candidate in node.children if candidate._kind == kind]
