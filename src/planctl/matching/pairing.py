@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
 from planctl.matching.rewording import mark_replacements
@@ -86,11 +86,13 @@ def _similarity(one: Unit, other: Unit) -> float:
     return SequenceMatcher(None, first, second, autojunk=False).ratio()
 
 
-def paired_tasks(plan: Plan, other: Plan) -> dict[Task, Task]:
-    """The task of `plan` that each of `other` is, unless another has taken its id or place."""
+def paired_tasks(plan: Plan, other: Plan, is_retitled: Callable[[Task, Task], bool]) -> dict[Task, Task]:
+    """The task of `plan` that each of `other` is, unless another has taken its id or place and not just retitled it."""
     ours, theirs = ([u for task in one.tasks for u in task_units(one.text, task) if u.task] for one in (plan, other))
     match(ours, theirs)
-    pairs = [
-        (unit.task, ours[unit.key].task) for unit in theirs if isinstance(unit.key, int) and not unit.is_replacement
-    ]
-    return {task: twin for task, twin in pairs if task and twin}
+    pairs = [(unit, ours[unit.key].task) for unit in theirs if isinstance(unit.key, int)]
+    return {
+        unit.task: twin
+        for unit, twin in pairs
+        if unit.task and twin and (not unit.is_replacement or is_retitled(twin, unit.task))
+    }

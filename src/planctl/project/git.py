@@ -35,18 +35,26 @@ def git_bytes(folder: StrPath | None, given: bytes, *arguments: str) -> subproce
 
 
 def git_folder(root: Path) -> Path | None:
-    """This worktree's own. `.git` is a file that names it, in a linked worktree or a submodule."""
-    if (root / ".git").is_dir():
-        return root / ".git"
-    named = first_line(root / ".git").removeprefix("gitdir: ")
-    return root / named if named and (root / named).is_dir() else None
+    """This worktree's own."""
+    named = _named_folder(root)
+    return named if os.path.isdir(named) else None
+
+
+def _named_folder(root: Path) -> Path:
+    """`.git` is a file that names it, in a linked worktree or a submodule."""
+    named = first_line(root / ".git").removeprefix("gitdir: ") if os.path.isfile(root / ".git") else ""
+    return root / (named or ".git")
 
 
 def shared_folder(root: Path) -> Path | None:
-    """git's common folder, if the repository has more than one worktree."""
-    own = git_folder(root)
-    common = own and own / first_line(own / "commondir")
-    return common if common and (common / "worktrees").is_dir() and any((common / "worktrees").iterdir()) else None
+    """git's common folder, if the repository has more than one worktree. A sandbox may hide it."""
+    with suppress(OSError, PlanError):
+        own = _named_folder(root)
+        if own != root / ".git" and own.parent.name == "worktrees" and not os.access(own / "HEAD", os.R_OK):
+            return own.parent.parent
+        common = own / first_line(own / "commondir")
+        return common if common != own or any((common / "worktrees").iterdir()) else None
+    return None
 
 
 def first_line(path: Path) -> str:

@@ -79,6 +79,8 @@ class Shared(Siblings):
             root, _, name = self._place
             self._survey = Survey(self._known.setdefault(root, Worktrees(root)), name, plan, self.warnings)
         try:
+            if self._is_reserved:
+                self._known[self._place[0]].check_is_seen()
             return question(self._survey)
         except PlanError as error:
             if self._is_reserved:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -13,11 +13,12 @@ from planctl.model.claims import claimed_at, owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, origin_of, roster, tasks_with_id
+from planctl.model.plan import Plan, dialect_of, origin_of, roster, tasks_with_id
 from planctl.model.roster import Roster
 from planctl.model.status import Status
 from planctl.model.task import Task
-from planctl.parsers.plan import parse_plan
+from planctl.parsers.plan import parse_plan, reparse
+from planctl.project.locations import archive_folder, markdown_in
 from planctl.project.worktrees import Worktree, Worktrees, working_copy
 from planctl.storage.encoding import decode
 
@@ -31,8 +32,12 @@ class _Copy(NamedTuple):
 
 
 class _Change(NamedTuple):
-    copy: _Copy
+    """`tasks` are those of `plan`: the worktree's copy, or one of its archives."""
+
+    worktree: Worktree
+    plan: Plan
     tasks: list[Task]
+    bases: list[Plan]
 
 
 class Survey:
@@ -49,12 +54,12 @@ class Survey:
         found: list[tuple[Worktree, str, bytes | None]] = []
         for worktree in self._worktrees.others:
             try:
-                data, rebased = working_copy(worktree, self._name)
+                data, aside = working_copy(worktree, self._name)
                 decode(data or b"", None)
             except PlanError as error:
-                data, rebased = None, ""
+                data, aside = None, []
                 self._warn(worktree, f"cannot be read ({error.message}), so only what it has committed counts")
-            found += [(worktree, worktree.head, data), *[(worktree, rebased, None)] * bool(rebased)]
+            found += [(worktree, worktree.head, data), *((worktree, commit, None) for commit in aside)]
         committed = self._worktrees.committed([commit for _, commit, data in found if data is None], self._name)
         copies = []
         for worktree, commit, data in found:
@@ -71,20 +76,38 @@ class Survey:
         changes = []
         for copy in self.copies:
             tasks = [task for task in copy.plan.tasks if task.status is not Status.PENDING]
-            for base in filter(None, (self._parse(committed[commit], copy.worktree) for commit in bases[copy.commit])):
+            parsed = (self._parse(committed[commit], copy.worktree) for commit in bases[copy.commit])
+            versions = [base for base in parsed if base]
+            for base in versions:
                 tasks = _changed(tasks, copy.plan, base)
-            changes.append(_Change(copy, tasks))
+            changes.append(_Change(copy.worktree, copy.plan, tasks, versions))
+            for archive in self._archives_of(copy) if versions else ():
+                changes.append(_Change(copy.worktree, archive, _archived(archive, copy.plan, versions), versions))
         return changes
+
+    def _archives_of(self, copy: _Copy) -> list[Plan]:
+        """Those that it has and we have not."""
+        path = copy.worktree.path / self._name
+        try:
+            new = {found.name for found in markdown_in(archive_folder(path))}
+            new -= {found.name for found in markdown_in(archive_folder(self._worktrees.root / self._name))}
+        except (OSError, PlanError):
+            return []
+        if not new:
+            return []
+        from planctl.project.archives import read_archives
+
+        plans, phases = read_archives(path, dialect_of(copy.plan))
+        whole = [reparse(copy.plan, archive.text) for archive in plans if archive.path.name in new]
+        return whole + [archive.document for archive in phases if archive.path.name in new]
 
     def taken(self, plan: Plan) -> dict[Task, Taken]:
         """Where several have one task: the one that has finished it, or else claimed it last."""
         if roster(plan) not in self._taken:
             found = [
-                Taken(
-                    ours, theirs.status, owner_of(theirs), claimed_at(theirs), copy.worktree.path, copy.worktree.branch
-                )
-                for copy, tasks in self._changes
-                for theirs, ours in _counterparts(tasks, copy.plan, plan)
+                Taken(ours, theirs.status, owner_of(theirs), claimed_at(theirs), worktree.path, worktree.branch)
+                for worktree, copy, tasks, bases in self._changes
+                for theirs, ours in _counterparts(tasks, copy, plan, bases)
                 if ours and _state(ours) != _state(theirs)
             ]
             found.sort(key=lambda t: (t.task.line, not t.status.finished, -t.claimed.timestamp() if t.claimed else 0))
@@ -123,8 +146,28 @@ def _changed(tasks: list[Task], plan: Plan, base: Plan) -> list[Task]:
     return [task for task, old in pairs if old is None or _state(old) != _state(task)]
 
 
-def _counterparts(tasks: list[Task], theirs: Plan, ours: Plan) -> Iterator[tuple[Task, Task | None]]:
-    """By id and title where both agree; or else as the merge driver would pair them."""
+def _archived(archive: Plan, plan: Plan, bases: list[Plan]) -> list[Task]:
+    """The archive's tasks that have changed and left the plan since the bases. Any others are an older plan's."""
+    tasks = [task for task in archive.tasks if task.status is not Status.PENDING]
+    for base in bases:
+        gone = Counter((task.id, task.title) for task in base.tasks) - Counter((t.id, t.title) for t in plan.tasks)
+        pairs = _counterparts(tasks, archive, base) if gone else ()
+        tasks = [task for task, old in pairs if old and (old.id, old.title) in gone and _state(old) != _state(task)]
+    return tasks
+
+
+def _counterparts(
+    tasks: list[Task], theirs: Plan, ours: Plan, bases: Sequence[Plan] = ()
+) -> Iterator[tuple[Task, Task | None]]:
+    """By id and title where both agree; or else as the merge driver would pair them.
+
+    A task that they took and gave a wholly new title is still ours of that id, if ours has the title of the `bases`.
+    """
+
+    def is_retitled(mine: Task, other: Task) -> bool:
+        before = [old for base in bases for old in tasks_with_id(base, mine.id)] if mine.id else []
+        return any(old.title == mine.title and _state(old) != _state(other) for old in before)
+
     paired: dict[Task, Task] | None = None
     for task in tasks:
         namesakes = tasks_with_id(ours, task.id) if task.id else ()
@@ -133,5 +176,5 @@ def _counterparts(tasks: list[Task], theirs: Plan, ours: Plan) -> Iterator[tuple
         else:
             from planctl.matching.pairing import paired_tasks
 
-            paired = paired_tasks(ours, theirs) if paired is None else paired
+            paired = paired_tasks(ours, theirs, is_retitled) if paired is None else paired
             yield task, paired.get(task)

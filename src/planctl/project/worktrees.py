@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +19,10 @@ from planctl.storage.reading import read_bytes
 
 _RETRIES = 10
 _PAUSE = 0.02
+_SET_ASIDE = (
+    *(f"rebase-{kind}/{note}" for kind in ("merge", "apply") for note in ("orig-head", "autostash")),
+    "MERGE_AUTOSTASH",
+)
 
 
 class Worktree(NamedTuple):
@@ -31,32 +37,44 @@ class Worktrees:
     """As they were when first asked. Each question to git is asked once, for all of them."""
 
     def __init__(self, root: Path) -> None:
-        self._root = Path(os.path.realpath(root))
+        self.root = Path(os.path.realpath(root))
         self._bases: dict[str, list[str]] = {}
 
     @cached_property
     def _listed(self) -> list[Worktree]:
         """Not a bare repository, nor one whose folder was deleted. A locked one may be on a disk that is away."""
         found: list[Worktree] = []
-        for record in self._ask("worktree", "list", "--porcelain", "-z").split("\0\0"):
+        done = run_git(self.root, "worktree", "list", "--porcelain", "-z")
+        # `-z` came with git 2.36.
+        listed = self._ask("worktree", "list", "--porcelain").replace("\n", "\0") if done.returncode else done.stdout
+        for record in listed.split("\0\0"):
             values = dict(line.partition(" ")[::2] for line in record.split("\0"))
             if "worktree" in values and values.keys().isdisjoint(("bare", "prunable")):
                 path, head = Path(os.path.realpath(values["worktree"])), values.get("HEAD", "")
                 # For a submodule, git names its git folder in place of its main worktree.
-                if not found and not (path / ".git").exists():
+                if not found and os.path.isdir(path) and not os.path.exists(path / ".git"):
                     path = Path(os.path.realpath(path / run_git(path, "config", "core.worktree").stdout.strip()))
+                with suppress(OSError):  # a mount, or letter case, may give ours a second name
+                    path = self.root if path.samefile(self.root) else path
                 branch = values.get("branch", "").removeprefix("refs/heads/") or None
                 found.append(Worktree(path, head if head.strip("0") else "", branch))
         return found
 
     @property
     def others(self) -> list[Worktree]:
-        return [worktree for worktree in self._listed if worktree.path != self._root]
+        return [worktree for worktree in self._listed if worktree.path != self.root]
+
+    def check_is_seen(self) -> None:
+        """Raise if git does not know where our worktree is: the others would not see what it takes."""
+        if len(self.others) == len(self._listed):
+            is_main = not first_line((git_folder(self.root) or self.root) / "commondir")
+            remedy = f"git config core.worktree {shlex.quote(str(self.root))}" if is_main else "git worktree repair"
+            raise PlanError("git_failed", f"the other worktrees cannot find this one (to mend that, run: {remedy})")
 
     def merge_bases(self, commits: Iterable[str]) -> dict[str, list[str]]:
         """Those of our HEAD with each commit: none for unrelated histories, and several after a criss-cross."""
-        ours = next((worktree.head for worktree in self._listed if worktree.path == self._root), None)
-        ours = run_git(self._root, "rev-parse", "-q", "--verify", "HEAD").stdout.strip() if ours is None else ours
+        ours = next((worktree.head for worktree in self._listed if worktree.path == self.root), None)
+        ours = run_git(self.root, "rev-parse", "-q", "--verify", "HEAD").stdout.strip() if ours is None else ours
         wanted = [commit for commit in dict.fromkeys(commits) if commit not in self._bases]
         self._bases |= {commit: [] for commit in wanted}
         if ours and (ranges := [f"{ours}...{commit}" for commit in wanted if commit]):
@@ -70,7 +88,7 @@ class Worktrees:
         found = dict.fromkeys(commits, b"")
         if wanted := [commit for commit in found if commit]:
             asked = os.fsencode("".join(f"{commit}:{name}\n" for commit in wanted))
-            output, at = git_bytes(self._root, asked, "cat-file", "--batch").stdout, 0
+            output, at = git_bytes(self.root, asked, "cat-file", "--batch").stdout, 0
             for commit in wanted:
                 header = output[at : (end := output.find(b"\n", at))].split()
                 size = int(header[-1]) if header and header[-1].isdigit() else -1
@@ -78,24 +96,25 @@ class Worktrees:
         return found
 
     def _ask(self, *arguments: str) -> str:
-        done = run_git(self._root, *arguments)
+        done = run_git(self.root, *arguments)
         if done.returncode:
             raise PlanError("git_failed", f"git cannot tell about the other worktrees: {words(done.stderr)}")
         return done.stdout
 
 
-def working_copy(worktree: Worktree, name: str) -> tuple[bytes | None, str]:
-    """The file's bytes and, during a rebase, the commit that still has the branch's own changes.
+def working_copy(worktree: Worktree, name: str) -> tuple[bytes | None, list[str]]:
+    """The file's bytes and, during a rebase or merge, the commits that have the changes which git set aside.
 
     git replaces a file by deleting it and writing it again, under its own lock and not ours.
     """
-    folder, data, rebased = git_folder(worktree.path), read_bytes(worktree.path / name), ""
+    folder, data = git_folder(worktree.path), read_bytes(worktree.path / name)
+    aside: list[str] = []
     for _ in range(_RETRIES if folder else 0):
         assert folder
-        rebased = "".join(first_line(folder / f"rebase-{kind}" / "orig-head") for kind in ("merge", "apply"))
+        aside = [commit for note in _SET_ASIDE if (commit := first_line(folder / note))]
         if (folder / "index.lock").exists():
             time.sleep(_PAUSE if not data else _PAUSE / 10)
         before, data = data, read_bytes(worktree.path / name)
         if data == before and (data or not (folder / "index.lock").exists()):
             break
-    return data, rebased
+    return data, aside
