@@ -110,14 +110,18 @@ class Claimant:
 
 def check_holder(plan: Plan, task: Task, owner: str) -> None:
     """Raise if somebody else now holds the task, here or in another worktree."""
-    elsewhere = taken_elsewhere(plan)
     for held in ancestry(task):
-        taken = elsewhere.get(held)
-        latest = taken if taken and taken.owner and _is_newer(taken) else None
+        latest = claim_elsewhere(plan, held)
         if name := latest.owner if latest else owner_of(held):
             if name != owner:
                 raise held_error(latest or held)
             return
+
+
+def claim_elsewhere(plan: Plan, task: Task) -> Taken | None:
+    """Another worktree's claim on the task, unless this one's is later."""
+    taken = taken_elsewhere(plan).get(task)
+    return taken if taken and taken.owner and _is_newer(taken) else None
 
 
 def _is_newer(taken: Taken) -> bool:

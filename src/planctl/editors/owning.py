@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from planctl.editors.claiming import Claimant, held_error
+from planctl.editors.claiming import Claimant, claim_elsewhere, held_error
 from planctl.editors.marking import MarkingEditor
 from planctl.model.choosing import choose
 from planctl.model.claims import owner_of
@@ -71,8 +71,11 @@ class OwningEditor(MarkingEditor):
     def release(self, task: str | Task, *, owner: str | None = None, force: bool = False) -> Task:
         """Give a task back: drop its claim, and reopen it if it is in progress. `owner` must be its holder."""
         found = self.task(task)
-        if owner is not None and not force and owner_of(found) not in (None, owner):
-            raise held_error(found)
+        taken = claim_elsewhere(self.plan, found)
+        if owner is not None and not force and (taken.owner if taken else owner_of(found)) not in (None, owner):
+            raise held_error(taken or found)
+        if taken and taken.status is Status.IN_PROGRESS:
+            self._warn("sibling", f"{taken}; only a release there, or removing that worktree, frees it", found.line)
         status = Status.PENDING if found.status is Status.IN_PROGRESS else None
         return self._retag(found, status, {"owner": None, "claimed": None})
 

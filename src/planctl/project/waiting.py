@@ -44,9 +44,8 @@ def until_ready(
             return attempt()
         except PlanError as error:
             # A merge that is under way leaves the plan gone or in conflict for a moment.
-            is_passing = error.data.get("work_left") or (
-                pause > _FIRST_PAUSE and error.code in ("no_plan", "conflict_markers")
-            )
+            is_merging = pause > _FIRST_PAUSE and error.code in ("no_plan", "conflict_markers")
+            is_passing = error.data.get("work_left") or is_merging or error.code == "lock_timeout"
             if not is_passing or time.monotonic() >= deadline:
                 raise
         give_up()
