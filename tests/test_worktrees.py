@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -39,6 +41,16 @@ def trees(project, monkeypatch):
 def commit(**settings):
     git("add", ".", **settings)
     git("commit", "-qm", "Work", **settings)
+
+
+@contextmanager
+def holding_the_lock(folder):
+    """A process that has claimed a task, and writes that once it is given a line."""
+    script = "import planctl\nwith planctl.edit() as e:\n    print(e.claim('ann').id, flush=True)\n    input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=folder, **pipes) as worker:
+        assert worker.stdout.readline() == "1.1\n"
+        yield worker
 
 
 def offered():
@@ -187,6 +199,107 @@ def test_nothing_is_handed_out_if_the_common_folder_cannot_be_written(cli, trees
     (project / "main/.git").chmod(0o755)
 
 
+@pytest.mark.parametrize("line", ["claim --owner ann", "add Sweep", "phase add Tidy"])
+def test_nothing_is_handed_out_in_a_sandbox_that_hides_the_common_folder(cli, trees, project, line):
+    trees("a")("a")
+    (project / "main").rename(project / "hidden")
+    assert "other worktrees are not counted" in cli("next").err
+    assert "--local" in cli(line, code=2).err and read(Path("PLAN.md")) == PLAN
+    cli(line, "--local")
+    cli("done 1.4")
+
+
+@pytest.mark.parametrize("is_main", [False, True])
+def test_a_worktree_that_the_others_cannot_find_takes_nothing_until_it_is_mended(
+    cli, trees, project, monkeypatch, is_main
+):
+    enter = trees("a", "b")
+    if is_main:
+        git("init", "-q", "--separate-git-dir", "../store")
+    else:
+        monkeypatch.chdir((project / "a tree").rename(project / "moved tree"))
+    remedy = re.search(r"run: git (.*)\); use --local", cli("claim --owner ann", code=2).err)[1]
+    git(*shlex.split(remedy))
+    assert cli("claim --owner ann --json").json["id"] == "1.1"
+    enter("b")
+    assert offered() == ["1.3", "1.4"]
+
+
+def test_a_git_too_old_to_list_worktrees_with_z(cli, trees, project, monkeypatch):
+    enter = trees("a")
+    old = project / "bin" / "git"
+    old.parent.mkdir()
+    old.write_text(f'#!/bin/sh\ncase "$*" in worktree*-z) exit 129;; esac\nexec "{shutil.which("git")}" "$@"\n')
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(old.parent))
+    enter("a")
+    cli("claim --owner ann")
+    enter("main")
+    assert cli("claim --owner bob --json").json["id"] == "1.3"
+
+
+@pytest.mark.parametrize("join", ["rebase", "merge"])
+def test_a_claim_that_git_has_stashed_for_a_while_still_holds(cli, trees, join):
+    enter = trees("a", "b")
+    for name in ("main", "a"):
+        enter(name)
+        Path("notes").write_text(name)
+        commit()
+    cli("claim --owner ann")
+    assert git(join, "--autostash", "main", check=False).returncode and read(Path("PLAN.md")) == PLAN
+    enter("b")
+    assert offered() == ["1.3", "1.4"]
+
+
+@pytest.mark.parametrize("label", ["Task {}: ", ""])
+@pytest.mark.parametrize(("finished", "left"), [("phase:1", ["Bake"]), ("phase:1 phase:2", [])])
+def test_what_a_sibling_has_finished_and_archived_is_not_offered(cli, trees, label, finished, left):
+    mix, bake = label.format(1.1), label.format(2.1)
+    enter = trees("a", text=f"# Rye\n\n## Phase 1: A\n\n- [ ] {mix}Mix\n\n## Phase 2: B\n\n- [ ] {bake}Bake\n")
+    cli(f"done {finished}")
+    cli("archive")
+    enter("a")
+    assert [task.title for task in planctl.load().ready()] == left
+
+
+def test_a_siblings_archive_of_an_earlier_plan_holds_nothing(cli, trees):
+    enter = trees("a")
+    cli("done 1.1-1.4")
+    cli("archive")
+    Path("PLAN.md").write_text(PLAN + "\nAgain.\n")
+    enter("a")
+    assert offered() == ["1.1", "1.3", "1.4"]
+
+
+def test_a_claimed_task_with_a_wholly_new_title_is_still_held(cli, trees):
+    enter = trees("a")
+    cli("claim --owner ann")
+    cli("edit 1.1 --title 'Handle null sessions'")
+    enter("a")
+    assert offered() == ["1.3", "1.4"]
+    Path("PLAN.md").write_text("- [ ] Task 1.1: Order flour\n")  # another plan, with the same ids
+    assert offered() == ["1.1"]
+
+
+def test_a_release_sees_the_claims_of_other_worktrees(cli, trees):
+    enter = trees("a")
+    cli("claim --owner ann --now 2026-03-04T08:00Z")
+    enter("a")
+    assert "held by ann, on branch main" in cli("release 1.1 --owner bob", code=1).err
+    assert "only a release there" in cli("release 1.1").err
+    cli("claim --owner bob --steal-after 2h")
+    enter("main")
+    assert "held by bob, on branch a" in cli("release 1.1 --owner ann", code=1).err
+    cli("release 1.1 --owner ann --force")
+
+
+def test_a_claim_waits_out_a_busy_lock(cli, trees, project, monkeypatch):
+    trees("a")
+    with holding_the_lock(project / "a tree") as worker:
+        monkeypatch.setattr("time.sleep", lambda seconds: worker.stdin.closed or worker.communicate("\n"))
+        assert cli("claim --owner bob --lock-timeout 0 --wait 60 --json").json["id"] == "1.3"
+
+
 def test_a_task_and_its_subtasks_have_one_owner_across_worktrees(cli, trees):
     enter = trees("a", text="- [ ] 1.1 A\n  - [ ] 1.1.1 B\n  - [ ] 1.1.2 C\n- [ ] 1.2 D\n")
     cli("claim --owner ann")
@@ -239,10 +352,7 @@ def test_worktrees_that_claim_and_add_at_once(trees, project, join):
 
 def test_a_worker_that_is_killed_with_the_lock_blocks_nobody(cli, trees, project):
     trees("a")
-    script = "import planctl\nwith planctl.edit() as e:\n    print(e.claim('ann').id, flush=True)\n    input()"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", script], cwd=project / "a tree", **pipes) as worker:
-        assert worker.stdout.readline() == "1.1\n"
+    with holding_the_lock(project / "a tree") as worker:
         cli("claim --owner bob --lock-timeout 0.1", code=3)
         os.kill(worker.pid, signal.SIGKILL)
     assert cli("claim --owner bob --json").json["id"] == "1.1"
@@ -290,7 +400,9 @@ def test_a_claim_waits_only_while_there_is_work_left(cli, trees, monkeypatch):
     assert caught.value.data == {"work_left": False}
 
 
-def test_the_manuals_loop_finishes_a_plan(trees, project):
+@pytest.fixture
+def manual(trees, project):
+    """The three worktrees of docs/agents.md. Returns what runs its loop in one, with a stand-in for the work."""
     trees(text=numbered_plan(4, lambda n: " [depends:1.1-1.3]" * (n == 4)))
     git("rm", "-q", ".gitattributes")
     commit()
@@ -303,10 +415,31 @@ def test_the_manuals_loop_finishes_a_plan(trees, project):
     }
 
     def run(script, name):
-        subprocess.run(
-            ["sh", "-c", script], cwd=project / name, env=variables | {"PLANCTL_OWNER": name}, timeout=120, check=True
-        )
+        settings = {"cwd": project / name, "env": variables | {"PLANCTL_OWNER": name}, "timeout": 120}
+        return subprocess.run(["sh", "-c", script], **settings).returncode
 
-    run(set_up, "main")
-    in_parallel(lambda name: run(loop, name), ["ann", "bob", "cy"])
+    assert run(set_up, "main") == 0
+    return lambda name, work="": run(loop.replace("# ... do the work ...", work), name)
+
+
+def test_the_manuals_loop_finishes_a_plan(manual):
+    assert in_parallel(manual, ["ann", "bob", "cy"]) == [0, 0, 0]
     assert planctl.load().complete and git("log", "--format=%s").stdout.count("Finish") == 4
+
+
+def test_the_manuals_loop_ends_when_only_blocked_work_is_left(cli, manual):
+    cli("done 1.1-1.3")
+    cli("block 1.4")
+    commit()
+    assert manual("ann") == 0
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        'echo a >notes; git add notes; cd "$MAIN"; echo b >notes; git add notes; git commit -qm Notes; cd -',
+        'planctl claim "$task" --owner bob --force',
+    ],
+)
+def test_the_manuals_loop_fails_on_a_conflict_or_a_lost_task(manual, work):
+    assert manual("ann", work) == 1 and not planctl.load().counts.completed
