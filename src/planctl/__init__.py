@@ -4,7 +4,7 @@ The public API is `__all__` here, and in `planctl.state`, `planctl.state.work` a
 Every other module is private.
 """
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing typing would double the time of `planctl --version`
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,11 +1,26 @@
-"""The entry point. Everything else is imported inside it, so that an early Ctrl-C is quiet too."""
+"""The entry point. Everything else is imported inside it, so that an early Ctrl-C is quiet too.
 
-from __future__ import annotations
+This module and `planctl/__init__.py` import only what Python starts with, so an answer that needs no plan is instant.
+"""
 
 import gc
+import os
 import sys
 
+from planctl import __version__
+
 _INTERRUPTED = 130
+
+
+def command() -> int:
+    """The installed command. Its files are closed by now, and freeing each object in turn is a twentieth of a run."""
+    code = main()
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except (OSError, ValueError):
+        return code
+    os._exit(code)
 
 
 def main() -> int:
@@ -18,8 +33,21 @@ def main() -> int:
 
 def run_quietly(argv: list[str]) -> int:
     try:
+        if (code := _answer_at_once(argv)) is not None:
+            return code
         from planctl.cli.dispatch import run
 
         return run(argv)
     except KeyboardInterrupt:
         return _INTERRUPTED
+
+
+def _answer_at_once(argv: list[str]) -> int | None:
+    """The exit code, or None to leave the command line to `dispatch`, which also reports what fails here."""
+    if argv == ["--version"] and sys.stdout:
+        try:
+            print(f"planctl {__version__}", flush=True)
+        except OSError:
+            return None
+        return 0
+    return None
