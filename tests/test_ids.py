@@ -112,3 +112,36 @@ def test_a_removed_id_that_the_log_names_is_not_given_again(cli, plan):
     plan.write_text("- [ ] T001 a\n- [ ] T002 b\n\n## Progress Log\n")
     cli.script("skip T002\nremove T002")
     assert cli("add c --json").json["id"] == "T003"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "first", "title", "line"),
+    [
+        (None, "Task 1.1: a", "Task 1.2: Mop", "Task 1.2: Mop"),
+        (None, "Task 1.1: a", "1.2 Mop", "Task 1.2: Mop"),
+        (None, "Task 1.1: a", "Task 1.7: Mop", "Task 1.7: Mop"),
+        (None, "Task 1.1: a", "Task 1.1: Mop", "Task 1.2: Mop"),
+        (None, "Task 1.1: a", "1.5 million rows", "Task 1.2: 1.5 million rows"),
+        (None, "Task 1.1: a", "TASK-007: Mop", "Task 1.2: TASK-007: Mop"),
+        ("openspec", "1.1 a", "2.0 release notes", "1.2 2.0 release notes"),
+        ("speckit", "T001 a", "T002 [P] Mop", "T002 [P] Mop"),
+        ("kiro", "1. a", "2. Mop", "2. Mop"),
+    ],
+)
+def test_a_title_with_its_own_id_is_not_numbered_twice(dialect, first, title, line):
+    editor = planctl.PlanEditor(f"- [ ] {first}\n", dialect=dialect)
+    editor.add_task(title)
+    assert editor.text == f"- [ ] {first}\n- [ ] {line}\n"
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_adding_before_a_task(gap):
+    editor = planctl.PlanEditor(f"## Phase 1\n\n* [ ] Task 1.1: a\n  * [ ] Task 1.1.1: step\n{gap}* [ ] Task 1.2: b\n")
+    for title, before in (("first", "1.1"), ("second", "1.2"), ("inner", "1.1.1")):
+        editor.add_task(title, before=before, depends="@1.1" * (title == "second"))
+    tasks = [
+        "1.3: first\n",
+        "1.1: a\n  * [ ] Task 1.1.2: inner\n  * [ ] Task 1.1.1: step\n",
+        "1.4: second [depends:1.3]\n",
+    ]
+    assert editor.text == "## Phase 1\n\n" + gap.join(f"* [ ] Task {task}" for task in [*tasks, "1.2: b\n"])

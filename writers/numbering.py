@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from planctl.model.plan import Plan, dialect_of, roster
 from planctl.model.references import phase_named
@@ -12,16 +13,50 @@ from planctl.writers.mentions import names_used
 _NUMBERED = r"(.*?)(\d{1,18})[a-zA-Z]?"
 
 
-def next_task_id(plan: Plan, like: str, group: str | None = None) -> str:
-    """The next id in the series of `like`. For a dotted id, `group` replaces what is before the last dot."""
-    parts = re.fullmatch(_NUMBERED, like)
-    prefix, digits = parts.groups() if parts else (f"{like}.", "1")
-    if group and prefix.endswith("."):
-        prefix = f"{group}."
-    elif group and prefix.endswith("-") and prefix[0].isdigit():  # `02-01` is the first of phase 2
-        prefix = re.sub(r"^\d(?!\d)", r"0\g<0>", group) + "-"
-    number = highest(names_used(plan), prefix) + 1
-    padding = len(digits) if digits.startswith("0") or prefix.endswith("T") else 1
+class TaskIds:
+    """Hands out the ids for one version of a plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._given: list[str] = []
+        self._highest: dict[str, int] = {}
+
+    @cached_property
+    def _used(self) -> list[str]:
+        return list(names_used(self._plan))
+
+    def next(self, like: str, group: str | None = None) -> str:
+        """The next id in the series of `like`. For a dotted id, `group` replaces what is before the last dot."""
+        prefix, digits = split_id(like)
+        if group and prefix.endswith("."):
+            prefix = f"{group}."
+        elif group and prefix.endswith("-") and prefix[0].isdigit():  # `02-01` is the first of phase 2
+            prefix = re.sub(r"^\d(?!\d)", r"0\g<0>", group) + "-"
+        if prefix not in self._highest:
+            self._highest[prefix] = highest([*self._used, *self._given], prefix)
+        return join_id(prefix, self._highest[prefix] + 1, digits)
+
+    def take(self, names: Sequence[str]) -> None:
+        """A new task has these, as its id and its dependencies."""
+        self._given += names
+        for prefix, number in self._highest.items():
+            self._highest[prefix] = max(number, highest(names, prefix))
+
+
+def split_id(name: str) -> tuple[str, str]:
+    """What names its series, and its digits."""
+    parts = re.fullmatch(_NUMBERED, name)
+    return (parts[1], parts[2]) if parts else (f"{name}.", "1")
+
+
+def shape_of(name: str) -> str:
+    """`#.#` for `1.2` and `4A.10b`."""
+    return re.sub(r"\d+[a-z]?(?![a-z])", "#", name.lower())
+
+
+def join_id(prefix: str, number: int, like: str) -> str:
+    """With the padding of the digits `like`."""
+    padding = len(like) if like.startswith("0") or prefix.endswith("T") else 1
     return f"{prefix}{number:0{padding}}"
 
 
@@ -37,8 +72,9 @@ def next_phase_number(plan: Plan) -> str:
 
 def highest(ids: Iterable[str], prefix: str) -> int:
     """The highest number that follows `prefix` in any of the ids, or 0."""
-    pattern = re.compile(re.escape(prefix) + r"(\d{1,18})", re.IGNORECASE)
-    return max((int(found[1]) for name in ids if (found := pattern.match(name))), default=0)
+    prefix, digits = prefix.lower(), re.compile(r"\d{1,18}")
+    found = (digits.match(name, len(prefix)) for name in map(str.lower, ids) if name.startswith(prefix))
+    return max((int(number[0]) for number in found if number), default=0)
 
 
 def next_serial(prefix: str, ids: Sequence[str]) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from planctl.model.syntax import ItemNode
 from planctl.model.task import Task, ancestry, phase_section, surroundings
 from planctl.model.text import indent_of, lines_with_ends, width
 from planctl.model.vocabulary import PHASE_WORD
+from planctl.writers import style
 from planctl.writers.shared_text import SharedText, without
 
 
@@ -27,11 +29,25 @@ class NewTask(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a task goes: after a sibling, as a parent's first subtask, or as a section's first task."""
+    """Where a task goes: after a sibling, as a parent's first subtask, as a section's first task, or before a list."""
 
     after: Task | None = None
     parent: Task | None = None
     section: Section | None = None
+    before: Task | None = None
+
+    @property
+    def anchor(self) -> Task | None:
+        return self.after or self.before or self.parent
+
+    @property
+    def heading(self) -> Section | None:
+        """The one that the task will stand under. `section` is its phase."""
+        return self.anchor.section if self.anchor else self.section
+
+    @property
+    def depth(self) -> int:
+        return len(ancestry(self.parent)) if self.parent else 0
 
 
 def place_in(plan: Plan, phase: Phase) -> Place:
@@ -41,11 +57,35 @@ def place_in(plan: Plan, phase: Phase) -> Place:
     fences = children(phase.section.node, "fence") if dialect_of(plan).empty_phase_is_open else []
     if top and fences and fences[-1].start > top[-1].node.start:
         return Place(section=phase.section)
+    if top and (closing := dialect_of(plan).closing_task) and closing in top[-1].title.lower():
+        return place_before(plan, top[-1])
     return Place(top[-1], None, phase.section) if top else Place(section=phase.section)
 
 
 def place_after(task: Task) -> Place:
     return Place(task, task.parent, phase_section(task))
+
+
+def place_before(plan: Plan, task: Task) -> Place:
+    previous = sibling(plan, task, -1)
+    return place_after(previous) if previous else Place(None, task.parent, phase_section(task), task)
+
+
+def sibling(plan: Plan, task: Task, direction: int) -> Task | None:
+    """The task just before or after this one in the same list."""
+    for other in beyond(plan, task, direction):
+        if other.parent is task.parent:
+            first, second = (task, other) if direction > 0 else (other, task)
+            return other if style.gap_start(plan.text, second.node.start) == first.node.end else None
+        if other.section is not task.section or other is task.parent:
+            break
+    return None
+
+
+def beyond(plan: Plan, task: Task, direction: int) -> Iterator[Task]:
+    """The tasks on one side of this one, nearest first."""
+    at = bisect_left(plan.tasks, task.node.start, key=lambda other: other.node.start)
+    return map(plan.tasks.__getitem__, range(at + 1, len(plan.tasks)) if direction > 0 else range(at - 1, -1, -1))
 
 
 def place_under(plan: Plan, parent: Task) -> Place:
@@ -77,7 +117,7 @@ def _takes_work(plan: Plan, section: Section | None) -> bool:
 
 
 def check_is_open(plan: Plan, place: Place) -> None:
-    section = anchor.section if (anchor := place.after or place.parent) else place.section
+    anchor, section = place.anchor, place.heading
     if anchor and anchor.node.kind == "summary":
         raise PlanError("bad_value", f"{anchor.ref} sums up a phase; add to that with `phase`", plan.path, anchor.line)
     if anchor and anchor.node.kind == "criterion":

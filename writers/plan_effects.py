@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from planctl.model.details import Detail
 from planctl.model.fields import Field, all_fields, find_field
 from planctl.model.node import Span, child
 from planctl.model.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, tasks_under
@@ -63,6 +64,25 @@ def status_set(text: str, task: Task, status: Status, change: StatusChange) -> E
     return together([effect, relabelled, removing(text, [span for detail in change.dropped for span in detail.lines])])
 
 
+def details_set(text: str, task: Task, changes: Sequence[tuple[Detail, str | None]], added: Sequence[str]) -> Effect:
+    """Each of these details gets that text, or goes."""
+    new = {detail.lines[0]: wanted for detail, wanted in changes}
+    kept = [new.get(detail.lines[0], detail.text) for detail in details_of(task)]
+    effect = task_changed(task, details=[*filter(None, kept), *added])
+    going = [span for detail, wanted in changes if wanted is None for span in detail.lines]
+    lines = [around(text, *span) for detail, _ in changes for span in detail.lines]
+    return together([effect, Effect(tuple(lines)), removing(text, going)])
+
+
+def dependencies_set(task: Task, spans: Sequence[Span], names: Iterable[str]) -> Effect:
+    """Within these spans alone, the task comes to name just those dependencies."""
+    tags = {key: value for key, value in task.tags.items() if key != "depends"}
+    values = {"id": task.id, "status": task.status, "depends": _are(names), "details": lambda read: True}
+    values["tags"] = lambda read: {key: value for key, value in read.items() if key != "depends"} == tags
+    effect = rewriting(task.node, spans, values)
+    return effect._replace(drops=(*effect.drops, (task.node.start, "details")))
+
+
 def summary_set(summary: Summary) -> Effect:
     if summary.box:
         return task_changed(summary.box, status=summary.truth)
@@ -89,20 +109,20 @@ def task_added(plan: Plan, place: Place, task: NewTask, depends: Iterable[str]) 
     wanted = {name.lower() for name in depends}
     values["depends"] = lambda read: wanted <= set(map(str.lower, read))
     values |= {"details": tuple(map(words, task.details)), "status": Status.PENDING}
-    values["depth"] = len(ancestry(place.parent)) if place.parent else 0
-    if anchor := place.after or place.parent:
-        within, section, heading = Span(anchor.node.end, anchor.node.end), section_path(anchor.section), Effect()
-    elif place.section:
-        within, section, heading = (
-            Span(place.section.node.heading.end, own_end(place.section)),
-            section_path(place.section),
-            Effect(),
-        )
-    else:
-        section = (2, dialect_of(plan).task_headings[0].title())
-        within = _place_of_a_new_section(plan, before_log=True)
-        heading = _heading_added(within, *section)
-    return together([heading, adding(Expected(("task",), within, {**values, "section": section}, _TITLE_HINT))])
+    within, section, heading = arrival(plan, place)
+    values |= {"depth": place.depth, "section": section}
+    return together([heading, adding(Expected(("task",), within, values, _TITLE_HINT))])
+
+
+def arrival(plan: Plan, place: Place) -> tuple[Span, tuple[int, str] | None, Effect]:
+    """Where a task that goes to the place starts, its section, and the heading that must be made for it."""
+    if place.anchor:
+        at = place.before.node.start if place.before else place.anchor.node.end
+        return Span(at, at), section_path(place.heading), Effect()
+    if place.section:
+        return Span(place.section.node.heading.end, own_end(place.section)), section_path(place.section), Effect()
+    section, within = (2, dialect_of(plan).task_headings[0].title()), _place_of_a_new_section(plan, before_log=True)
+    return within, section, _heading_added(within, *section)
 
 
 def task_removed(plan: Plan, task: Task) -> Effect:

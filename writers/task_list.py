@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import chain, starmap
 
 from planctl.model.node import Span, child, child_text, children
-from planctl.model.plan import Plan, dialect_of
+from planctl.model.plan import Plan, dialect_of, tasks_under
 from planctl.model.section import Section, is_phase, own_end, phase_number
 from planctl.model.status import Status
 from planctl.model.task import Task, ancestry, label_of, phase_section
@@ -14,24 +15,32 @@ from planctl.model.text import BLANK, number_key, seen
 from planctl.model.wording import open_marks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
-from planctl.writers.numbering import next_task_id
-from planctl.writers.places import NewTask, Place, removed_lines
+from planctl.writers.numbering import TaskIds
+from planctl.writers.places import NewTask, Place, beyond, removed_lines, sibling
 from planctl.writers.shared_text import SharedText
 from planctl.writers.splice import Splice
 from planctl.writers.task_lines import detail_bullet, detail_lines, format_tag
 
 
-def add_task(plan: Plan, place: Place, new_id: str | None, task: NewTask) -> Splice:
-    """`new_id` is the one to put before the title, if any."""
-    bullet = _bullet(plan, place)
-    words = [_labelled(plan, place, new_id, task.title), *(format_tag(key, value) for key, value in task.tags.items())]
-    model = next((other for other in plan.tasks if other.node.body), None)
-    lines = [
-        f"{bullet}[{dialect_of(plan).marker(Status.PENDING)}] {' '.join(words)}",
-        *detail_lines(detail_bullet(bullet, model), task.details),
-    ]
+def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:
+    """Several must follow a sibling. Each one's id is the one to put before its title, if any."""
+    bullet, gap = bullet_at(plan, place), gap_at(plan, place)
+    nested = detail_bullet(bullet, next((other for other in plan.tasks if other.node.body), None))
+    lines: list[str] = []
+    for task in tasks:
+        words = [_labelled(plan, place, task.id, task.title), *starmap(format_tag, task.tags.items())]
+        lines += gap if lines else []
+        lines.append(f"{bullet}[{dialect_of(plan).marker(Status.PENDING)}] {' '.join(words)}")
+        lines += detail_lines(nested, task.details)
+    return insert_tasks(plan, place, lines)
+
+
+def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], after: int | None = None) -> Splice:
+    """`after` is where the sibling before them ends, if that is further on than its list item."""
     if place.after:
-        return style.insert_item(plan.text, place.after.node.end, [*_gap(plan, place.after), *lines])
+        return style.insert_item(plan.text, after or place.after.node.end, [*gap_at(plan, place), *lines])
+    if place.before:
+        return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap_at(plan, place)])
     if place.parent:
         return style.insert_item(plan.text, place.parent.node.end, lines)
     if place.section and (status := child(place.section.node, "phase_status")) and status.text.startswith("-"):
@@ -57,43 +66,49 @@ def remove_task(plan: Plan, task: Task) -> list[Splice]:
 
 
 def _nearest(plan: Plan, place: Place, candidates: Sequence[Task]) -> Task | None:
-    anchor = place.after or place.parent or place.section
+    anchor = place.anchor or place.section
     before = [task for task in candidates if anchor is None or task.line <= anchor.line]
     return before[-1] if before else next(iter(candidates), None)
 
 
-def next_id(plan: Plan, place: Place) -> str | None:
+def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
     """Tasks among neighbours that have no ids get none, unless the family counts no such task."""
     model, siblings, peers = _neighbours(plan, place)
     dialect, parent = dialect_of(plan), place.parent
     group = None if any(task.id for task in siblings) or not place.section else phase_number(place.section)
     if model and model.id:
-        return next_task_id(plan, model.id, number_key(group).upper() if group and _drops_padding(model) else group)
+        return ids.next(model.id, number_key(group).upper() if group and _drops_padding(model) else group)
     if parent and parent.id and not peers and not re.fullmatch(r"\d.*-\d+", parent.id):
-        return next_task_id(plan, f"{parent.id}.1" if parent.id[0].isdigit() else parent.id)
+        return ids.next(f"{parent.id}.1" if parent.id[0].isdigit() else parent.id)
     first = dialect.first_label[0]
-    return None if peers or parent or not first else next_task_id(plan, first, group)
+    return None if peers or parent or not first else ids.next(first, group)
 
 
 def _neighbours(plan: Plan, place: Place) -> tuple[Task | None, list[Task], list[Task]]:
-    """The task whose label to copy, the tasks of the same list, and all those under the same parent or none."""
-    peers = [task for task in plan.tasks if task.parent is place.parent and task.node.kind == "task"]
-    siblings = [task for task in peers if phase_section(task) is place.section]
+    """The task whose label to copy; the tasks of the same list; and those, or else all under the same parent."""
+
+    def among(tasks: Sequence[Task]) -> list[Task]:
+        return [task for task in tasks if task.parent is place.parent and task.node.kind == "task"]
+
+    near = among(tasks_under(plan, place.section.node) if place.section else plan.tasks)
+    siblings = [task for task in near if phase_section(task) is place.section]
     # A roadmap's `TBD` holds a place, and sets no style.
     siblings = [task for task in siblings if task.id or "-" not in dialect_of(plan).first_label[0]]
-    return _nearest(plan, place, [task for task in siblings or peers if task.id]), siblings, peers
+    peers = siblings or among(plan.tasks)
+    return _nearest(plan, place, [task for task in peers if task.id]), siblings, peers
 
 
 def _cousin(plan: Plan, place: Place) -> Task | None:
     """For a first subtask, the nearest task as deep as it will be."""
-    depth = len(ancestry(place.parent)) + 1 if place.parent else 0
-    return _nearest(plan, place, [task for task in plan.tasks if depth and len(ancestry(task)) == depth])
+    subtasks = [task for task in plan.tasks if task.parent] if place.parent else []
+    return _nearest(plan, place, [task for task in subtasks if len(ancestry(task)) == place.depth + 1])
 
 
 def _labelled(plan: Plan, place: Place, new_id: str | None, title: str) -> str:
     if new_id is None:
         return _bare_label(plan, place, title) + title
-    models = filter(None, [_neighbours(plan, place)[0], _cousin(plan, place), place.parent])
+    neighbour = place.after if place.after and place.after.id else _neighbours(plan, place)[0]
+    models = [neighbour] if neighbour else filter(None, [_cousin(plan, place), place.parent])
     label = next((label_of(model) for model in models if model.id), None)
     if label is None:
         return dialect_of(plan).first_label[1].format(new_id) + title
@@ -124,10 +139,12 @@ def _drops_padding(task: Task) -> bool:
     return bool(section and (phase_number(section) or "").startswith("0") and not (task.id or "").startswith("0"))
 
 
-def _bullet(plan: Plan, place: Place) -> str:
+def bullet_at(plan: Plan, place: Place) -> str:
+    if place.before:
+        return style.next_bullet(place.before.node.bullet.text, step=0)
     if place.after:
         bullet = place.after.node.bullet.text
-        before = _sibling(plan, place.after, -1)
+        before = sibling(plan, place.after, -1)
         return style.next_bullet(bullet, step=0 if before and before.node.bullet.text == bullet else 1)
     if place.parent:
         cousin = _cousin(plan, place)
@@ -140,27 +157,14 @@ def _bullet(plan: Plan, place: Place) -> str:
     return f"1{mark[-1]} " if mark[0].isdigit() else f"{mark[0]} "
 
 
-def _sibling(plan: Plan, task: Task, direction: int) -> Task | None:
-    """The task just before or after this one in the same list."""
-    for other in plan.tasks:
-        first, second = (task, other) if direction > 0 else (other, task)
-        if other.parent is task.parent and style.gap_start(plan.text, second.node.start) == first.node.end:
-            return other
-    return None
-
-
-def _gap(plan: Plan, anchor: Task) -> list[str]:
+def gap_at(plan: Plan, place: Place) -> list[str]:
     """The blank lines between this list's tasks, or between those of the nearest list that has two."""
-    if following := _sibling(plan, anchor, 1):
-        return style.gap_before(plan.text, following.node.start)
-    ends = {(task.node.end, task.parent) for task in plan.tasks}
-    seconds = [
-        task
-        for task in plan.tasks
-        if (task.parent is None) == (anchor.parent is None)
-        and (style.gap_start(plan.text, task.node.start), task.parent) in ends
-    ]
-    model = _nearest(plan, Place(anchor), seconds)
+    anchor = place.after or place.before
+    if anchor is None:
+        return []
+    nearby = chain([sibling(plan, anchor, 1), anchor], beyond(plan, anchor, -1), beyond(plan, anchor, 1))
+    peers = (task for task in nearby if task and (task.parent is None) == (anchor.parent is None))
+    model = next((task for task in peers if sibling(plan, task, -1)), None)
     return style.gap_before(plan.text, model.node.start) if model else []
 
 

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from planctl.editors import doubts
 from planctl.editors.owning import OwningEditor
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.phase import Phase
+from planctl.model.plan import Plan
 from planctl.model.section import Section
 from planctl.model.task import Task
+
+if TYPE_CHECKING:
+    from planctl.editors.adding import Additions
 
 
 class PlanEditor(OwningEditor):
@@ -19,6 +24,13 @@ class PlanEditor(OwningEditor):
     """
 
     _is_restructured = False  # by an edit that can make a duplicate id, a cycle or a dangling dependency
+    _additions: Additions | None = None
+
+    def _current(self) -> Plan:
+        additions, self._additions = self._additions, None
+        if additions:
+            additions.carry_out()
+        return super()._current()
 
     @property
     def doubts(self) -> tuple[Diagnostic, ...]:
@@ -42,19 +54,20 @@ class PlanEditor(OwningEditor):
         self,
         title: str,
         *,
-        phase: str | int | None = None,
+        phase: str | int | Phase | None = None,
         after: str | Task | None = None,
+        before: str | Task | None = None,
         parent: str | Task | None = None,
         depends: Iterable[str] | str = (),
         tags: Mapping[str, str] | None = None,
         details: Iterable[str] | str = (),
     ) -> Task:
         """Add a pending task with the next free id, in its neighbours' style; by default in the last phase."""
-        from planctl.editors import adding
+        from planctl.editors import adding, placing
 
-        return adding.add_task(
-            self, title, phase=phase, after=after, parent=parent, depends=depends, tags=tags, details=details
-        )
+        return adding.queue_task(
+            self, title, placing.Where(phase, after, before, parent), depends, tags, details
+        ).settle()
 
     def edit_task(
         self,

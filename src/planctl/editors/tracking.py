@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,7 @@ from planctl.dialects import dialect_named
 from planctl.editors.base import Editor
 from planctl.model.elsewhere import Siblings
 from planctl.model.errors import PlanError
+from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, origin_of, roster
 from planctl.model.task import Task, surroundings
 from planctl.parsers.plan import parse_as, parse_plan, reparse
@@ -26,6 +27,8 @@ class TrackingEditor(Editor[Plan]):
         super().__init__(parse_as(text, dialect) if isinstance(text, str) else text, now)
         # For each version that is still in use: how long the history was when it was last the current one.
         self._versions: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+        # For a change that cut text out and put it elsewhere: where each of its tasks and headings went.
+        self._relocations: dict[Shifts, Mapping[int, int]] = {}
 
     @property
     def plan(self) -> Plan:
@@ -37,7 +40,8 @@ class TrackingEditor(Editor[Plan]):
         return origin_of(self._document).siblings
 
     def _parse(self, text: str) -> Plan:
-        self._versions[roster(self._document)] = len(self._history)
+        for part in (roster(self._document), *self._document.sections):
+            self._versions[part] = len(self._history)
         return reparse(self._document, text)
 
     def _apply(
@@ -74,12 +78,37 @@ class TrackingEditor(Editor[Plan]):
             return found
         raise PlanError("no_match", f'"{selector}" was removed by an earlier edit', self._document.path)
 
+    def phase(self, selector: str | int | Phase) -> Phase:
+        """The phase as it is after every edit so far."""
+        return self.plan.phase(self._followed_phase(selector))
+
+    def _followed_phase(self, selector: str | int | Phase) -> str | int:
+        if not isinstance(selector, Phase):
+            return selector
+        old, sections = selector.section, self._document.sections
+        if old not in sections and old not in self._versions:
+            return selector.title
+        position = (
+            old.node.start if old in sections else self._moved(old.node.start, self._history[self._versions[old] :])
+        )
+        if found := next((section for section in sections if section.node.start == position), None):
+            return f"line:{found.line}"
+        raise PlanError("no_match", f'"{selector.title}" was removed by an earlier edit', self._document.path)
+
+    def _moved(self, position: int, since: list[Shifts]) -> int:
+        """-1 if what started there is gone."""
+        for shifts in since:
+            if position in self._relocations.get(shifts, ()):
+                position = self._relocations[shifts][position]
+            elif shifts.deletes(position):
+                return -1
+            else:
+                position = shifts.moved(position)
+        return position
+
     def _task_at(self, position: int, since: list[Shifts]) -> Task | None:
         """The task that started at `position` before these changes."""
-        for shifts in since:
-            if shifts.deletes(position):
-                return None
-            position = shifts.moved(position)
+        position = self._moved(position, since)
         for tasks in (self._document.tasks, self._document.criteria):
             at = bisect_left(tasks, position, key=lambda task: task.node.start)
             if at < len(tasks) and tasks[at].node.start == position:

@@ -51,6 +51,7 @@ class Dialect(NamedTuple):
     optional_headings: tuple[str, ...] = ()
     optional_phases: str = ""  # a pattern for their numbers
     closed_headings: tuple[str, ...] = ()  # no task is added under these
+    closing_task: str = ""  # in the title of a task that stays last in its phase
     phases_in_order: bool = False
     empty_phase_is_open: bool = False
     drops_old_phases: bool = False  # one that is below all those in the file has been shipped

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from planctl.model.document import Diagnostic, Document
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.fields import Field, Fields, read_fields
 from planctl.model.log import LogEntry, read_entry
-from planctl.model.node import Node, child, children
+from planctl.model.node import Node, Span, child, children
 from planctl.model.phase import Phase, count_tasks
 from planctl.model.readiness import Archived, Readiness
 from planctl.model.roster import Roster
@@ -268,6 +269,12 @@ def log_nodes(plan: Plan) -> list[LogEntryNode]:
 
 def tasks_under(plan: Plan, node: Node) -> tuple[Task, ...]:
     return plan._roster.under(node)
+
+
+def tasks_within(plan: Plan, span: Span) -> tuple[Task, ...]:
+    """Those that start there."""
+    first, last = (bisect_left(plan.tasks, position, key=lambda task: task.node.start) for position in span)
+    return plan.tasks[first:last]
 
 
 def numbered_phases(plan: Plan) -> list[Section]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from planctl.operations.parameters import Parameter, parameters_of
 
@@ -24,6 +24,14 @@ GROUPS = {
 class Result(Protocol):
     def to_dict(self) -> dict[str, Any]:
         """As JSON."""
+
+
+@runtime_checkable
+class Queued(Protocol):
+    """The result of an edit that may still wait in the editor's queue, so that a batch is proved once."""
+
+    def settle(self) -> object:
+        """Carry it out, or raise its refusal."""
 
 
 class JsonList(dict[str, Any]):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from planctl.model.errors import PlanError
-from planctl.operations.catalogue import JsonList, Operation, Result
+from planctl.operations.catalogue import JsonList, Operation, Queued, Result
 from planctl.operations.context import Context, Write
 from planctl.storage import journal
 
@@ -46,7 +46,10 @@ def run(
                 name: _with_text(context, value) if is_text else value
                 for name, value, is_text in _own(operation, arguments)
             }
-            outcome = Outcome(operation.function(context, **own), context.conclude())
+            result = operation.function(context, **own)
+            if isinstance(result, Queued):
+                result.settle()
+            outcome = Outcome(result, context.conclude())
         except PlanError as error:
             error.path = error.path or context.edited_path
             raise
@@ -70,4 +73,4 @@ def _own(operation: Operation, arguments: Mapping[str, Any]) -> list[tuple[str, 
 
 
 def _with_text(context: Context, value: Any) -> Any:
-    return [context.text(item) for item in value] if isinstance(value, list) else value and context.text(value)
+    return [_with_text(context, item) for item in value] if isinstance(value, list) else value and context.text(value)

@@ -14,6 +14,7 @@ from planctl.operations.results import Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
+    from planctl.editors.adding import Added
     from planctl.operations.change.meta import AllFields, OneField, Synced
     from planctl.operations.change.phase import PhaseResult
     from planctl.operations.change.remove import Removed
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 
 
 @renders("add")
-def add(done: Outcome[Task], out: Output) -> str:
-    return f"Added {with_ref(done.result)}"
+def add(done: Outcome[Added], out: Output) -> str:
+    return f"Added {with_ref(done.result.settle())}"
 
 
 @renders("edit")

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from planctl.model.task import Task
+from planctl.editors.adding import Added, queue_task
+from planctl.editors.placing import Where
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,
@@ -22,13 +23,11 @@ def add(
     *,
     phase: PhaseSelector = None,
     after: Annotated[str | None, About("put it after this task", "TASK")] = None,
+    before: Annotated[str | None, About("put it before this task", "TASK")] = None,
     parent: Annotated[str | None, About("make it a subtask of this task", "TASK")] = None,
     depends: Annotated[tuple[str, ...], About("ids or ranges, such as 1.1,1.3-1.5", "IDS")] = (),
     tag: NewTags = (),
     detail: Details = (),
-) -> Task:
+) -> Added:
     """Add a task with the next free id, by default in the last phase."""
-    editor = context.editor()
-    return editor.add_task(
-        title, phase=phase, after=after, parent=parent, depends=depends, tags=tags_in(tag), details=detail
-    )
+    return queue_task(context.editor(), title, Where(phase, after, before, parent), depends, tags_in(tag), detail)
