@@ -77,8 +77,8 @@ def test_commands(golden):
         actions = [action for action in configure(Parser(), command)._actions if action.dest not in ("help", "json")]
         for action in sorted(actions, key=lambda action: action.option_strings[-1:]):
             shape = [
-                action.metavar,
-                action.nargs,
+                " ".join(action.metavar) if action.nargs == 2 else action.metavar,
+                action.nargs != 2 and action.nargs,
                 *(action.choices or ()),
                 action.option_strings and action.required and "required",
             ]

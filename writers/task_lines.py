@@ -44,7 +44,30 @@ def change_status(text: str, task: Task, status: Status, change: StatusChange) -
 
 
 def remove_details(text: str, details: Iterable[Detail]) -> list[Splice]:
-    return style.delete_lines(text, [span for detail in details for span in detail.lines])
+    """One that stands apart takes the gap above it too, if a gap follows."""
+    going = style.merged(span for detail in details for span in detail.lines)
+    is_apart = [not style.line_at(text, end).strip(BLANK) and end < len(text) for _, end in going]
+    spans = [
+        Span(style.gap_start(text, start) if apart else start, end)
+        for (start, end), apart in zip(going, is_apart, strict=True)
+    ]
+    return style.delete_lines(text, spans)
+
+
+def set_detail(text: str, detail: Detail, new: str) -> list[Splice]:
+    """Keep its bullet. Its later lines go, as they are part of what it said."""
+    first, *later = dict.fromkeys(detail.lines)
+    line = style.line_at(text, first.start)
+    lead = re.match(r"\s*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)?", line)
+    assert lead
+    written = style.newline_at(text, first.start).join(detail_lines(lead[0], [new]))
+    span = Span(first.start + lead.end(), style.line_end_before(text, first.end))
+    return [Splice(span, written[lead.end() :]), *style.delete_lines(text, later)]
+
+
+def remove_from_line(task: Task, span: Span) -> Splice:
+    """A tag or remark, with the space before it."""
+    return Splice(_with_gap(task.node.paragraph, span), "")
 
 
 def format_tag(key: str, value: str) -> str:

@@ -51,6 +51,8 @@ def _settings(parameter: Parameter) -> dict[str, Any]:
     if parameter.is_positional:
         nargs = ("*", "+") if parameter.is_list else ("?", None)
         return settings | {"nargs": nargs[parameter.is_required]}
+    if parameter.kind is tuple:
+        settings |= {"nargs": 2, "metavar": tuple(parameter.about.metavar.split())}
     if parameter.is_list:
         settings |= {"action": "append", "help": f"{parameter.about.help} (may be repeated)"}
     return settings | {"dest": parameter.name, "required": parameter.is_required}

@@ -77,12 +77,31 @@ class PlanEditor(OwningEditor):
         tags: Mapping[str, str] | None = None,
         untag: Iterable[str] | str = (),
         details: Iterable[str] | str = (),
+        depends: Iterable[str] | str = (),
+        undepend: Iterable[str] | str = (),
+        set_details: Mapping[str, str] | None = None,
+        remove_details: Iterable[str | int] | str | int = (),
         force: bool = False,
     ) -> Task:
-        """Reword a task, set or remove tags, and add details. Changing a task's owner needs `force`."""
+        """Reword a task, and change its tags, details and dependencies. Changing its owner needs `force`.
+
+        A detail is named by its label, or by its number from 1. An unknown dependency or a cycle is refused.
+        """
         from planctl.editors import changing
 
-        return changing.edit_task(self, task, title=title, tags=tags, untag=untag, details=details, force=force)
+        return changing.edit_task(
+            self,
+            task,
+            title=title,
+            tags=tags,
+            untag=untag,
+            details=details,
+            depends=depends,
+            undepend=undepend,
+            set_details=set_details,
+            remove_details=remove_details,
+            force=force,
+        )
 
     def remove_task(self, task: str | Task, *, force: bool = False) -> Task:
         """Remove a task with its details and subtasks. If others depend on any of them, that needs `force`."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from planctl.model.plan import Plan, readiness
-from planctl.model.readiness import Holder
+from planctl.model.readiness import Holder, Readiness
 from planctl.model.references import phase_named
 from planctl.model.task import Task
 from planctl.model.text import shorten
@@ -16,25 +17,7 @@ _Stop = Task | str | tuple[Holder]
 
 def cycles(plan: Plan) -> Iterator[list[Task]]:
     """Cycles that share no task, by a depth-first walk that keeps its own stack, as chains can be long."""
-    rules = readiness(plan)
-
-    def named(names: tuple[str, ...], own: Task | None = None) -> Iterator[_Stop]:
-        for name in names:
-            if phase_named(name) is not None:
-                yield name
-            else:
-                yield from (task for task in rules.targets(name)[:1] if not own or task.id != own.id)
-
-    def awaited(stop: _Stop) -> Iterator[_Stop]:
-        if isinstance(stop, str):
-            yield from rules.targets(stop)
-        elif isinstance(stop, tuple):
-            yield from named(rules.passed_down(stop[0]))
-        else:
-            yield from named(rules.own(stop), stop)
-            yield from ((holder,) for holder in rules.holders(stop) if rules.passed_down(holder))
-            yield from rules.numbered_subtasks(stop) if stop.id or not stop.parent else [stop.parent]
-
+    awaited = partial(_awaited, readiness(plan))
     seen: set[_Stop] = set()
     for first in plan.tasks:
         if first in seen:
@@ -56,6 +39,44 @@ def cycles(plan: Plan) -> Iterator[list[Task]]:
             elif depths.get(stop, -1) > reported:
                 yield [task for task in path[depths[stop] :] if isinstance(task, Task)]
                 reported = len(path) - 1
+
+
+def cycle_through(plan: Plan, task: Task, names: Sequence[str]) -> list[Task] | None:
+    """The shortest one that goes through one of these dependencies of the task, whatever others there are."""
+    rules = readiness(plan)
+    own, passed_down = ([name for name in held if name in names] for held in (rules.own(task), rules.passed_down(task)))
+    for goal, firsts in ((task, own), ((task,), passed_down)):
+        came_from: dict[_Stop, _Stop | None] = dict.fromkeys(_named(rules, firsts))
+        queue = list(came_from)
+        for stop in queue:
+            new = [other for other in dict.fromkeys(_awaited(rules, stop)) if other not in came_from]
+            came_from |= dict.fromkeys(new, stop)
+            queue += new
+        if goal in came_from:
+            path: list[_Stop] = [goal]
+            while before := came_from[path[-1]]:
+                path.append(before)
+            return [stop for stop in (goal, *path[:0:-1]) if isinstance(stop, Task)]
+    return None
+
+
+def _named(rules: Readiness, names: Iterable[str], own: Task | None = None) -> Iterator[_Stop]:
+    for name in names:
+        if phase_named(name) is not None:
+            yield name
+        else:
+            yield from (task for task in rules.targets(name)[:1] if not own or task.id != own.id)
+
+
+def _awaited(rules: Readiness, stop: _Stop) -> Iterator[_Stop]:
+    if isinstance(stop, str):
+        yield from rules.targets(stop)
+    elif isinstance(stop, tuple):
+        yield from _named(rules, rules.passed_down(stop[0]))
+    else:
+        yield from _named(rules, rules.own(stop), stop)
+        yield from ((holder,) for holder in rules.holders(stop) if rules.passed_down(holder))
+        yield from rules.numbered_subtasks(stop) if stop.id or not stop.parent else [stop.parent]
 
 
 def describe_cycle(cycle: list[Task]) -> str:

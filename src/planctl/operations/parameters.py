@@ -14,6 +14,8 @@ from planctl.model.text import listing
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", dict: "object"}
 
+Pair = tuple[str, str]  # a flag that takes two words, or a key of an object with its value
+
 
 class About(NamedTuple):
     """Annotates a parameter. With `is_text`, a command line may give `-` for standard input."""
@@ -47,6 +49,8 @@ class Parameter(NamedTuple):
 
     def from_json(self, value: object) -> Any:
         """Any scalar may come as text, as all of YAML's do. A list may be given as its one item."""
+        if self.kind is tuple:
+            return [(self._word(key), self._word(text)) for key, text in _pairs(value)]
         if self.is_list:
             return [
                 self._replace(is_list=False).from_json(item) for item in (value if isinstance(value, list) else [value])
@@ -61,7 +65,16 @@ class Parameter(NamedTuple):
             )
         return self.from_text(str(value))
 
+    def _word(self, value: object) -> Any:
+        return self._replace(kind=str, is_list=False).from_json(value)
+
     def schema(self) -> dict[str, Any]:
+        if self.kind is tuple:
+            return {
+                "type": ["object", "array"],
+                "additionalProperties": {"type": "string"},
+                "description": self.about.help,
+            }
         item: dict[str, Any] = {"type": _JSON_TYPES.get(self.kind, "string")}
         item |= {"enum": list(self.choices)} if self.choices else {"minimum": 0} if self.kind in (int, float) else {}
         return {**({"type": "array", "items": item} if self.is_list else item), "description": self.about.help}
@@ -115,6 +128,16 @@ def suggestion(given: str, names: Iterable[str]) -> str:
     return f'did you mean "{close[0]}"?' if close else f"use {listing(known, 'or', most=40)}"
 
 
+def _pairs(value: object) -> list[Any]:
+    """From an object, a list of pairs, or one pair."""
+    if isinstance(value, dict):
+        return list(value.items())
+    pairs = value if isinstance(value, list) and all(isinstance(item, list) for item in value) else [value]
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise ValueError('expected an object, such as {"Files": "a.py"}')
+    return pairs
+
+
 def _json_name(value: object) -> str:
     return {dict: "an object", list: "a list", bool: "true or false"}.get(type(value), "null")
 
@@ -162,6 +185,7 @@ def _object(text: str) -> dict[str, Any]:
 
 _READERS: dict[type, Callable[[str], object]] = {
     str: str,
+    tuple: str,  # each word of a pair
     bool: _truth,
     int: _count,
     float: _seconds,
