@@ -12,7 +12,7 @@ _LONGEST_LABEL = 100
 _CRITICAL = "#7c3aed"
 # Fill and outline. The text's colour is set with them, for viewers that have a dark theme.
 _COLOURS = {
-    "ready": ("#dcf5e5", "#1b7f47"),
+    "ready": ("#e0ebfd", "#1859c4"),
     "started": ("#fdf0cf", "#9a6400"),
     "waiting": ("#f5f6f8", "#8a93a5"),
     "optional": ("#ffffff", "#c3c9d4"),
@@ -33,8 +33,9 @@ def state_of(node: GraphNode) -> str:
 
 
 def name_of(node: GraphNode) -> str:
-    title = node.task.plain_title if node.task else node.title
-    return words(f"{node.ref} {title}" if node.task or not title else title)
+    if node.task:
+        return words(f"{node.ref} {node.task.plain_title}")
+    return words("End of " * (node.kind == "phase" and node.problem != "no tasks yet") + (node.title or node.ref))
 
 
 def remark_on(node: GraphNode) -> str:

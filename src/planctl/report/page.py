@@ -7,16 +7,22 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from planctl.model.claims import owner_of
 from planctl.model.node import Node
-from planctl.model.plan import Plan, log_section, readiness, tasks_with_id
+from planctl.model.phase import count_tasks
+from planctl.model.plan import Plan, log_section, readiness, roster, tasks_with_id
 from planctl.model.progress import in_words
 from planctl.model.section import Section, is_title
 from planctl.model.status import Counts, Status
 from planctl.model.task import Task, ancestry
-from planctl.model.text import readable, split_lines, with_lf
+from planctl.model.text import plural, readable, split_lines, with_lf
 from planctl.parsers.inline import block_html, inline_html
+from planctl.report.dependencies import dependencies
+
+if TYPE_CHECKING:
+    from planctl.project.listing import FoundPlan
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SHOWN_APART = frozenset({"heading", "section", "task", "log_entry", "field", "comment", "front_matter", "bom"})
@@ -25,24 +31,85 @@ _MOST_IN_A_PANEL = 12
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufdd0-\ufdef\ufffe\uffff]"
 
 
-def render_report(plan: Plan) -> str:
-    """The page's HTML. Raw HTML in the plan is escaped; only http, https, mailto and relative links stay."""
-    name = plan.name or "Plan"
+def render_report(plan: Plan | Iterable[FoundPlan]) -> str:
+    """The page's HTML, for one plan or for those that `find_plans` gives.
+
+    Raw HTML in a plan is escaped; only http, https, mailto and relative links stay.
+    """
+    name, body = (plan.name or "Plan", _body(plan)) if isinstance(plan, Plan) else ("Plans", _several(list(plan)))
     style = files("planctl.report").joinpath("style.css").read_text(encoding="utf-8")
-    shown = {log_section(plan), *(phase.section for phase in plan.phases)}
     parts = [
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>{escape(name)}</title>\n<style>\n{style}</style>\n</head>\n<body>",
-        _header(plan, name),
+        body,
+        "</body>\n</html>\n",
+    ]
+    return re.sub(_CONTROLS, "\ufffd", with_lf(readable("\n".join(parts))))
+
+
+def _body(plan: Plan, name: str = "") -> str:
+    shown = {log_section(plan), *(phase.section for phase in plan.phases)}
+    parts = [
+        _header(plan, name or plan.name or "Plan"),
         _panels(plan),
+        _summary(plan),
+        dependencies(plan),
         *_phases(plan),
         _timeline(plan),
         *(_prose(plan, section) for section in plan.sections if section not in shown),
-        "</body>\n</html>\n",
     ]
-    return re.sub(_CONTROLS, "\ufffd", with_lf(readable("\n".join(filter(None, parts)))))
+    return "\n".join(filter(None, parts))
+
+
+def _several(found: Sequence[FoundPlan]) -> str:
+    rows, articles = [], []
+    for number, row in enumerate(found, 1):
+        place = escape(row.path_from_root)
+        about = f'<br><span class="quiet">{place}, {row.dialect}{", active" * row.active}</span>'
+        if row.plan is None:
+            problem = f"Cannot be read: {escape(row.error.message if row.error else '')}"
+            rows.append(f'<li><div>{escape(row.name)}{about}</div><div class="warning">{problem}</div></li>')
+            continue
+        rows.append(_progress(f'<a href="#plan-{number}">{escape(row.name)}</a>{about}', row.plan, row.plan.tasks))
+        # Each plan has anchors of its own. A plan's text cannot match here, as its `<` is escaped.
+        body = re.sub(r'<\w+ (?:id="|href="#)', rf"\g<0>plan-{number}-", _body(row.plan, row.name))
+        articles.append(
+            f'<article id="plan-{number}"><nav><a href="#top">All plans</a> / {place}</nav>{body}</article>'
+        )
+    headline = f"{sum(row.complete for row in found)} of {plural(len(found), 'plan')} complete"
+    index = f'<header><h1>Plans</h1><p>{headline}</p><ul class="summary">{"".join(rows)}</ul></header>'
+    return "\n".join([index, *articles])
+
+
+def _summary(plan: Plan) -> str:
+    """With one phase, the header has said it all."""
+    groups = [(f'<a href="#phase-at-{p.section.line}">{_plain(plan, p.title)}</a>', p.tasks) for p in plan.phases]
+    if loose := _outside_phases(plan):
+        groups.insert(0, ("Outside any phase", loose))
+    rows = "\n".join(_progress(name, plan, tasks) for name, tasks in groups)
+    return f'<section><h2>Phases</h2><ul class="summary">\n{rows}\n</ul></section>' if groups[1:] else ""
+
+
+def _plain(plan: Plan, markdown: str) -> str:
+    return escape(roster(plan).read_inline(markdown)[0])
+
+
+def _progress(name: str, plan: Plan, tasks: Sequence[Task]) -> str:
+    counts = count_tasks(tasks)
+    notes = [
+        ("ready", sum(map(readiness(plan).is_ready, tasks)), "ready"),
+        *((s.value, getattr(counts, s), in_words(s)) for s in (Status.IN_PROGRESS, Status.BLOCKED, Status.SKIPPED)),
+        ("unknown", counts.unknown, "unknown"),
+        ("quiet", counts.optional, "optional"),
+    ]
+    said = ", ".join(f'<span class="{style}">{number} {word}</span>' for style, number, word in notes if number)
+    rest = "waiting" if counts.outstanding else "done" if tasks else "no tasks"
+    return (
+        f'<li><div>{name}</div>{_bar(counts)}<div class="count">{counts.completed}/{counts.total}</div>'
+        f'<div class="quiet state">{said or rest}</div></li>'
+    )
 
 
 def _header(plan: Plan, name: str) -> str:
@@ -100,13 +167,18 @@ def _owner(task: Task) -> str:
     return f' <span class="tag">{escape(owner)}</span>' if owner else ""
 
 
-def _phases(plan: Plan) -> Iterable[str]:
+def _outside_phases(plan: Plan) -> tuple[Task, ...]:
     placed = {task for phase in plan.phases for task in phase.tasks}
-    if loose := [task for task in plan.tasks if task not in placed]:
+    return tuple(task for task in plan.tasks if task not in placed)
+
+
+def _phases(plan: Plan) -> Iterable[str]:
+    if loose := _outside_phases(plan):
         yield f"<section><h2>Tasks</h2>{_tasks(plan, loose)}</section>"
     for phase in plan.phases:
         counts = phase.counts
-        heading = f'<h2>{inline_html(phase.title)} <span class="quiet">{counts.completed}/{counts.total}</span></h2>'
+        done = f'<span class="quiet">{counts.completed}/{counts.total}</span>'
+        heading = f'<h2 id="phase-at-{phase.section.line}">{inline_html(phase.title)} {done}</h2>'
         yield _card(phase.section, heading + _bar(counts) + _own_html(plan, phase.section) + _tasks(plan, phase.tasks))
 
 
