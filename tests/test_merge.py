@@ -281,3 +281,10 @@ def test_a_cycle_that_neither_side_had_is_a_doubt(cli, project):
     cli("merge base ours theirs --strict", code=1)
     assert (project / "ours").read_text() == before
     assert "dependency cycle" in cli("merge base ours theirs").err
+
+
+def test_a_claim_that_was_reopened_is_not_credited_with_the_other_sides_start():
+    base = numbered_plan(2)
+    reopened = edited(base, lambda e: e.claim("ann"), lambda e: e.set_status("1.1", "pending"))
+    started = edited(base, lambda e: e.set_status("1.1", "in_progress"))
+    assert merge_text(base, reopened, started).text == merge_text(base, started, reopened).text == started

@@ -90,21 +90,22 @@ def _merge_line(*tasks: Task) -> str:
     else:
         marker = _one_change(task.marker.lower() for task in tasks)
         box = boxes[1 if marker == ours.marker.lower() else 2]
-    if len(set(texts)) < 3 and not _finished_despite_a_claim(tasks):
+    if len(set(texts)) < 3 and not _worked_despite_a_claim(tasks):
         return f"{_one_change(bullets)}{box}{_one_change(texts)}"
     wordings = [(task.id, words(f"{task.title} {wrapped_lines(task)}")) for task in tasks]
     carrier = ours if _one_change(wordings) == wordings[1] else theirs
     tags = {key: _merge_tag(key, tasks) for key in {**ours.tags, **theirs.tags}}
-    if finisher := _finished_despite_a_claim(tasks):
-        tags |= {key: finisher.tags.get(key) for key in ("owner", "claimed") if key in tags}
+    if worker := _worked_despite_a_claim(tasks):
+        tags |= {key: worker.tags.get(key) for key in ("owner", "claimed") if key in tags}
     spelled = {tag_key(tag): written_key(tag) for task in tasks for tag in children_of(task.node.paragraph, TagNode)}
     changes = {spelled[key]: value for key, value in tags.items() if value != carrier.tags.get(key)}
     return f"{_one_change(bullets)}{box}{apply_within(carrier.node.paragraph, set_tags(carrier, changes))}"
 
 
-def _finished_despite_a_claim(tasks: tuple[Task, ...]) -> Task | None:
+def _worked_despite_a_claim(tasks: tuple[Task, ...]) -> Task | None:
     """The side that finished a task which only the other side claimed: that claim did not do the work.
 
+    Likewise the side that started or blocked one which the other claimed and then reopened.
     If it took the task from its owner, or gave it back, while the owner's side moved on, a person must look.
     """
     base, *sides = tasks
@@ -113,7 +114,9 @@ def _finished_despite_a_claim(tasks: tuple[Task, ...]) -> Task | None:
         if is_claimed and claimer.tags.get("owner") != worker.tags.get("owner") == base.tags.get("owner"):
             if worker.status is not base.status and owner_of(base):
                 raise _Clash
-            if worker.status.finished and worker.status is not base.status and not claimer.status.finished:
+            is_reopened = claimer.status is Status.PENDING and "claimed" in claimer.tags
+            is_overtaken = worker.status.finished and not claimer.status.finished
+            if worker.status is not base.status and (is_overtaken or is_reopened):
                 return worker
     return None
 
