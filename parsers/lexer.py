@@ -23,6 +23,7 @@ _PAD = rf"[ \t\xa0{UNSEEN}]"
 _BULLET = r"(?:[-*+]|[0-9]{1,9}[.)])"
 _LINE = re.compile(rf"({_SPACE}*+)([^\r\n]*+)(?:\r\n?|\n)?")
 _ITEM = re.compile(rf"({_BULLET})({_SPACE}++|$|(?=\[))")
+_SIBLINGS = re.compile(r"(?=( ++))(?:\1- (?:[A-Za-z]|\*\*[A-Za-z]|`\w)[^\r\n]*+\r?\n)++")
 _INSIDE_A_BOX = rf"{_PAD}*+(?:(?:\\(?=[^\w\s\]]|_))?[^\s\d\]]\ufe0f?{_PAD}*+)?"
 _OPENER = re.compile(
     r"(?P<FENCE>`{3,}+(?!.*`)|~{3,}+)|(?P<COMMENT><!--)|(?P<QUOTE>>)"
@@ -73,18 +74,11 @@ def checkbox_item(dialect: Dialect) -> re.Pattern[str]:
 
 def scan(text: str, dialect: Dialect = DEVLOOP, *, tags_are_html: bool = True) -> Iterator[Line]:
     """Lines that tile `text`. In HTML a fence mark is text; WORK.md's tags only look like HTML."""
-    start, number = 0, 1
-    if text.startswith(BOM):
-        yield Line("BOM", 0, 1, 1)
-        start = 1
-    if text.startswith("---", start) and (matter := re.compile(_FRONT_MATTER, re.S).match(text, start)):
-        yield Line("FRONT_MATTER", start, matter.end(), 1)
-        start, number = matter.end(), 1 + count_line_ends(text, start, matter.end())
-    yield from _Scanner(text, dialect, tags_are_html).lines(start, number)
+    return Scanner(text, dialect, tags_are_html).lines()
 
 
-class _Scanner:
-    def __init__(self, text: str, dialect: Dialect, tags_are_html: bool) -> None:
+class Scanner:
+    def __init__(self, text: str, dialect: Dialect, tags_are_html: bool = True) -> None:
         self.dialect = dialect
         self.plain_boxes = {f"- [{marker}] " for markers in dialect.markers.values() for marker in markers}
         self.text = text
@@ -99,11 +93,31 @@ class _Scanner:
         self.item_is_empty = False
         self.raw: Line | None = None  # the first line of an open fence or comment
         self.fence = ""
+        self.taken_to = 0  # the end of the last siblings that were taken
 
-    def lines(self, end: int, first_number: int) -> Iterator[Line]:
-        text, held, number = self.text, self.held, first_number - 1
+    def take_siblings(self, item: Line) -> int:
+        """Pass over the `- words` lines that follow the item just read, at its indentation. Returns their end.
+
+        They are half of a plan's lines, and each would leave the scanner as it is now.
+        """
+        found = None if self.html_end else _SIBLINGS.match(self.text, item.start)
+        self.taken_to = found.end() if found else item.end
+        return self.taken_to
+
+    def lines(self) -> Iterator[Line]:
+        text, held, end, number = self.text, self.held, 0, 0
+        if text.startswith(BOM):
+            yield Line("BOM", 0, 1, 1)
+            end = 1
+        if text.startswith("---", end) and (matter := re.compile(_FRONT_MATTER, re.S).match(text, end)):
+            yield Line("FRONT_MATTER", end, matter.end(), 1)
+            end, number = matter.end(), count_line_ends(text, end, matter.end())
         while end < len(text):
             start = self._skip_raw(end) if self.raw and not self.items else end
+            if self.taken_to > start:
+                start = self.taken_to
+                if start == len(text):
+                    break
             number += 1 if start == end else 1 + count_line_ends(text, end, start)
             found = _LINE.match(text, start)
             assert found
@@ -169,7 +183,7 @@ class _Scanner:
         if rest[0] in _MAY_OPEN_A_BLOCK and (rest[0] == "-" or not _starts_as_words(rest)):
             # Most lines of a plan are `- words` or `- [x] words`, which need none of the general rules.
             is_simple = rest.startswith("- ") and depth < MAX_NESTING
-            if is_simple and not is_code and (rest[2:3].isalpha() or _starts_as_words(rest[2:5])):
+            if is_simple and not is_code and (rest[2:3].isalpha() or _starts_as_words(rest[2:7])):
                 items[depth:], self.paragraph = (indent + 2,), "open"
                 return _new(Line, ("ITEM", start, end, number, indent, (at + 2, end), 0))
             if is_simple and rest[:6] in self.plain_boxes:
@@ -281,8 +295,10 @@ class _Scanner:
 
 
 def _starts_as_words(text: str) -> bool:
-    """Bold or inline code, which no block starts with."""
-    return (text[:2] == "**" and text[2:3].isalpha()) or (text[:1] == "`" and text[1:2] != "`")
+    """Bold, inline code or a date, which no block starts with."""
+    if text[:1] == "*":
+        return text[1:2] == "*" and text[2:3].isalpha()
+    return text[1:2] != "`" if text[:1] == "`" else text[4:5] == "-" and text[:4].isdigit()
 
 
 def _heading(opener: re.Match[str], at: int, line: Line) -> Line:

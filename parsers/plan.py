@@ -16,7 +16,7 @@ from planctl.model.plan import Origin, Plan, origin_of, roster
 from planctl.model.roster import Reader, Roster
 from planctl.model.section import Section, is_phase, phase_number, sections_in
 from planctl.model.status import Status
-from planctl.model.syntax import ItemNode
+from planctl.model.syntax import ItemNode, LogEntryNode
 from planctl.model.task import Link, Task, ancestry, surroundings
 from planctl.model.text import number_key, split_lines
 from planctl.model.wording import Wording
@@ -51,9 +51,9 @@ def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagno
         fields, matter_problems = _front_matter(root, rules)
     sections = sections_in(root, dialect)
     listed = Roster(dialect, sections, reader or _OnDemand(rules))
-    items = _items_in(root, None, None, listed)
+    items = _items_in(root, None, None, listed, rules)
     for section in sections:
-        items += _items_in(section.node, None, section, listed)
+        items += _items_in(section.node, None, section, listed, rules)
     listed.tasks = tuple([item for item in items if item.node.kind == "task"])
     listed.criteria = tuple([item for item in items if item.node.kind == "criterion"])
     if rules.has("summary_text"):
@@ -83,12 +83,14 @@ def reparse(plan: Plan, text: str) -> Plan:
     return parse_plan(text, origin_of(plan), (), roster(plan).reader)
 
 
-def _items_in(holder: Node, parent: Task | None, section: Section | None, roster: Roster) -> list[Task]:
+def _items_in(
+    holder: Node, parent: Task | None, section: Section | None, roster: Roster, rules: PlanRules
+) -> list[Task]:
     items: list[Task] = []
-    dialect, status_of = roster.dialect, rules_of(roster.dialect).status_of
+    dialect = roster.dialect
     for node in holder.children:
         if isinstance(node, ItemNode):
-            status = status_of(node.checkbox.text)
+            status = rules.status_of(node.checkbox.text)
             if dialect.reason_blocks and not status.finished and roster.reasons(node):
                 status = Status.BLOCKED
             if dialect.claim_keeps_box and status is Status.PENDING and _is_claimed(node, roster):
@@ -97,9 +99,9 @@ def _items_in(holder: Node, parent: Task | None, section: Section | None, roster
             task = Task(node, status, above, section, roster)
             items.append(task)
             if node.body:
-                items += _items_in(node, None if node.kind == "summary" else task, section, roster)
-        elif node.kind == "log_entry":
-            items += _items_in(node, None, section, roster)
+                items += _items_in(node, None if node.kind == "summary" else task, section, roster, rules)
+        elif isinstance(node, LogEntryNode) and node.body:
+            items += _items_in(node, None, section, roster, rules)
     return items
 
 

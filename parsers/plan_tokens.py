@@ -13,9 +13,10 @@ from planctl.model.status import Status
 from planctl.model.text import BLANK, heading_key
 from planctl.model.vocabulary import TASK_WORD
 from planctl.parsers.field_lines import field_runs
-from planctl.parsers.lexer import Line, scan
+from planctl.parsers.lexer import Line, Scanner
 from planctl.parsers.plan_rules import rules_of
 from planctl.parsers.tokens import Tokens
+from planctl.parsers.tree import Leaf
 
 # Enough of a label to place its task in the tree, without a parse of each.
 _NUMBER = r"[\s*~\\]*(?:(?i:task)\s)?(\d+(?:\\?\.\d+)*)(?=[a-z]?[\s*~\\.:])"
@@ -37,7 +38,8 @@ class PlanTokens(Tokens):
         self._in_log = False
         self._above_first_h2 = True
         self._paragraph: list[Line] = []  # a task's first one, or one that may hold fields
-        for line in scan(text, dialect):
+        self._scanner = Scanner(text, dialect)
+        for line in self._scanner.lines():
             self._take(line)
         self._end_paragraph()
         self._close_items(0)
@@ -61,10 +63,10 @@ class PlanTokens(Tokens):
         if kind == "ITEM" and self.text.startswith("\\[", line.inner[0]) and (box := self._half_escaped_box(line)):
             line, kind = line._replace(kind="CHECKBOX", inner=box), "CHECKBOX"
         if kind == "ITEM" and self._items and line.indent >= self._items[-1] + 2:  # a task's detail
-            self.plain(line.start, line.end, line.number)
+            self.plain(line.start, self._scanner.take_siblings(line), line.number)
             return
         if self._items and kind != "WRAPPED":
-            self._close_items(0 if kind == "HEADING" else line.indent, self._number(line))
+            self._close_items(0 if kind == "HEADING" else line.indent, self._number(line) if self._numbers else "")
         if kind == "CHECKBOX":
             self._paragraph.append(line)
         elif kind == "HEADING":
@@ -134,9 +136,9 @@ class PlanTokens(Tokens):
         return found[1].replace("\\", "") if found else ""
 
     def _is_criterion(self, line: Line, paragraph_end: int) -> bool:
-        text = self.text[line.inner[1] : paragraph_end]
         if self._dialect.task_scope and not self._scope_level:
             return True
+        text = self.text[line.inner[1] : paragraph_end]
         if self._dialect.needs_number and not re.match(r" \d+\.[\d ]", text):
             return not child(self._rules.as_task_text(text), "label")
         return bool(self._criteria_level and not self._phase_level and not self._has_task_id(text))
@@ -149,9 +151,12 @@ class PlanTokens(Tokens):
             self.emit("_SUMMARY", start, start, line.number)
         elif self._is_criterion(line, paragraph_end):
             self.emit("_CRITERION", start, start, line.number)
-        self.emit("BULLET", line.start, start, line.number)
-        self.emit("CHECKBOX", start, end, line.number, self._rules.checkbox)
-        self.emit("TASK_TEXT", end, paragraph_end, line.number, self._rules.task_text)
+        text, number = self.text, line.number
+        self.emit("BULLET", line.start, start, number)
+        self.leaves += (
+            Leaf("CHECKBOX", text[start:end], start, number, self._rules.checkbox),
+            Leaf("TASK_TEXT", text[end:paragraph_end], end, number, self._rules.task_text),
+        )
         self._items.append(line.indent)
         if self._dialect.is_outline:
             self._numbers[len(self._items)] = self._number(line)
@@ -177,9 +182,10 @@ class PlanTokens(Tokens):
             self._phase_level = line.level
         # Some logs group their entries under a heading for each day.
         is_day = 0 < self._log_level < line.level and read_stamp(title.text, day_first=True) is not None
-        if self._dialect.is_log(key) or line.level <= self._log_level:
-            self._log_level = line.level if self._dialect.is_log(key) else 0
-        self._in_log = self._dialect.is_log(key) or is_day
+        is_log = self._dialect.is_log(key)
+        if is_log or line.level <= self._log_level:
+            self._log_level = line.level if is_log else 0
+        self._in_log = is_log or is_day
         self._above_first_h2 = self._above_first_h2 and line.level != 2
 
     def _has_task_id(self, text: str) -> bool:

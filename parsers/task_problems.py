@@ -26,10 +26,10 @@ def _mended(task: Task) -> Fix:
 
 
 def _has_near_miss(task: Task) -> bool:
-    bullet, checkbox, rest = task.node.bullet, task.node.checkbox, task.node.paragraph
-    is_starred = rest.text.startswith(_STARS)  # Kiro's mark, which a space would spoil
-    spelled = bullet.text + checkbox.text + (" " if is_starred else rest.text[:1])
-    return _is_near_miss(spelled)
+    node = task.node
+    rest = node.paragraph.text
+    is_starred = rest.startswith(_STARS)  # Kiro's mark, which a space would spoil
+    return _is_near_miss(node.bullet.text + node.checkbox.text + (" " if is_starred else rest[:1]))
 
 
 @lru_cache(maxsize=512)

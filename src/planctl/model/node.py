@@ -21,9 +21,12 @@ class Node:
     def __init__(self, kind: str, children: Sequence[Node], at: int = 0) -> None:
         self._kind = kind
         self._children = tuple(children)
-        self._start: int = children[0]._start if children else at
-        self._end: int = children[-1]._end if children else at
-        self._line: int = children[0]._line if children else 1
+        if children:
+            self._start: int = children[0]._start
+            self._end: int = children[-1]._end
+            self._line: int = children[0]._line
+        else:
+            self._start, self._end, self._line = at, at, 1
 
     @property
     def kind(self) -> str:

@@ -120,10 +120,8 @@ class Roster:
 
     def wording_of(self, text: Node) -> Wording:
         """It takes a tenth of the memory of the paragraph's tree, which is let go."""
-        known = self.reader.wordings
-        if text.text not in known:
-            known[text.text] = read_wording(text)
-        return known[text.text]
+        known, written = self.reader.wordings, text.text
+        return known.get(written) or known.setdefault(written, read_wording(text))
 
     def is_optional(self, task: Task) -> bool:
         """By its heading, its mark, or an ancestor's."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planctl.model.node import Node, child, child_text, children, peek
+from planctl.model.node import Node, child, child_text, peek
 from planctl.model.tags import tags_of, title_of
 from planctl.model.text import BLANK, LINE_END, SPACES, indent_of, split_lines, with_lf
 
@@ -36,7 +36,9 @@ def read_wording(paragraph: Node) -> Wording:
             reopened += mark
     written = child_text(label, "id")
     is_optional = "*" in source and bool(child(text, "optional") or child(label, "optional"))
-    tags = {key: flag.text[1:-1].strip("\\[") for key, flag in flags_in(text).items()} | tags_of(parts)
+    tags = tags_of(parts) if "[" in source else {}
+    if flags := flags_in(text):
+        tags = {key: flag.text[1:-1].strip("\\[") for key, flag in flags.items()} | tags
     return Wording(
         written and written.replace("\\", ""), reopened + title, tags, wrapped and f"{wrapped}\n", is_optional
     )
@@ -44,8 +46,12 @@ def read_wording(paragraph: Node) -> Wording:
 
 def flags_in(text: Node) -> dict[str, Node]:
     """The marks in a title that are tags too, by key. Where one is repeated, the last."""
-    marks = [mark for title in children(text, "title") for mark in title.children if mark.kind.startswith("flag_")]
-    return {mark.kind.removeprefix("flag_"): mark for mark in marks}
+    flags = {}
+    for part in text.children:
+        for mark in part.children if part.kind == "title" else ():
+            if mark.kind.startswith("flag_"):
+                flags[mark.kind.removeprefix("flag_")] = mark
+    return flags
 
 
 def open_marks(label: Node | None) -> list[str]:
