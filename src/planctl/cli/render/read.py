@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from planctl.operations.read.report import Page
     from planctl.operations.read.show import Shown
     from planctl.operations.read.status import Overview
+    from planctl.operations.read.tasks import Found
     from planctl.project.listing import FoundPlan
 
 
@@ -44,13 +45,21 @@ def count(done: Outcome[Counted], out: Output) -> str:
 
 @renders("tasks", takes_path=True)
 def tasks(
-    done: Outcome[Listed[Task]],
+    done: "Outcome[Found]",
     out: Output,
     *,
-    format: Annotated[Literal["table", "csv", "markdown"], About("table, csv or markdown", "FORMAT")] = "table",
+    format: Annotated[
+        Literal["table", "csv", "markdown"] | None,
+        About("table, csv or markdown (default: a tree on a terminal, or else table)", "FORMAT"),
+    ] = None,
 ) -> str:
     found = done.result.items
-    if format == "table":
+    if format is None and out.is_terminal:
+        from planctl.cli.render.task_tree import print_tree
+
+        print_tree(done.result.plan, found)
+        return ""
+    if format in (None, "table"):
         rows = [[t.ref, str(t.line), t.status, "  " * (len(ancestry(t)) - 1) + t.title] for t in found]
         return tables.aligned([["REF", "LINE", "STATUS", "TITLE"], *rows])
     rows = [["id", "title", "status", "phase", "line", "depends", "tags", "ref"], *map(_row, found)]

@@ -1,7 +1,8 @@
 """The list of tasks."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
+from planctl.model.plan import Plan
 from planctl.model.task import Task
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
@@ -16,6 +17,14 @@ from planctl.operations.results import Listed
 StatusName = Literal["pending", "completed", "in_progress", "blocked", "skipped", "unknown"]
 
 
+class Found(NamedTuple):
+    items: tuple[Task, ...]
+    plan: Plan
+
+    def to_dict(self) -> dict[str, Any]:
+        return Listed(self.items).to_dict()
+
+
 @operation("tasks", READS_PLAN, "--phase 2 --status pending")
 def tasks(
     context: Context,
@@ -27,6 +36,7 @@ def tasks(
     tag: Annotated[str | None, About("only tasks with this tag, or with any value of K", "K:V")] = None,
     ready: Annotated[bool, About("only tasks that can be started now")] = False,
     optional: WithOptional = False,
-) -> Listed[Task]:
+) -> Found:
     """List tasks."""
-    return Listed(context.plan().find(status=status, phase=phase, tag=tag, ready=ready, optional=optional))
+    plan = context.plan()
+    return Found(plan.find(status=status, phase=phase, tag=tag, ready=ready, optional=optional), plan)
