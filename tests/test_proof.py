@@ -13,6 +13,7 @@ from planctl.writers.splice import Splice
 PLAN = fixture("plans/bakery.md")
 WORK = fixture("work/WORK.md")
 INBOX = fixture("work/INBOX.md")
+TABLES = fixture("work/table-inbox.md")
 ONE_LOOP = "### [LOOP-001] - Q - Status: Open\n\nProse.\n"
 
 
@@ -65,6 +66,9 @@ APPEND = (PLAN, sections, "append_body", lambda e: e.append_section("Overview", 
 BLOCK = (WORK, blocks, "set_block", lambda e: e.set_block("next_action", "Bake"))
 ENTRY = (WORK, entries, "add_entry", lambda e: e.log("Chosen", "DECISION", body="Why"))
 LOOP = (INBOX, loops, "add_loop", lambda e: e.add_loop("Tips?", context="Asked"))
+MORE = (WORK, blocks, "append_block", lambda e: e.append_block("next_action", "Bake"))
+ANSWER = (INBOX, loops, "add_answer", lambda e: e.resolve_loop("2", answer="Euros"))
+ANSWER_ROW = (TABLES, *ANSWER[1:3], lambda e: e.resolve_loop("1", answer="Euros"))
 
 WRONG = {
     "a wrong marker": (TICK, says("x", "!")),
@@ -118,6 +122,14 @@ WRONG = {
     "old text left in the body": (BODY, lambda text, splices: [Splice(find(text, "Take bread"), splices[0].text)]),
     "the wrong section": (APPEND, at("## Progress Log")),
     "a wrong block body": (BLOCK, says("Bake", "Cake")),
+    "wrong text appended": (MORE, says("Bake", "Cake")),
+    "a body replaced, not added to": (MORE, instead("Write the refund test in tests/test_pay.py", "Bake")),
+    "text appended to another block": (MORE, at("\n</decisions>")),
+    "a wrong answer": (ANSWER, says("Euros", "Pounds")),
+    "another loop's answer": (ANSWER, at("\n**Context:**")),
+    "an answer with a field of its own": (ANSWER, says("Euros\n", "Euros\n**Source:** a tool\n")),
+    "a wrong answer in a table": (ANSWER_ROW, says("Euros", "Pounds")),
+    "an answer under another id": (ANSWER_ROW, says("LOOP-001", "LOOP-003")),
     "the wrong block": (BLOCK, instead("execution", "Bake")),
     "a wrong time on an entry": (ENTRY, says("2026-03-04", "1999-01-01")),
     "a wrong date on a loop": (LOOP, says("2026-03-04", "1999-01-01")),
@@ -146,7 +158,7 @@ WRONG = {
 
 
 def edited(text, action):
-    editor = (WorkEditor if text in (WORK, INBOX, ONE_LOOP) else PlanEditor)(text, now=NOW)
+    editor = (WorkEditor if text in (WORK, INBOX, TABLES, ONE_LOOP) else PlanEditor)(text, now=NOW)
     try:
         action(editor)
         return editor.text

@@ -10,9 +10,9 @@ from planctl.model.node import Span, children
 from planctl.model.section import own_end
 from planctl.model.syntax import BlockNode
 from planctl.model.text import BLANK, LINE_END
-from planctl.model.work import KNOWN_BLOCKS, Work, block_nodes, find_block, tag_name, understanding_section
+from planctl.model.work import KNOWN_BLOCKS, Work, block_nodes, block_tag, find_block, tag_name, understanding_section
 from planctl.writers import style
-from planctl.writers.splice import Splice
+from planctl.writers.splice import Splice, insertion
 
 
 def set_block(work: Work, tag: str, body: str) -> Splice:
@@ -23,6 +23,18 @@ def set_block(work: Work, tag: str, body: str) -> Splice:
     block = find_block(work, tag)
     _check_is_safe(work, tag, block)
     return _body_splice(work.text, block, lines) if block else _add_block(work, tag, lines)
+
+
+def append_block(work: Work, block: BlockNode, more: str) -> list[Splice]:
+    """Add lines after a body that has text. A tag that shared a line with the body gets its own."""
+    _check_is_safe(work, block_tag(block), block)
+    text, start, end = work.text, block.opening.end, block.closing.start
+    old, newline = text[start:end], style.newline_at(text, end)
+    last = start + len(old.rstrip(BLANK))
+    line_end = LINE_END.search(text, last, end)
+    lines = ["", *style.markdown_lines(more, "text"), *[""] * (not line_end)]
+    splices = [insertion(line_end.start() if line_end else end, newline.join(lines))]
+    return splices if LINE_END.search(old) else [insertion(start, newline), *splices]
 
 
 def _check_is_safe(work: Work, tag: str, block: BlockNode | None) -> None:

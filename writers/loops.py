@@ -1,4 +1,4 @@
-"""Adding loops to INBOX.md and setting their status, in the file's own style."""
+"""Adding loops to INBOX.md and setting their status and answer, in the file's own style."""
 
 from __future__ import annotations
 
@@ -7,14 +7,15 @@ from datetime import datetime
 from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.loop import Loop
+from planctl.model.escapes import escape_line
+from planctl.model.loop import Loop, is_placeholder
 from planctl.model.node import Span, child
 from planctl.model.section import Section, own_end, section_key
 from planctl.model.syntax import RecordNode
 from planctl.model.table import Table, cells_of
-from planctl.model.work import Work, fields_of_loop, footer_start, tables_of
+from planctl.model.work import Work, fields_of_loop, footer_start, table_of, tables_of
 from planctl.writers import style, tables
-from planctl.writers.splice import Splice
+from planctl.writers.splice import Splice, insertion
 
 _BRACKETED = r"(?i)\[(?:EXAMPLE-)?LOOP-\w+\]"
 
@@ -51,7 +52,7 @@ def add_loop(work: Work, loop: NewLoop, now: datetime) -> Splice:
 def set_loop_status(work: Work, loop: Loop, status: str) -> Splice:
     node = loop.node
     if not isinstance(node, RecordNode):
-        table = next(table for table in tables_of(work) if node in table.node.children)
+        table = table_of(work, loop)
         if "status" not in table.roles[: len(cells_of(node))]:
             raise PlanError("unsafe_edit", f"{loop.id} has no Status cell to set", line=node.line)
         return tables.set_cell(node, table.roles.index("status"), status)
@@ -65,6 +66,39 @@ def set_loop_status(work: Work, loop: Loop, status: str) -> Splice:
         end = header.start + len(header.text.rstrip())
         return Splice(Span(end, end), f" - Status: {status}")
     return style.insert_lines(work.text, header.end, [f"**Status:** {status}"])
+
+
+def add_answer(work: Work, loop: Loop, answer: str, now: datetime) -> Splice:
+    """It takes a placeholder's place, and follows an earlier answer."""
+    text, node = work.text, loop.node
+    if not isinstance(node, RecordNode):
+        return _answer_in_a_table(work, loop, answer, now)
+    first, *rest = style.inert_lines(answer, "answer")
+    field = fields_of_loop(work, node).get("resolution")
+    if field is None:
+        last = style.line_at(text, style.line_start(text, style.line_end_before(text, node.end)))
+        among_fields = re.match(r"(- )?\*\*[^*]+(?::\*\*|\*\*:)", last)
+        lines = [f"{(among_fields and among_fields[1]) or ''}**Resolution:** {first}", *rest]
+        return style.insert_lines(text, node.end, lines if among_fields or not node.body else ["", *lines])
+    newline, old = style.newline_at(text, field.start), style.line_at(field.text, 0)
+    if is_placeholder(old) or not old:
+        return Splice(Span(field.start, field.start + len(old)), " " * (not old) + newline.join([first, *rest]))
+    return insertion(field.start + len(field.text), newline.join(["", "", escape_line(first), *rest]))
+
+
+def _answer_in_a_table(work: Work, loop: Loop, answer: str, now: datetime) -> Splice:
+    """The early inboxes keep answers in a table of their own, below the loops."""
+    text, row, roles = work.text, loop.node, table_of(work, loop).roles
+    if "outcome" in roles[: len(cells_of(row))]:
+        return tables.set_cell(row, roles.index("outcome"), "\n\n".join(filter(None, [loop.answer, answer])))
+    if "outcome" in roles:
+        raise PlanError("unsafe_edit", f"{loop.id} has no Resolution cell to set", line=row.line)
+    for table in tables_of(work):
+        if table.node.start > row.start and {"id", "outcome"} <= set(table.roles) and "title" not in table.roles:
+            return tables.add_row(text, table, {"id": loop.id, "outcome": answer, "date": str(now.date())})
+    lines = ["## Resolved Loops", "", "| ID | Resolution | Date |", "|----|------------|------|"]
+    lines.append(f"| {loop.id} | {tables.cell_text(answer)} | {now.date()} |")
+    return style.insert_paragraph(text, style.content_end(text, footer_start(text)), lines)
 
 
 def _is_closed_section(section: Section | None) -> bool:

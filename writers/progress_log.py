@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
-from planctl.model.node import child
+from planctl.model.log_order import is_newest_first as is_newest_first
 from planctl.model.plan import Plan, dialect_of, log_nodes, log_section
 from planctl.model.section import own_end
-from planctl.model.stamps import format_stamp, runs_newest_first
+from planctl.model.stamps import format_stamp
 from planctl.model.syntax import last_part
 from planctl.writers import sections, style
 from planctl.writers.splice import Splice
@@ -24,14 +24,6 @@ def is_sound(plan: Plan) -> bool:
     """Whether there is a log, with no fence or comment left open in it."""
     section = log_section(plan)
     return section is not None and not last_part(section.node).kind.startswith("unclosed_")
-
-
-def is_newest_first(plan: Plan) -> bool | None:
-    log = log_section(plan)
-    days = [
-        section.title for section in plan.sections if log and section.parent is log and child(section.node, "log_entry")
-    ]
-    return runs_newest_first(days if len(days) > 1 else [entry.timestamp for entry in plan.log])
 
 
 def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> Splice:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from planctl.model.entry import Entry
+from planctl.model.escapes import unescape_line
 from planctl.model.key_events import events_of, index_sections
-from planctl.model.loop import Loop
+from planctl.model.loop import Loop, is_placeholder
 from planctl.model.node import Node, Span
 from planctl.model.stamps import format_stamp
-from planctl.model.syntax import RecordNode
+from planctl.model.syntax import BlockNode, RecordNode
 from planctl.model.text import BLANK, split_lines, trim_blank_lines, with_lf
-from planctl.model.work import Work, fields_of_loop, find_block
+from planctl.model.work import Work, block_tag, fields_of_loop, find_block, table_of
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
+
+_KEPT_OF_A_LOOP = ("id", "title", "date", "origin", "context", "waiting_on")
 
 
 class NewEntry(NamedTuple):
@@ -31,6 +35,16 @@ def block_set(work: Work, tag: str, body: str) -> Effect:
     if block := find_block(work, tag):
         return rewriting(block, [Span(block.opening.end, block.closing.start)], values)
     return adding(_its_heading(work, "Current Understanding"), Expected(("block",), _anywhere(work), values))
+
+
+def block_appended(block: BlockNode, more: str) -> Effect:
+    """Nothing of the old body may change, so text may only be inserted, in the blank space around it."""
+    start, end, old = block.opening.end, block.closing.start, "".join(part.text for part in block.body)
+    last_line = re.compile(r"[^\r\n]*").match(old, len(old.rstrip(BLANK)))
+    assert last_line
+    last = end - len(old) + last_line.end()
+    body = f"{with_lf(old[: last_line.end()]).lstrip(BLANK)}\n{trim_blank_lines(more)}"
+    return rewriting(block, [Span(start, start), Span(last, last)], {"body": body, "tag": block_tag(block).lower()})
 
 
 def entry_added(work: Work, entry: NewEntry, is_indexed: bool) -> Effect:
@@ -70,11 +84,44 @@ def loop_added(work: Work, loop_id: str, title: str, context: str, waiting_on: s
 
 def loop_status_set(work: Work, loop: Loop, status: str) -> Effect:
     """In its row, its header or its Status line."""
-    kept = {name: getattr(loop, name) for name in ("id", "title", "date", "origin", "context", "waiting_on")}
+    kept = {name: getattr(loop, name) for name in (*_KEPT_OF_A_LOOP, "answer")}
     spans = [loop.node.header.span if isinstance(loop.node, RecordNode) else loop.node.span]
     if isinstance(loop.node, RecordNode) and (field := fields_of_loop(work, loop.node).get("status")):
         spans.append(Span(field.start, field.start + len(split_lines(field.text)[0])))
     return rewriting(loop.node, spans, {"status": status, **kept})
+
+
+def loop_answered(work: Work, loop: Loop, answer: str) -> Effect:
+    """In its Resolution field or cell, or else in a row of a table of resolutions. An earlier answer stays."""
+    hint, node = "; is the text free of `**Key:**` lines, and in a table, of `<br>` and `\\|`?", loop.node
+    values = {name: getattr(loop, name) for name in (*_KEPT_OF_A_LOOP, "status")}
+    whole = "\n\n".join(filter(None, [loop.answer, answer]))
+    if isinstance(node, RecordNode):
+        field = fields_of_loop(work, node).get("resolution")
+        most = len(f"{node.text} - **Resolution:** {answer}".split())
+        values["source"] = lambda text: len(text.split()) <= most
+        if field is None:
+            return rewriting(node, [Span(node.end, node.end)], {"answer": answer, **values}, hint)
+        first, *rest = split_lines(field.text)
+        if is_placeholder(first) or not first:
+            span, whole = Span(field.start, field.start + len(first)), "\n".join([answer, *map(unescape_line, rest)])
+        else:
+            span = Span(*[field.start + len(field.text)] * 2)
+        return rewriting(node, [span], {"answer": whole, **values}, hint)
+    roles = table_of(work, loop).roles
+    if "outcome" in roles:
+        values |= {"answer": whole} if "title" in roles else {"answer": whole, "title": whole}
+        return rewriting(node, [node.span], values, hint)
+
+    def has_its_answer(new: Work) -> bool:
+        own = [found for found in new.loops if found.id == loop.id]
+        return len(new.loops) == len(work.loops) and any(found.answer == whole for found in own)
+
+    after = Span(node.end, len(work.text))
+    row = Expected(("table_row",), after, {"document": has_its_answer}, hint)
+    # The row alone, or under a new table's heading, head and rule.
+    is_it = {"source": lambda text: sum(map(bool, split_lines(text))) in (1, 4)}
+    return adding(row, Expected(MARKDOWN, after, is_it, hint, allows=("heading", "table_head")))
 
 
 def record_added(history: Work, outcome: str) -> Effect:

@@ -9,7 +9,7 @@ from datetime import datetime
 from planctl.editors.base import Editor
 from planctl.model.entry import Entry
 from planctl.model.errors import PlanError, located
-from planctl.model.loop import Loop
+from planctl.model.loop import Loop, is_placeholder
 from planctl.model.text import BLANK, listing, with_lf
 from planctl.model.work import Work, block_body, find_block
 from planctl.parsers.work import parse_work
@@ -42,6 +42,18 @@ class WorkEditor(Editor[Work]):
             self._check_is_editable()
         else:
             self._apply_body([splice], work_effects.block_set(self.work, tag, body))
+
+    def append_block(self, tag: str, text: str) -> None:
+        """Add lines to the end of a Current Understanding block, or add the block."""
+        if not text.strip(BLANK):
+            raise PlanError("bad_text", "the text is empty")
+        block = find_block(self.work, tag)
+        if block is None or not block_body(block):
+            self.set_block(tag, text)
+            return
+        with located(self.work.path):
+            splices = blocks.append_block(self.work, block, text)
+        self._apply_body(splices, work_effects.block_appended(block, text))
 
     def log(self, title: str, type: str, *, task: str | None = None, body: str = "") -> Entry:
         """Append an entry with the next id. `type` is one word, or several joined by `+`."""
@@ -79,6 +91,21 @@ class WorkEditor(Editor[Work]):
             [loops.set_loop_status(self.work, loop, status)], work_effects.loop_status_set(self.work, loop, status)
         )
         return _only_loop(new, f"line:{loop.line}")
+
+    def resolve_loop(self, loop_id: str, *, answer: str | None = None) -> Loop:
+        """Set a loop's status to `Resolved`. The answer is kept as its Resolution, after any earlier one."""
+        with self._all_or_nothing():
+            loop = self.set_loop_status(loop_id, "Resolved")
+            if answer is None:
+                return loop
+            answer = with_lf(style.checked(answer, "answer")).strip()
+            if not answer or is_placeholder(answer.partition("\n")[0]):
+                raise PlanError("bad_text", "the answer is empty, or starts with a placeholder such as _(pending)_")
+            if f"\n\n{loop.answer or ''}".endswith(f"\n\n{answer}"):
+                return loop
+            splice = loops.add_answer(self.work, loop, answer, self._now())
+            new = self._apply([splice], work_effects.loop_answered(self.work, loop, answer))
+            return _only_loop(new, f"line:{loop.line}")
 
     def _apply_body(self, splices: list[Splice], effect: Effect) -> Work:
         try:

@@ -28,6 +28,7 @@ class Loop(NamedTuple):
     context: str | None
     waiting_on: str | None
     node: Node
+    answer: str | None = None
 
     @property
     def line(self) -> int:
@@ -40,7 +41,7 @@ class Loop(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """The loop as `planctl inbox list --json` prints it."""
-        keys = ("id", "title", "status", "date", "origin", "context", "waiting_on", "line")
+        keys = ("id", "title", "status", "date", "origin", "context", "waiting_on", "answer", "line")
         return {key: getattr(self, key) for key in keys}
 
 
@@ -73,6 +74,16 @@ def read_loop(node: RecordNode, section: Section | None, read: LoopReader) -> Lo
     return _loop(name.upper(), title_of(header.children), values, node, section)
 
 
+def is_placeholder(line: str) -> bool:
+    """What GSD-Lite's templates put where the answer will go, such as `_(pending)_`."""
+    return re.fullmatch(r"(?i)([*_])\(.*\)\1|\[how resolved.*\]|[-–—]", line.strip()) is not None
+
+
+def with_resolution(loop: Loop, rows: Sequence[Loop]) -> Loop:
+    """With the answers that a table of resolutions has for it. One in the loop itself goes first."""
+    return loop._replace(answer=loop.answer or "\n\n".join(row.answer for row in rows if row.answer) or None)
+
+
 def read_loop_rows(table: Table) -> Iterator[Loop]:
     for row, values in rows_of(table):
         name = values.get("id", "").strip("*[]").upper()
@@ -91,6 +102,7 @@ def _loop(name: str, title: str, values: dict[str, str], node: Node, section: Se
     origins = [*values.get("origin", "").lower().split()[:1], *headings]
     origin = next((word for word in origins if word in ("user", "agent")), None)
     date = values.get("date", "").partition("\n")[0].partition(" (")[0] or None
+    answer = values.get("resolution") or values.get("outcome", "")
     return Loop(
         name,
         title,
@@ -100,4 +112,5 @@ def _loop(name: str, title: str, values: dict[str, str], node: Node, section: Se
         values.get("context") or None,
         values.get("waiting on") or None,
         node,
+        None if is_placeholder(answer if node.kind == "table_row" else answer.partition("\n")[0]) else answer or None,
     )

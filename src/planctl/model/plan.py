@@ -123,6 +123,12 @@ class Plan(Document):
         """The Progress Log's entries, in source order."""
         return tuple(map(read_entry, log_nodes(self)))
 
+    def last_entries(self, count: int) -> tuple[LogEntry, ...]:
+        """The newest entries of the log, whichever way it runs, in source order."""
+        from planctl.model.log_order import last_entries
+
+        return last_entries(self, count)
+
     def task(self, selector: str | Task) -> Task:
         """The one task or criterion with that id, ref, exact title or `line:N`."""
         return self._index.one(selector)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from planctl.model.document import Diagnostic, Document
 from planctl.model.entry import Entry, belongs_to
-from planctl.model.loop import Loop, LoopReader, Value, loop_fields, read_loop, read_loop_rows
+from planctl.model.loop import Loop, LoopReader, Value, loop_fields, read_loop, read_loop_rows, with_resolution
 from planctl.model.node import Node
 from planctl.model.section import Section, lineage, section_key
 from planctl.model.syntax import BlockNode, RecordNode, TableNode, children_of
@@ -62,11 +62,14 @@ class Work(Document):
     @cached_property
     def loops(self) -> tuple[Loop, ...]:
         found = [read_loop(node, section, self._read_loop_text) for node, section in _parts(self, RecordNode, "loop")]
+        resolutions: dict[str, list[Loop]] = {}
         for table in tables_of(self):
             if not in_index(table.section):
                 # A row in a table of resolutions adds to its loop; it is not a second one.
                 known = set() if "title" in table.roles else {loop.id for loop in found}
-                found += [loop for loop in read_loop_rows(table) if loop.id not in known]
+                for loop in read_loop_rows(table):
+                    (resolutions.setdefault(loop.id, []) if loop.id in known else found).append(loop)
+        found = [with_resolution(loop, resolutions.get(loop.id, ())) for loop in found]
         return tuple(sorted(found, key=lambda loop: loop.line))
 
     def find(self, *, type: str | None = None, task: str | None = None) -> tuple[Entry, ...]:
@@ -128,6 +131,11 @@ def session_log_section(work: Work) -> Section | None:
 
 def tables_of(work: Work) -> list[Table]:
     return [Table(node, section) for node, section in _parts(work, TableNode, "table")]
+
+
+def table_of(work: Work, loop: Loop) -> Table:
+    """For a loop that is a row."""
+    return next(table for table in tables_of(work) if loop.node in table.node.children)
 
 
 def in_index(section: Section | None) -> bool:

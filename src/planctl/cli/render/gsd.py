@@ -23,7 +23,7 @@ def show(done: Outcome[Understanding], out: Output) -> str:
     return "\n\n".join(body if is_one else f"<{tag}>\n{body}\n</{tag}>" for tag, body in blocks.items())
 
 
-@renders("work set")
+@renders("work set", "work append")
 def set_block(done: Outcome[Block], out: Output) -> str:
     return f"{'Updated' if done.changed else 'No change to'} <{done.result.tag}>"
 

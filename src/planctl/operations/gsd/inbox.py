@@ -40,10 +40,15 @@ def list_loops(
     return Listed([loop for loop in context.work(inbox_path).loops if loop.open or not open])
 
 
-@operation("inbox resolve", WRITES_FILE, "LOOP-003")
-def resolve(context: Context, id: LoopId) -> Loop:
+@operation("inbox resolve", WRITES_FILE, 'LOOP-003 --answer "After one hour"')
+def resolve(
+    context: Context,
+    id: LoopId,
+    *,
+    answer: Annotated[str | None, About("what settled it, kept as its Resolution", "TEXT", is_text=True)] = None,
+) -> Loop:
     """Set a loop's status to Resolved."""
-    return context.work_editor(inbox_path).set_loop_status(id, "Resolved")
+    return context.work_editor(inbox_path).resolve_loop(id, answer=answer)
 
 
 @operation("inbox defer", WRITES_FILE, "LOOP-003")

@@ -79,6 +79,17 @@ def set_block(
     return Block(tag)
 
 
+@operation("work append", WRITES_FILE, 'decisions "Cookies are signed"')
+def append_block(
+    context: Context,
+    tag: Annotated[str, About("the block's tag", "TAG")],
+    text: Annotated[str, About("the lines to add, or - for standard input", "TEXT", is_text=True)],
+) -> Block:
+    """Add lines to the end of one block, or add the block."""
+    context.work_editor().append_block(tag, text)
+    return Block(tag)
+
+
 @operation("work log", WRITES_FILE, '"Use signed cookies" --type DECISION --task AUTH-1')
 def log(
     context: Context,
