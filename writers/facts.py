@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from planctl.model.document import Document
+from planctl.model.frozen import NamedTuple
 from planctl.model.log import read_entry
 from planctl.model.node import Node
 from planctl.model.plan import Plan, roster

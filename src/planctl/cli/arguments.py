@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from planctl.cli.output import Output
+from planctl.model.frozen import NamedTuple
 from planctl.operations.parameters import Parameter
 
 

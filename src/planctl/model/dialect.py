@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from planctl.model.errors import PlanError
+from planctl.model.frozen import NamedTuple
 from planctl.model.status import Status
 
 

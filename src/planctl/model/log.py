@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from planctl.model.escapes import unescape_line
+from planctl.model.frozen import NamedTuple
 from planctl.model.node import child_text
 from planctl.model.syntax import LogEntryNode
 from planctl.model.text import BLANK, dedent, split_lines, width

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
+
+from planctl.model.frozen import NamedTuple
 
 
 class Status(StrEnum):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span, children
 from planctl.model.plan import Plan, dialect_of, roster, tasks_under
 from planctl.model.section import Section, heading_text, is_phase, phase_number

@@ -1,8 +1,9 @@
 """What the five commands that set a status share."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from planctl.model.errors import PlanError
+from planctl.model.frozen import NamedTuple
 from planctl.model.status import Status
 from planctl.model.task import Task
 from planctl.operations.context import Context
