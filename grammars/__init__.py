@@ -20,7 +20,7 @@ import lark
 
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
-from planctl.model.stamps import STAMP
+from planctl.model.stamps import ISO_STAMP, OTHER_STAMP
 from planctl.model.status import Status
 from planctl.model.text import UNSEEN
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
@@ -58,7 +58,8 @@ WORK = Grammar(("work",))
 @cache
 def plan_grammar(dialect: Dialect) -> Grammar:
     """What the dialect states, or the model needs too, is spelled there alone."""
-    terminals = {"_UNSEEN": f"[{UNSEEN}]", "_TASK": TASK_WORD, "_PHASE": PHASE_WORD, "_STAMP": STAMP}
+    terminals = {"_UNSEEN": f"[{UNSEEN}]", "_TASK": TASK_WORD, "_PHASE": PHASE_WORD}
+    terminals |= {"_ISO_STAMP": ISO_STAMP, "_OTHER_STAMP": OTHER_STAMP}
     terminals["_ID"] = f"(?:{'|'.join(dialect.ids)})"
     for status in Status:
         markers = dialect.markers.get(status, "").strip()

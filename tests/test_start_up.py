@@ -4,12 +4,14 @@ import pickle
 import subprocess
 import sys
 import typing
+from itertools import product
 
 import pytest
 
 import planctl
 from planctl.model.frozen import NamedTuple
 from planctl.model.node import Span
+from planctl.model.stamps import ends_descend, runs_newest_first
 
 LISTING = """
 import sys
@@ -67,3 +69,22 @@ def test_our_named_tuples_are_as_typings():
 
     assert define(NamedTuple) == define(typing.NamedTuple)
     assert pickle.loads(pickle.dumps(Span(1, 2))) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        (["count"], "planctl.editors planctl.writers planctl.model.readiness planctl.model.select"),
+        (["done", "2.2"], "planctl.model.work planctl.writers.sections planctl.writers.task_list"),
+    ],
+)
+def test_a_quick_command_leaves_out_what_it_does_not_run(plan, arguments, unused):
+    assert not imported_by(*arguments) & {"argparse", "json", "mistletoe", "rich", "subprocess", *unused.split()}
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_logs_two_ends_say_what_all_of_its_dates_would(size):
+    dates = [None, "2026-01-02", "2026-01-02 09:00", "2026-01-02 10:00", "2026-13-45", "01/03/2026", "13/01/2026"]
+    logs = list(product([*dates, "01/14/2026", "1 May 2026"], repeat=size))
+    answers = [(ends_descend(log[0], log[-1]), runs_newest_first(log)) for log in logs]
+    assert {pair for pair in answers if pair[0] is not None} == {(True, True), (False, False)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from planctl.model.document import Document
 from planctl.model.frozen import NamedTuple
@@ -15,7 +15,9 @@ from planctl.model.section import Section, phase_number
 from planctl.model.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode
 from planctl.model.task import Task, ancestry, own_text
 from planctl.model.text import words
-from planctl.model.work import Work, block_body, block_tag
+
+if TYPE_CHECKING:
+    from planctl.model.work import Work
 
 # Prose needs no fact, as no splice may touch it. These are listed so that nothing else can swallow or split them.
 PROSE_BLOCKS = frozenset({"fence", "comment", "quote"})
@@ -83,6 +85,8 @@ class Reading:
         if isinstance(node, LogEntryNode):
             return words(": ".join(filter(None, read_entry(node)[:2])))
         if isinstance(node, BlockNode):
+            from planctl.model.work import block_body, block_tag
+
             return block_body(node) if name == "body" else block_tag(node).lower()
         view = self._views.get((node.start, node.kind))
         if isinstance(view, Task) and name in _OF_A_TASK:
@@ -91,8 +95,7 @@ class Reading:
 
     @cached_property
     def _views(self) -> dict[tuple[int, str], Any]:
-        document = self._document
-        assert isinstance(document, Plan | Work)
+        document = cast("Plan | Work", self._document)
         others: tuple[Any, ...] = (
             (*document.tasks, *document.criteria, *roster(document).phase_boxes)
             if isinstance(document, Plan)

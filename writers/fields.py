@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from planctl.model.errors import PlanError
@@ -56,6 +55,8 @@ def yaml_scalar(value: str, quote: str = "") -> str:
         is_plain = re.fullmatch(_PLAIN_YAML, value) and value == value.strip()
         if quote != '"' and is_plain and value.lower() not in _YAML_WORDS:
             return value
+    import json
+
     quoted = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", quoted)
 

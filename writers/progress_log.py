@@ -10,7 +10,7 @@ from planctl.model.plan import Plan, dialect_of, log_nodes, log_section
 from planctl.model.section import own_end
 from planctl.model.stamps import format_stamp
 from planctl.model.syntax import last_part
-from planctl.writers import sections, style
+from planctl.writers import style
 from planctl.writers.splice import Splice
 
 
@@ -39,6 +39,8 @@ def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> 
     gap = style.gap_before(text, pair[1].start) if are_neighbours else []
     lines = [line for item in items for line in (*gap, *item)]
     if section is None:
+        from planctl.writers import sections
+
         return sections.add_section(plan, dialect_of(plan).log_heading.title(), lines)
     if on_top:
         return style.insert_lines(text, nodes[0].start, [*lines[len(gap) :], *gap])

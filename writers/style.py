@@ -26,7 +26,7 @@ _RULE = r"[ ]{0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*"
 
 def checked(text: str, what: str) -> str:
     """User text, refused if it holds what no text file should."""
-    if bad := re.search("[\0\ud800-\udfff]", text):
+    if not text.isprintable() and (bad := re.search("[\0\ud800-\udfff]", text)):
         raise PlanError("bad_text", f"the {what} holds {bad[0]!r}, which is not text")
     return text
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from planctl.model.errors import PlanError
-from planctl.model.log import LogEntry
+from planctl.model.log import LogEntry, read_entry
 from planctl.model.node import child
-from planctl.model.plan import Plan, log_section
-from planctl.model.stamps import runs_newest_first
+from planctl.model.plan import Plan, log_nodes, log_section
+from planctl.model.stamps import ends_descend, runs_newest_first
 
 
 def is_newest_first(plan: Plan) -> bool | None:
@@ -15,7 +15,11 @@ def is_newest_first(plan: Plan) -> bool | None:
     days = [
         section.title for section in plan.sections if log and section.parent is log and child(section.node, "log_entry")
     ]
-    return runs_newest_first(days if len(days) > 1 else [entry.timestamp for entry in plan.log])
+    if len(days) > 1:
+        return runs_newest_first(days)
+    nodes = log_nodes(plan)
+    by_its_ends = ends_descend(read_entry(nodes[0]).timestamp, read_entry(nodes[-1]).timestamp) if nodes else None
+    return runs_newest_first([entry.timestamp for entry in plan.log]) if by_its_ends is None else by_its_ends
 
 
 def last_entries(plan: Plan, count: int) -> tuple[LogEntry, ...]:

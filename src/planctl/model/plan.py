@@ -9,26 +9,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from planctl.model.choosing import choose, has_tag
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, Document
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.fields import Field, Fields, read_fields
 from planctl.model.frozen import NamedTuple
-from planctl.model.log import LogEntry, read_entry
 from planctl.model.node import Node, Span, child, children
 from planctl.model.phase import Phase, count_tasks
-from planctl.model.readiness import Archived, Readiness
 from planctl.model.roster import Roster
 from planctl.model.section import Section, is_phase, is_title, lineage, section_key
-from planctl.model.select import TaskIndex, one_phase, one_section, status_named, tasks_in
 from planctl.model.status import Counts, Status, count
 from planctl.model.syntax import LogEntryNode, children_of
 from planctl.model.task import Task, label_of
 from planctl.model.text import heading_key
 
+# Counting needs none of these, so they are imported where they are used.
 if TYPE_CHECKING:
     from planctl.model.graph import Graph
+    from planctl.model.log import LogEntry
+    from planctl.model.readiness import Archived, Readiness
+    from planctl.model.select import TaskIndex
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
 _DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
@@ -47,7 +47,7 @@ class Origin(NamedTuple):
     dialect: Dialect
     path: Path | None = None
     feature: str | None = None
-    find_archived: Callable[[Plan], Archived] = lambda plan: Archived()
+    find_archived: Callable[[Plan], Archived] | None = None
     is_dialect_named: bool = False
     siblings: Siblings = Siblings()
 
@@ -122,6 +122,8 @@ class Plan(Document):
     @cached_property
     def log(self) -> tuple[LogEntry, ...]:
         """The Progress Log's entries, in source order."""
+        from planctl.model.log import read_entry
+
         return tuple(map(read_entry, log_nodes(self)))
 
     def last_entries(self, count: int) -> tuple[LogEntry, ...]:
@@ -140,10 +142,14 @@ class Plan(Document):
 
     def phase(self, selector: str | int) -> Phase:
         """The one phase with that number, title or `line:N`."""
+        from planctl.model.select import one_phase
+
         return one_phase(self.phases, str(selector), self.path)
 
     def section(self, selector: str) -> Section:
         """The one section with that heading or `line:N`."""
+        from planctl.model.select import one_section
+
         return one_section(self.sections, selector, self.path)
 
     def waiting_on(self, task: Task) -> tuple[str, ...]:
@@ -171,6 +177,9 @@ class Plan(Document):
         optional: bool = False,
     ) -> tuple[Task, ...]:
         """The tasks that pass every filter. `tag` is `KEY` or `KEY:VALUE`. With `optional`, those can be ready."""
+        from planctl.model.choosing import has_tag
+        from planctl.model.select import status_named, tasks_in
+
         tasks = self.tasks if phase is None else tasks_in(self.phases, self.tasks, str(phase), self.path)
         wanted = None if status is None else status_named(status)
         return tuple(
@@ -191,6 +200,8 @@ class Plan(Document):
         optional: bool = False,
     ) -> tuple[Task, ...]:
         """The tasks that can be started now, in the order that they are offered: the file's, or `by="priority"`."""
+        from planctl.model.choosing import choose
+
         return tuple(choose(self.find(phase=phase, ready=True, optional=optional), tag, not_tag, by))
 
     @property
@@ -199,12 +210,23 @@ class Plan(Document):
         return next(filter(self._readiness.is_ready, self.tasks), None)
 
     @cached_property
+    def _log_section(self) -> Section | None:
+        dialect = dialect_of(self)
+        logs = [section for section in self.sections if dialect.is_log(section_key(section))]
+        return min(logs, key=lambda section: section_key(section) != dialect.log_heading, default=None)
+
+    @cached_property
     def _index(self) -> TaskIndex:
+        from planctl.model.select import TaskIndex
+
         return TaskIndex(self._roster, self.path)
 
     @cached_property
     def _readiness(self) -> Readiness:
-        return Readiness(self._roster, lambda: self._origin.find_archived(self), lambda: taken_elsewhere(self))
+        from planctl.model.readiness import Archived, Readiness
+
+        find = self._origin.find_archived
+        return Readiness(self._roster, lambda: find(self) if find else Archived(), lambda: taken_elsewhere(self))
 
 
 def dialect_of(plan: Plan) -> Dialect:
@@ -257,9 +279,7 @@ def field_nodes(plan: Plan) -> list[Node]:
 
 def log_section(plan: Plan) -> Section | None:
     """The section named just Progress Log, or else the first that adds to the name, as in `(Phase 1)`."""
-    dialect = dialect_of(plan)
-    logs = [section for section in plan.sections if dialect.is_log(section_key(section))]
-    return min(logs, key=lambda section: section_key(section) != dialect.log_heading, default=None)
+    return plan._log_section
 
 
 def keeps_a_log(plan: Plan) -> bool:

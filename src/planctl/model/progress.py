@@ -8,12 +8,9 @@ from planctl.model.plan import Plan, archived, is_doubtful, readiness, roster, t
 from planctl.model.references import phase_named
 from planctl.model.section import Section
 from planctl.model.status import Counts, Status
+from planctl.model.status import in_words as in_words
 from planctl.model.task import Task, with_ref
 from planctl.model.text import listing, plural
-
-
-def in_words(status: Status) -> str:
-    return status.value.replace("_", " ")
 
 
 def with_owner(task: Task) -> str:

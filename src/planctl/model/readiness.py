@@ -46,6 +46,7 @@ class Readiness:
         self._roster = roster
         self._find_archived = find_archived
         self._taken = taken
+        self._are_phases: dict[Section, bool] = {}
         self._met: dict[str, bool] = {}
         self._passed_down: dict[Holder, tuple[str, ...]] = {}
 
@@ -135,7 +136,7 @@ class Readiness:
 
     def holders(self, task: Task) -> list[Holder]:
         """The task's ancestors and phases, nearest first."""
-        return [*ancestry(task)[1:], *filter(self._phase_sections.__contains__, lineage(task.section))]
+        return [*ancestry(task)[1:], *filter(self._is_a_phase, lineage(task.section))]
 
     def passed_down(self, holder: Holder) -> tuple[str, ...]:
         """The dependencies that bind all that is in it: not those on its own parts, which would wait for ever."""
@@ -187,9 +188,16 @@ class Readiness:
         tasks = self.targets(name)
         return bool(tasks) and all(holder in self.holders(task) for task in tasks)
 
+    def _is_a_phase(self, section: Section) -> bool:
+        """Whether a section with tasks under it is among the plan's phases. This parses no other phase's heading."""
+        if section not in self._are_phases:
+            first = self._first_tasks.get(section)
+            self._are_phases[section] = is_phase(section) or bool(first and phase_section(first) is section)
+        return self._are_phases[section]
+
     @cached_property
-    def _phase_sections(self) -> set[Section]:
-        return {phase.section for phase in self._roster.phases}
+    def _first_tasks(self) -> dict[Section | None, Task]:
+        return {task.section: task for task in reversed(self._roster.tasks)}
 
     @cached_property
     def _archived_stems(self) -> set[str]:

@@ -21,8 +21,10 @@ _TIME = (
     r"(?:(?:T|,?\s|\sat\s)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,9}))?)?"
     r"(?:\s?(?P<half>[ap]m)\b)?(?:\s?(?P<zone>Z\b|UTC|GMT|[-+]\d\d:?\d\d|(?<=\d)[-+]\d\d(?!:?\d)))?)?"
 )
-# The same dates for the grammar, which only finds them.
-STAMP = re.sub(r"\?P<\w+>", "?:", rf"(?i:(?:{'|'.join(_DATES)})(?!\d){_TIME})")
+# The same dates for the grammar, which only finds them. The usual one stands alone, as the rest are slow to compile.
+ISO_STAMP, OTHER_STAMP = (
+    re.sub(r"\?P<\w+>", "?:", rf"(?i:(?:{'|'.join(dates)})(?!\d){_TIME})") for dates in (_DATES[:1], _DATES[1:])
+)
 
 
 def format_stamp(moment: datetime) -> str:
@@ -101,6 +103,14 @@ def runs_newest_first(stamps: Sequence[str | None]) -> bool | None:
     most = max(map(len, dated))
     answers = {_descends(reading) for reading in dated if len(reading) == most}
     return answers.pop() if len(answers) == 1 else None
+
+
+def ends_descend(first: str | None, last: str | None) -> bool | None:
+    """What `runs_newest_first` would say of dates with these two ends; None if it needs those between."""
+    ends = [(read_stamp(stamp, True), stamp) for stamp in (first, last) if stamp]
+    clear = [(moment, ":" in stamp) for moment, stamp in ends if moment and moment == read_stamp(stamp, False)]
+    order = _compare(*clear) if len(clear) == 2 else 0
+    return order > 0 if order else None
 
 
 def _descends(moments: list[tuple[datetime, bool]]) -> bool:

@@ -59,6 +59,10 @@ class Counts(_Counts):
         return self.completed + self.skipped
 
 
+def in_words(status: Status) -> str:
+    return status.value.replace("_", " ")
+
+
 def count(statuses: Iterable[Status]) -> Counts:
     tally = Counter(statuses)
     return Counts(tally.total(), **{status.value: tally[status] for status in Status})

@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from planctl.dialects import dialect_at, dialect_named
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
 from planctl.model.plan import Origin, Plan
-from planctl.model.readiness import Archived
 from planctl.parsers.plan import parse_plan
 from planctl.project.settings import Settings, settings_for
 from planctl.project.sharing import Shared
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
+
+if TYPE_CHECKING:
+    from planctl.model.readiness import Archived
 
 
 def plan_from(

@@ -3,7 +3,7 @@
 from planctl.cli.output import Output
 from planctl.cli.render import renders
 from planctl.model.log import LogEntry
-from planctl.model.progress import in_words
+from planctl.model.status import in_words
 from planctl.model.task import Task, surroundings
 from planctl.operations.marking import Marked
 from planctl.operations.results import Listed, Reported
