@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from planctl.model.document import Diagnostic
+from planctl.model.frozen import NamedTuple
 from planctl.model.status import Status
 from planctl.model.task import Task
 

@@ -6,7 +6,8 @@ A frozen dataclass takes a millisecond. typing's NamedTuple takes a third of tha
 from __future__ import annotations
 
 from collections import namedtuple
-from typing import TYPE_CHECKING
+from types import GenericAlias
+from typing import TYPE_CHECKING, Generic
 
 __all__ = ["Frozen", "NamedTuple"]
 
@@ -34,7 +35,9 @@ else:
             for key in body.keys() - fields.keys():
                 setattr(made, key, body[key])
             made.__annotations__ = made.__new__.__annotations__ = fields
+            if Generic in bases:
+                made.__class_getitem__ = classmethod(GenericAlias)
             return made
 
     class NamedTuple(metaclass=_NamedTuples):
-        """Makes the same named tuple as typing's, with its annotations left as written. It cannot be generic."""
+        """Makes the same named tuple as typing's, with its annotations left as written."""

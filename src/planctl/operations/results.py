@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
+from planctl.model.frozen import NamedTuple
 from planctl.model.plan import Plan, tally
 from planctl.operations.catalogue import JsonList, Result
 
