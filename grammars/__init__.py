@@ -28,10 +28,11 @@ from planctl.storage.private import private_folder
 
 _SLASH = r"\/"
 _DIGEST_SIZE = 64
-_FORMAT = 2  # of the cached tables
+_FORMAT = 3  # of the cached tables
 
 # A rule's name, its length, and the symbols that it keeps: the place of each, and whether it is an inline rule.
-Rule = tuple[str, int, tuple[tuple[int, bool], ...]]
+# Those are None for the usual rule, which keeps them all and has none inline.
+Rule = tuple[str, int, tuple[tuple[int, bool], ...] | None]
 # What Lark makes of a grammar, as plain data, which loads ten times as fast as Lark's own saved parser.
 Tables = tuple[
     dict[str, str],  # each terminal's pattern
@@ -111,12 +112,13 @@ def _name(name: str) -> str:
     return sys.intern("".join(name))  # some of Lark's names are tokens
 
 
-def _kept(symbols: Sequence[Any]) -> tuple[tuple[int, bool], ...]:
-    return tuple(
+def _kept(symbols: Sequence[Any]) -> tuple[tuple[int, bool], ...] | None:
+    kept = tuple(
         (at, not symbol.is_term and symbol.name.startswith("_"))
         for at, symbol in enumerate(symbols)
         if not (symbol.is_term and symbol.filter_out)
     )
+    return None if kept == tuple((at, False) for at in range(len(symbols))) else kept
 
 
 @cache

@@ -79,8 +79,7 @@ class _Reduction:
         self.origin = NonTerminal(name)
         self.expansion = range(size)
         make = None if name.startswith("_") else partial(NODE_TYPES.get(name, Node), name)
-        is_flat = len(kept) == size and not any(is_inline for _, is_inline in kept)
-        self.build: Callable[[list[Any]], Any] = (make or list) if is_flat else partial(_gathered, make, kept)
+        self.build: Callable[[list[Any]], Any] = (make or list) if kept is None else partial(_gathered, make, kept)
 
 
 def _gathered(make: Callable[[list[Node]], Node] | None, kept: Iterable[tuple[int, bool]], values: list[Any]) -> Any:

@@ -74,7 +74,10 @@ def test_our_named_tuples_are_as_typings():
 @pytest.mark.parametrize(
     ("arguments", "unused"),
     [
-        (["count"], "planctl.editors planctl.writers planctl.model.readiness planctl.model.select"),
+        (
+            ["count"],
+            "planctl.editors planctl.writers planctl.model.claims planctl.model.readiness planctl.model.select",
+        ),
         (["done", "2.2"], "planctl.model.work planctl.writers.sections planctl.writers.task_list"),
     ],
 )

@@ -26,6 +26,7 @@ _BY_TEXT = frozenset(
 )
 _BY_PRESENCE = frozenset({"unclosed_fence", "unclosed_comment", "conflict"})
 _RECORDS = frozenset({"log_entry", "entry", "loop"})
+_NOT_OF_A_RECORD = (ItemNode, BlockNode)
 
 
 class Fact(NamedTuple):
@@ -52,9 +53,10 @@ def facts_of(nodes: Iterable[Node], depth: int = 0, owner: int = -1) -> Iterator
         elif kind in _BY_PRESENCE:
             yield Fact(node.start, kind, ""), node
         elif kind in _RECORDS:
-            own = [part.text for part in node.children if not isinstance(part, ItemNode | BlockNode)]
+            own = [part.text for part in node.children if not isinstance(part, _NOT_OF_A_RECORD)]
             yield Fact(node.start, kind, "".join(own).rstrip()), node
-            yield from facts_of(node.children, depth, owner)
+            if inner := node.body if isinstance(node, LogEntryNode) else node.children:
+                yield from facts_of(inner, depth, owner)
         elif kind == "table" or isinstance(node, SectionNode):
             yield from facts_of(node.children, depth, owner if kind == "table" else node.start)
 

@@ -66,7 +66,7 @@ class Shifts:
     def moved(self, position: int) -> int:
         """Text goes after what is inserted at its start. A deleted position goes to where the deletion starts."""
         at = bisect_right(self._ends, position)
-        return (self._starts[at] if self.deletes(position) else position) + self._growth[at]
+        return (min(self._starts[at], position) if at < len(self._starts) else position) + self._growth[at]
 
 
 def apply_within(node: Node, splices: Iterable[Splice]) -> str:

@@ -42,11 +42,18 @@ def search_folders(start: StrPath | None = None) -> Iterator[Path]:
     """`start`, then its parents up to the root of its git repository, if it is in one."""
     first = Path(start or ".")
     yield first
-    here = Path(os.path.abspath(anchored(first)))
-    chain = [here, *here.parents]
-    depth = next((at for at, folder in enumerate(chain) if os.path.exists(folder / ".git")), 0)
+    chain = folders_up_from(first)
+    depth = next((at for at, folder in enumerate(chain) if os.path.exists(os.path.join(folder, ".git"))), 0)
     for folder in chain[1 : depth + 1]:
-        yield folder if first.is_absolute() else Path(os.path.relpath(folder))
+        yield Path(folder if first.is_absolute() else os.path.relpath(folder))
+
+
+def folders_up_from(start: Path) -> list[str]:
+    """Absolute, and as text: a Path for each would cost more than looking in it."""
+    chain = [os.path.abspath(anchored(start))]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
 
 
 def repository_root(start: StrPath) -> Path | None:

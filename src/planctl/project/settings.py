@@ -11,7 +11,7 @@ from planctl.dialects import dialect_named
 from planctl.model.errors import PlanError
 from planctl.model.frozen import NamedTuple
 from planctl.model.text import BOM, listing, with_lf
-from planctl.project.locations import repository_root
+from planctl.project.locations import folders_up_from, repository_root
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 
@@ -42,9 +42,9 @@ def settings_for(start: Path) -> Settings:
     """Outside a repository, the root is the nearest folder that has the file, or else `start`."""
     root = repository_root(start)
     if root is None:
-        here = Path(os.path.abspath(anchored(start)))
-        nearest = next((folder for folder in (here, *here.parents) if os.path.isfile(folder / SETTINGS)), here)
-        root = start if nearest == here else nearest if start.is_absolute() else Path(os.path.relpath(nearest))
+        chain = folders_up_from(start)
+        nearest = next((folder for folder in chain if os.path.isfile(os.path.join(folder, SETTINGS))), chain[0])
+        root = start if nearest == chain[0] else Path(nearest if start.is_absolute() else os.path.relpath(nearest))
     return _read(root / SETTINGS) if os.path.exists(root / SETTINGS) else Settings(root)
 
 

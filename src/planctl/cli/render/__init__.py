@@ -49,5 +49,5 @@ def renders(*names: str, **settings: Any) -> Callable[[_Text], _Text]:
 
 def renderer_of(operation: Operation) -> Renderer:
     """An operation whose result has its own message needs none."""
-    import_module(f"{__name__}.{operation.group}")
+    import_module(f"{__name__}.{'count' if operation.name == 'count' else operation.group}")
     return _renderers.get(operation.name, Renderer())

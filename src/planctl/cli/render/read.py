@@ -8,11 +8,9 @@ from planctl.cli.output import Output
 from planctl.cli.render import renders
 from planctl.model.node import Node
 from planctl.model.progress import in_words, with_owner
-from planctl.model.status import Status
 from planctl.model.task import Task, ancestry, phase_section
-from planctl.model.text import plural
 from planctl.operations.parameters import About
-from planctl.operations.results import Counted, Listed
+from planctl.operations.results import Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
@@ -31,16 +29,6 @@ def plans(done: "Outcome[Listed[FoundPlan]]", out: Output) -> None:
     from planctl.cli.render.plans import print_plans
 
     print_plans(done.result.items, out)
-
-
-@renders("count", takes_path=True)
-def count(done: Outcome[Counted], out: Output) -> str:
-    counts, criteria = done.result.plan.counts, done.result.plan.criteria_counts
-    parts = [f"{counts.completed} of {plural(counts.total, 'task')} completed ({counts.percent}%)"]
-    parts += [f"{n} {in_words(s)}" for s in Status if s is not Status.COMPLETED and (n := getattr(counts, s))]
-    parts += [f"{counts.optional} optional and open"] * bool(counts.optional)
-    met = f"; {criteria.completed} of {plural(criteria.total, 'criterion', 'criteria')} met" if criteria.total else ""
-    return ", ".join(parts) + met
 
 
 @renders("tasks", takes_path=True)
