@@ -32,22 +32,29 @@ def processes(plan, folder):
     path.write_bytes(plan.encode())
 
     lark = command(folder, sys.executable, "-c", "import lark")
+    bare = command(folder, sys.executable, "-c", "pass")
+    compare("planctl --version", command(folder, PLANCTL, "--version"), {"python -c pass": bare}, 3, 30)
     for line in ("count", "next", "check", "status --short", "hook session-start"):
-        compare(f"planctl {line}", command(folder, PLANCTL, *line.split()), {"import lark": lark}, 1.6, 30)
+        limit = 1.15 if line == "count" else 1.6
+        compare(f"planctl {line}", command(folder, PLANCTL, *line.split()), {"import lark": lark}, limit, 30)
     task = f"line:{planctl.parse(plan).tasks[0].line}"
     reopen, done, peer = best_times(
         [command(folder, PLANCTL, "reopen", task), command(folder, PLANCTL, "done", task), lark], 30
     )
     for name, mine in (("done", done), ("reopen", reopen)):
-        row(f"planctl {name}", "import lark", mine / peer, 2, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
+        row(f"planctl {name}", "import lark", mine / peer, 1.4, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
 
 
 def parsing(plan, work):
     def peers(text):
         return {"mistletoe": lambda: mistletoe.Document(text), "markdown-it-py": lambda: MarkdownIt().parse(text)}
 
+    def titles(text):
+        return lambda: [task.title for task in planctl.parse(text).tasks]
+
     large = inputs.plan(10_000)
-    compare("parse plan, read titles", lambda: [task.title for task in planctl.parse(plan).tasks], peers(plan), 0.3, 30)
+    compare("parse plan, read titles", titles(plan), peers(plan), 0.2, 30)
+    compare("parse 10,000 tasks, read titles", titles(large), peers(large), 0.7, 7)
     listing = lambda: [entry.to_dict() for entry in planctl.parse_work(work).entries]  # noqa: E731
     compare("parse WORK.md, list entries", listing, peers(work), 0.2, 7)
     compare("parse and count 10,000 tasks", lambda: planctl.parse(large).counts, peers(large), 0.4, 7)
