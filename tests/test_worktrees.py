@@ -403,6 +403,8 @@ def test_a_claim_waits_only_while_there_is_work_left(cli, trees, monkeypatch):
 @pytest.fixture
 def manual(trees, project):
     """The three worktrees of docs/agents.md. Returns what runs its loop in one, with a stand-in for the work."""
+    if not shutil.which("flock"):
+        pytest.skip("the loop needs flock")
     trees(text=numbered_plan(4, lambda n: " [depends:1.1-1.3]" * (n == 4)))
     git("rm", "-q", ".gitattributes")
     commit()
@@ -425,6 +427,14 @@ def manual(trees, project):
 def test_the_manuals_loop_finishes_a_plan(manual):
     assert in_parallel(manual, ["ann", "bob", "cy"]) == [0, 0, 0]
     assert planctl.load().complete and git("log", "--format=%s").stdout.count("Finish") == 4
+
+
+def test_the_manuals_loop_merges_for_one_agent_at_a_time(manual, project):
+    hook = project / "main/.git/hooks/post-merge"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\n[ -d .git ] || exit 0\nflock -n .git echo free >>../turns || echo held >>../turns\n")
+    hook.chmod(0o755)
+    assert manual("ann") == 0 and read(project / "turns").split() == ["held"] * 4
 
 
 def test_the_manuals_loop_ends_when_only_blocked_work_is_left(cli, manual):
