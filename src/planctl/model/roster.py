@@ -181,11 +181,11 @@ class Roster:
 
     def names_in(self, item: str, own: str = "") -> list[str]:
         """A range covers the lettered ids inside it, and `1.2a` and `1.2b` stand for a `1.2` that is not there."""
+        if "-" in self.dialect.first_label[0] and item.count("-") == 1 and not item.startswith(PHASE_PREFIX):
+            return [item]  # `01-03` is one id there
         names = expand(item) or [item]
         if len(names) == 1 or item.startswith(PHASE_PREFIX):
             return names
-        if "-" in self.dialect.first_label[0] and item.count("-") == 1:  # `01-03` is one id there
-            return [item]
         (first, low), (last, high) = split_letter(names[0]), split_letter(names[-1])
         covered: list[str] = []
         for name in names:
