@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
+from planctl.matching.namesakes import match_namesakes
 from planctl.matching.rewording import mark_replacements
-from planctl.matching.units import Unit, task_units
+from planctl.matching.units import Hint, Unit, task_units
 from planctl.model.plan import Plan
 from planctl.model.task import Task
 
@@ -19,6 +20,7 @@ def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     """Give each unit a key: its position in the base, or for a new unit, what it calls itself."""
     for position, unit in enumerate(base):
         unit.key = position
+    match_namesakes(base, side)
     for way in range(max((len(unit.names) for unit in base), default=0)):
         _match_by_name(base, side, way)
     _match_by_position(base, side)
@@ -45,7 +47,7 @@ def _match_by_name(base: Sequence[Unit], side: Sequence[Unit], way: int) -> None
     for old, new in groups.values():
         for original, unit in zip(old, new, strict=False):
             # With namesakes added or removed, we cannot be sure which is which.
-            unit.key, unit.is_guess = original.key, len(old) != len(new)
+            unit.key, unit.is_guess = original.key, len(old) != len(new) or isinstance(unit.names[way], Hint)
 
 
 def _match_by_position(base: Sequence[Unit], side: Sequence[Unit]) -> None:

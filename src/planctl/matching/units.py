@@ -20,6 +20,10 @@ from planctl.writers import style
 RECORD_ID = r"(?<!\w)(?<![A-Za-z]-)(?i:LOG|LOOP)-\d+(?!\w)"
 
 
+class Hint(str):
+    """A name that a unit may share with another by chance: one task may have gone, and its namesake be new."""
+
+
 @dataclass(eq=False, slots=True)
 class Unit:
     """`names` are the ways to recognise the unit in another version, surest first; None is no way."""
@@ -36,7 +40,7 @@ class Unit:
     text: str = ""
     gap: str | None = None  # what parts it from the unit before, if that is of the same kind
     key: Hashable = None  # the same in each version, once they are matched
-    is_guess: bool = False  # matched by its position alone
+    is_guess: bool = False  # matched by its position or a hint alone
     is_replacement: bool = False  # it has the id or place of one in the base, but is about something else
 
     @property
@@ -84,12 +88,23 @@ def task_units(text: str, task: Task) -> Iterator[Unit]:
     ends = [*(style.gap_start(text, part.start) for part in subtasks), node.end]
     name = task.id.lower() if task.id else None
     place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
-    # An unchanged title is surer than the id, as people renumber tasks by hand.
-    names = ((name, title, place), (title, place) if title else None, name, None if name else title)
+    names = ((name, title, place), *(_names_by_title(task, place) if title else [None] * 5), name)
     yield Unit("task", Span(node.start, ends[0]), names, name, task=task, parent=task.parent, title=title)
     for subtask, end in zip(subtasks, ends[1:], strict=True):
         if subtask.end < end:
             yield Unit("details", Span(subtask.end, end), (name or (title, place),), parent=task)
+
+
+def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
+    """An unchanged title is surer than the id, as tasks are moved and renumbered, and their phases and parents too."""
+    title, heading = task.title, re.sub(r"\d+", "", task.section.title) if task.section else None
+    return [
+        (title, place),
+        (title, task.parent.title if task.parent else heading),
+        (title, *task.details) if task.details else None,
+        (title, task.id),
+        Hint(title),
+    ]
 
 
 def _plan_units(plan: Plan) -> Iterator[Unit]:
