@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Iterator
 
-from planctl.model.node import Node
+from planctl.model.dependency_lists import key_of
+from planctl.model.fields import find_field
+from planctl.model.node import Node, Span
 from planctl.model.plan import Plan, archived, log_section, origin_of, roster
 from planctl.model.references import PHASE_PREFIX, expand, items_of
+from planctl.model.section import is_phase
+from planctl.model.task import label_of
+from planctl.model.text import count_line_ends
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
+from planctl.writers.style import merged
 
 _DISTINCT = r"(?:T\d{3,}|[A-Z][A-Z\d]*(?:-[A-Z]+)*(?:-T?\d+)+)"
 _NUMBER = rf"(?:\d+[a-zA-Z]?(?:\\?\.\d+)*[a-z]?|{_DISTINCT})(?!\w)"
@@ -19,6 +26,7 @@ _VERB = r"(?i:completed?|finished|started|done|did|added|removed|dropped|deleted
 _MORE = rf"(?:(?:,\s*|\s*[-–]\s*|,?\s(?:and|to|through)\s)(?=\d+[A-Z]?\.\d|{_DISTINCT}){_NUMBER})*"
 _IN_THE_LOG = rf"(?<![\w.])((?:{_NAMED}|{_DISTINCT}){_MORE})|(?:{_VERB}:?\s|:\d\d:\s)[*`]*({_DOTTED}{_MORE})"
 _ITEM_OR_ROW = r"(?:^|(?<=[\r\n]))[ \t]*+(?:[-*+|]|\d{1,9}[.)])(?:\[.\]|[^\w\r\n])*+"
+_MOST_LINES = 50
 _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
 
 
@@ -41,6 +49,25 @@ def _names_in(plan: Plan) -> Iterator[str]:
         mentions += [found[1] for text in _prose(holder) for found in re.finditer(_IN_A_LIST, text)]
     for item in items_of(", Task ".join(mentions)):
         yield (expand(item) or [item])[-1]
+
+
+def lines_naming(plan: Plan, names: Container[str], skipped: Iterable[Span]) -> list[int]:
+    """Where the text, less the log, the labels and `skipped`, plainly names one of these tasks or phases."""
+    log, text = log_section(plan), plan.text
+    known = [
+        *skipped,
+        *(label.span for task in plan.tasks if (label := label_of(task))),
+        *([log.node.span] if log else []),
+    ]
+    known += [section.node.heading.span for section in plan.sections if is_phase(section)]
+    known += [field.span for field in [find_field(plan.fields, "Current Phase")] if field]
+    spans, lines = merged(known), list[int]()
+    for found in re.finditer(rf'(?<![\w.])(?:{_NAMED}|{_DISTINCT}(?!\w)|(?<="){_DOTTED}(?="))', text):
+        at = bisect_right(spans, (found.end(), 0)) - 1
+        is_known = at >= 0 and found.start() < spans[at].end
+        if not is_known and len(lines) < _MOST_LINES and any(key_of(item) in names for item in items_of(found[0])):
+            lines.append(1 + count_line_ends(text, 0, found.start()))
+    return list(dict.fromkeys(lines))
 
 
 def _prose(holder: Node) -> Iterator[str]:

@@ -20,10 +20,10 @@ from planctl.writers.places import NewTask, Place, as_read, details_end, removed
 from planctl.writers.shared_text import SharedText, without
 from planctl.writers.spelling import StatusChange, as_past, flags_of
 
-_TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
+TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
 _FIELD_HINT = "; is the front matter valid, and does no YAML alias share this value?"
 # A section's body is Markdown on purpose.
-_IN_A_BODY = ("heading", "task", "criterion", "details", "log_entry", "field", "summary", "phase_status")
+IN_A_BODY = ("heading", "task", "criterion", "details", "log_entry", "field", "summary", "phase_status")
 
 
 def task_changed(
@@ -47,7 +47,7 @@ def task_changed(
     if depends is not None:
         values["depends"] = _are(depends)
     values |= {"status": status or task.status, "depth": len(ancestry(task)) - 1, "section": section_path(task.section)}
-    effect = rewriting(node, spans, values, _TITLE_HINT * (title is not None))
+    effect = rewriting(node, spans, values, TITLE_HINT * (title is not None))
     if details is not None:
         effect = effect._replace(rewrites=(*effect.rewrites, Span(*[details_end(task)] * 2)))
     return effect._replace(drops=(*effect.drops, *[(node.start, "details")] * ("details" in values)))
@@ -93,9 +93,9 @@ def summary_set(summary: Summary) -> Effect:
     return rewriting(summary.node, [summary.span], {"document": says_so})
 
 
-def phase_box_added(after: Task, number: str) -> Effect:
+def phase_box_added(position: int, number: str) -> Effect:
     values = {"status": Status.PENDING, "title": lambda read: f"Phase {number}:" in read}
-    return adding(Expected(("summary",), Span(after.node.end, after.node.end), values, _TITLE_HINT))
+    return adding(Expected(("summary",), Span(position, position), values, TITLE_HINT))
 
 
 def task_respelled(task: Task, span: Span) -> Effect:
@@ -111,7 +111,7 @@ def task_added(plan: Plan, place: Place, task: NewTask, depends: Iterable[str]) 
     values |= {"details": tuple(map(words, task.details)), "status": Status.PENDING}
     within, section, heading = arrival(plan, place)
     values |= {"depth": place.depth, "section": section}
-    return together([heading, adding(Expected(("task",), within, values, _TITLE_HINT))])
+    return together([heading, adding(Expected(("task",), within, values, TITLE_HINT))])
 
 
 def arrival(plan: Plan, place: Place) -> tuple[Span, tuple[int, str] | None, Effect]:
@@ -149,7 +149,7 @@ def phase_added(plan: Plan, within: Span, level: int, number: str, title: str) -
     values = {"title": lambda read: re.fullmatch(heading, read), "number": number, "level": level}
     place = around(plan.text, *within)
     status = [Expected(("phase_status",), place, {})] if dialect_of(plan).phase_statuses else []
-    return adding(Expected(("heading",), place, values, _TITLE_HINT), *status)
+    return adding(Expected(("heading",), place, values, TITLE_HINT), *status)
 
 
 def section_added(plan: Plan, title: str, lines: Sequence[str]) -> Effect:
@@ -170,9 +170,7 @@ def pasted(position: int, source: Plan, span: Span) -> Effect:
     """Sections of another document stand here, and have the same headings and tasks."""
     within, text = Span(position, position), source.text[span.start : span.end].strip(BLANK)
     # Whether a `**Goal**:` line is a field depends on where it stands.
-    copy = Expected(
-        MARKDOWN, within, {"source": lambda new: new.strip(BLANK) == text}, "", _IN_A_BODY, is_verbatim=True
-    )
+    copy = Expected(MARKDOWN, within, {"source": lambda new: new.strip(BLANK) == text}, "", IN_A_BODY, is_verbatim=True)
     sections = [section for section in source.sections if span.start <= section.node.start < span.end]
     tasks = dict.fromkeys(task for section in sections for task in tasks_under(source, section.node))
     return adding(
@@ -240,4 +238,4 @@ def _markdown(within: Span, lines: Sequence[str]) -> Expected:
         return split_lines(trim_blank_lines("\n".join(line.rstrip() for line in lines)))
 
     is_it = {"source": lambda text: written(split_lines(text)) == written(lines)}
-    return Expected(MARKDOWN, within, is_it, allows=_IN_A_BODY)
+    return Expected(MARKDOWN, within, is_it, allows=IN_A_BODY)

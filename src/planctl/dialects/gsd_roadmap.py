@@ -13,5 +13,6 @@ DIALECT = BASE._replace(
     optional_phases=r"999(?:\..*)?",
     drops_old_phases=True,
     claim_keeps_box=True,
+    fixed_numbers="its folders and PLAN files are named by those numbers",
     archive_step="run /gsd:complete-milestone",
 )

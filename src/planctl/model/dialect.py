@@ -73,6 +73,7 @@ class Dialect(NamedTuple):
     claim_keeps_box: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
     ends_without_open_box: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
     has_workflow: bool = False  # whether the log, the saved state and the archive that we keep are its own
+    fixed_numbers: str = ""  # why its tasks and phases cannot be renumbered
     archive_step: str = ""
     homes: tuple[str, ...] = ()  # its own places at the root, besides `paths`; they are often ignored by git
     pointer: Pointer | None = None
