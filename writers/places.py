@@ -116,13 +116,13 @@ def _takes_work(plan: Plan, section: Section | None) -> bool:
     return not is_optional_section(section) and not is_under(section, dialect_of(plan).closed_headings)
 
 
-def check_is_open(plan: Plan, place: Place) -> None:
+def check_is_open(plan: Plan, place: Place, is_new_work: bool) -> None:
     anchor, section = place.anchor, place.heading
     if anchor and anchor.node.kind == "summary":
         raise PlanError("bad_value", f"{anchor.ref} sums up a phase; add to that with `phase`", plan.path, anchor.line)
     if anchor and anchor.node.kind == "criterion":
         raise PlanError("bad_value", f"{anchor.ref} is a criterion, so no task can go there", plan.path, anchor.line)
-    if section and is_under(section, dialect_of(plan).closed_headings):
+    if is_new_work and section and is_under(section, dialect_of(plan).closed_headings):
         raise PlanError(
             "bad_value", f'"{section.title}" is for finished work; name another place', plan.path, section.line
         )

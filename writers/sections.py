@@ -9,9 +9,10 @@ from planctl.dialects.devloop import DEVLOOP
 from planctl.model.errors import PlanError
 from planctl.model.node import Span, child
 from planctl.model.plan import Plan, dialect_of, log_section
-from planctl.model.section import Section, heading_text
+from planctl.model.section import Section, heading_text, phase_number
 from planctl.model.text import is_open_ended
-from planctl.writers import style
+from planctl.writers import moving, style
+from planctl.writers.effect import is_filler
 from planctl.writers.places import home_of_tasks, required_phases
 from planctl.writers.shared_text import SharedText, without
 from planctl.writers.splice import Splice, insertion
@@ -38,6 +39,69 @@ def add_phase(plan: Plan, number: str, title: str) -> Splice:
     heading = f"{'#' * last.level} {_phase_label(last, number)}{title}"
     separator = style.separator_before(plan.text, last.node.start) if len(phases) > 1 else [""]
     return style.insert_lines(plan.text, style.content_end(plan.text, position), [*separator, heading, *status])
+
+
+def add_phase_beside(plan: Plan, neighbour: Section, is_before: bool, number: str, title: str) -> Splice:
+    label = (
+        _phase_label(neighbour, number) if phase_number(neighbour) else dialect_of(plan).first_phase[1].format(number)
+    )
+    lines = [f"{'#' * neighbour.level} {label}{title}", *new_status_line(dialect_of(plan))]
+    if is_before:
+        return style.insert_lines(plan.text, neighbour.node.start, [*lines, *_separator(plan, neighbour)])
+    return style.insert_lines(plan.text, block_of(plan, neighbour).end, [*_separator(plan, neighbour), *lines])
+
+
+def block_of(plan: Plan, section: Section) -> Span:
+    """The section, less the gap or rule at its end, and what belongs to the rest of the plan."""
+    end = SharedText(plan).movable_end(section.node, section.node.end)
+    return Span(section.node.start, max(style.content_end(plan.text, end), section.node.heading.end))
+
+
+def peers_of(plan: Plan, section: Section) -> list[Section]:
+    return [other for other in plan.sections if other.parent is section.parent and other.level == section.level]
+
+
+def _separator(plan: Plan, section: Section) -> list[str]:
+    """What parts the phases there from one another."""
+    phases = [other for other in peers_of(plan, section) if bool(phase_number(other)) == bool(phase_number(section))]
+    return style.separator_before(plan.text, phases[max(phases.index(section), 1)].node.start) if phases[1:] else [""]
+
+
+def move_section(plan: Plan, section: Section, neighbour: Section, is_before: bool) -> tuple[list[Splice], list[Span]]:
+    """Also the blocks around which gaps and rules may change."""
+    ruler, peers = moving.Ruler(plan.text), peers_of(plan, neighbour)
+    text, block = ruler.text, ruler.whole(block_of(plan, section))
+    if section in peers:
+        first, last = sorted(map(peers.index, (section, neighbour)))
+        run = [ruler.whole(block_of(plan, other)) for other in peers[first : last + 1]]
+        if len(moving.joined(text, run, style.content_end)) == 1:
+            at = peers.index(neighbour) - first + (not is_before)
+            return ruler.fitted(moving.reorder(text, run, [block], at)), run
+    beside, lines = ruler.whole(block_of(plan, neighbour)), text[block.start : block.end]
+    gap = "".join(line + style.newline_at(text, beside.start) for line in _separator(plan, neighbour))
+    arrival = insertion(beside.start, lines + gap) if is_before else insertion(beside.end, gap + lines)
+    return ruler.fitted([arrival, Splice(_with_a_gap(plan, section, block), "")]), [beside]
+
+
+def remove_section(plan: Plan, section: Section, pieces: Sequence[Span]) -> list[Splice]:
+    """`pieces` are its lines, less those that the rest of the plan needs."""
+    if list(pieces) == [section.node.span]:
+        return style.delete_lines(plan.text, [_with_a_gap(plan, section, block_of(plan, section))])
+    text = plan.text
+    ends = [max(style.gap_start(text, piece.end), piece.start) for piece in pieces[1:]]
+    return style.delete_lines(
+        text, [pieces[0], *(Span(piece.start, end) for piece, end in zip(pieces[1:], ends, strict=True))]
+    )
+
+
+def _with_a_gap(plan: Plan, section: Section, block: Span) -> Span:
+    """The separator above it; or for the first of its kind, the one below."""
+    peers = peers_of(plan, section)
+    previous = peers[peers.index(section) - 1] if section is not peers[0] else None
+    is_first = previous is None or bool(phase_number(previous)) != bool(phase_number(section))
+    if is_first and section is not peers[-1] and is_filler(plan.text[block.end : section.node.end]):
+        return section.node.span
+    return Span(style.content_end(plan.text, block.start), block.end)
 
 
 def phase_level(plan: Plan) -> int:

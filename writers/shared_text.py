@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from planctl.model.errors import PlanError
 from planctl.model.node import Node, Span
 from planctl.model.plan import Plan, tasks_under
 from planctl.model.section import Section
-from planctl.model.text import BLANK, name_key, words
+from planctl.model.text import BLANK, count_line_ends, name_key, words
 from planctl.writers import style
 
 _TAG = r"(?i)`[^`\r\n]*+`|<(/?)([a-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>"
@@ -54,6 +55,15 @@ class SharedText:
     def end_of(self, node: Node) -> int:
         """Where a section's own text ends: before the footer, and before a tag that pairs with one outside it."""
         return next((span.start for span in self._outside(node) if span.end == node.end), node.end)
+
+    def movable_end(self, node: Node, end: int) -> int:
+        """`end`, or else where the lines that must stay start. Raises if more of the part follows those."""
+        outside = self._outside(node)
+        if outside and (outside[0].end < node.end or node.end < end):
+            line = 1 + count_line_ends(self._text, 0, outside[0].start)
+            message = "the tag here pairs with one outside the part to move; put both inside it, or both outside"
+            raise PlanError("unsafe_edit", message, self._plan.path, line)
+        return style.gap_start(self._text, outside[0].start) if outside else end
 
     def kept(self, node: Node, going: Sequence[Span] = ()) -> list[Span]:
         """The whole lines in `node` that stay, in order, when it and the other spans in `going` go."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span, children
+from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, roster, tasks_under
 from planctl.model.section import Section, heading_text, is_phase, phase_number
 from planctl.model.status import Status
@@ -86,3 +87,9 @@ def outdated(before: Plan, after: Plan) -> list[Summary]:
         if (new.is_false if new.box or new.stated is Status.BLOCKED else new.truth not in (None, new.stated))
         and has_moved_on(new)
     ]
+
+
+def box_of(plan: Plan, phase: Phase) -> Task | None:
+    """The one that sums it up in an overview."""
+    number = number_key(phase.number or "")
+    return next((box for box, (own, _) in roster(plan).phase_boxes.items() if own == number), None)

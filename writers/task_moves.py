@@ -1,0 +1,132 @@
+"""Moving tasks, each with all that is under it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from planctl.model.node import Span, child, children
+from planctl.model.plan import Plan, dialect_of, roster
+from planctl.model.task import Task
+from planctl.model.text import BLANK, SPACES, indent_of, tidy_bullet
+from planctl.writers import labels, moving, style, task_list
+from planctl.writers.places import Place, sibling
+from planctl.writers.shared_text import SharedText
+from planctl.writers.splice import Splice, apply, insertion
+
+
+class Move(NamedTuple):
+    """`tasks` are the outermost. `ids` are those that must change for them to stand in `place`."""
+
+    tasks: Sequence[Task]
+    blocks: Sequence[Span]
+    place: Place
+    ids: Mapping[Task, str]
+
+
+def tree_of(plan: Plan, task: Task) -> list[Task]:
+    """The task and all under it, criteria too, in the file's order."""
+    return [task, *(below for other in roster(plan).subtasks.get(task, ()) for below in tree_of(plan, other))]
+
+
+def extent(plan: Plan, task: Task) -> Span:
+    """In an outline, subtasks may follow their parent's item; and in a plan of steps, so may a step's code."""
+    end = max(other.node.end for other in tree_of(plan, task))
+    if dialect_of(plan).empty_phase_is_open and task.section and not task.parent and _has_code_steps(plan):
+        parts = [part for part in task.section.node.body if part.start >= end]
+        own = list(takewhile(lambda part: part.kind in ("gap", "text", "fence", "quote", "comment"), parts))
+        if own:
+            stop = SharedText(plan).end_of(task.section.node) if own[-1].end == task.section.node.end else own[-1].end
+            end = max(style.content_end(plan.text, stop), end)
+    return Span(task.node.start, end)
+
+
+def _has_code_steps(plan: Plan) -> bool:
+    for section in plan.sections:
+        first, fences = child(section.node, "task"), children(section.node, "fence")
+        if first and fences and first.start < fences[-1].start:
+            return True
+    return False
+
+
+def blocks_of(plan: Plan, tasks: Sequence[Task]) -> list[Span]:
+    """The lines that travel. A tag that pairs with one outside the task stays."""
+    shared = SharedText(plan)
+    return [Span(task.node.start, shared.movable_end(task.node, extent(plan, task).end)) for task in tasks]
+
+
+def run_of(plan: Plan, task: Task) -> list[tuple[Task, Span]]:
+    """The task's list: it and the siblings that only blank lines part from it."""
+    peers = [(t, extent(plan, t)) for t in plan.tasks if t.parent is task.parent and t.section is task.section]
+    runs: list[list[tuple[Task, Span]]] = []
+    for peer, span in peers:
+        if not runs or style.gap_start(plan.text, span.start) > runs[-1][-1][1].end:
+            runs.append([])
+        runs[-1].append((peer, span))
+    return next(run for run in runs if task in dict(run))
+
+
+def move_tasks(plan: Plan, move: Move) -> list[Splice]:
+    ruler, place = moving.Ruler(plan.text), move.place
+    text, blocks = ruler.text, [ruler.whole(block) for block in move.blocks]
+    neighbour = place.after or place.before
+    run = {task: ruler.whole(span) for task, span in run_of(plan, neighbour)} if neighbour else {}
+    bullets = {re.sub(r"\d+", "", task.node.bullet.text) for task in run}
+    if neighbour and set(blocks) <= set(run.values()) and len(bullets) == 1:
+        at = list(run).index(neighbour) + bool(place.after)
+        return ruler.fitted(moving.reorder(text, list(run.values()), blocks, at))
+    pieces = [_as_placed(plan, move, task, text[slice(*block)]) for task, block in zip(move.tasks, blocks, strict=True)]
+    end = extent(plan, place.after).end if place.after else None
+    # The writer of new tasks knows the gaps, and gets one line to stand for them all.
+    (start, _), frame = task_list.insert_tasks(plan, place, ["\0"], end)
+    newline = style.newline_at(text, start)
+    if start == len(plan.text) < len(text):
+        start, frame = len(text), frame[len(newline) :] + newline
+    between = newline * len(task_list.gap_at(plan, place))
+    arrival = insertion(start, frame.replace(f"\0{newline}", between.join(pieces)))
+    cuts = [_cut(plan, text, span, start) for span in moving.joined(text, blocks, style.gap_start)]
+    return ruler.fitted([arrival, *cuts])
+
+
+def _cut(plan: Plan, text: str, span: Span, arrival: int) -> Splice:
+    """With one of the two gaps that would then meet, unless the tasks arrive in that gap."""
+    gap, following = style.gap_start(text, span.start), style.gap_end(text, span.end)
+    if any(task.node.start < span.end < task.node.end and task.node.start >= span.start for task in plan.tasks):
+        return Splice(span, style.newline_at(text, span.start) * (gap == span.start > 0))  # what stays must not run on
+    first = next((task for task in plan.tasks if task.node.start == span.start), None)
+    opens_a_list = first and not sibling(plan, first, -1)
+    has_next = first and any(t.node.start == following and t.parent is first.parent for t in plan.tasks)
+    if opens_a_list and has_next:
+        cut = Span(span.start, following)
+    else:
+        runs_on = opens_a_list and following == span.end and style.line_at(text, following).strip(BLANK)[:1] not in "#"
+        cut = Span(span.start if runs_on else gap, span.end)
+    return Splice(span if cut.start < arrival < cut.end else cut, "")
+
+
+def _as_placed(plan: Plan, move: Move, task: Task, text: str) -> str:
+    start, tree = task.node.start, tree_of(plan, task)
+    renames = [labels.set_id(other, move.ids[other]) for other in tree if other in move.ids]
+    text = apply(text, [Splice(Span(span.start - start, span.end - start), new) for span, new in renames])
+    old, new = task.node.bullet.text, task_list.bullet_at(plan, move.place)
+    if not (move.place.after or move.place.before):  # a list of its own keeps its kind of bullet
+        new = indent_of(new) + old.lstrip(SPACES)
+    return moving.with_bullet(text, old, old if tidy_bullet(old) == new else new)
+
+
+def counted(tasks: Sequence[Task]) -> int | None:
+    """The first number of a list whose bullets count up by one."""
+    numbers = [int(found[0]) for task in tasks if (found := re.search(r"\d+", task.node.bullet.text))]
+    return numbers[0] if len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(tasks))) else None
+
+
+def recount(tasks: Sequence[Task], first: int) -> dict[Task, Splice]:
+    """For each task whose bullet has the wrong number."""
+    found = {task: re.search(r"\d+", task.node.bullet.text) for task in tasks}
+    return {
+        task: Splice(Span(task.node.start + digits.start(), task.node.start + digits.end()), str(number))
+        for number, (task, digits) in enumerate(found.items(), first)
+        if digits and int(digits[0]) != number
+    }
