@@ -6,9 +6,10 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from planctl.model.plan import Plan, roster
+from planctl.model.renumberings import log_with_ids
 from planctl.model.stamps import read_instant, read_stamp, runs_newest_first
 from planctl.model.status import Status
-from planctl.model.task import Task, ancestry, describe, surroundings
+from planctl.model.task import Task, ancestry, surroundings
 from planctl.model.text import words
 
 _REASONS = ("blocked", "blocker", "reason")
@@ -60,13 +61,16 @@ def blocked_because(plan: Plan, task: Task) -> str | None:
     stated = [reason for _, reason in roster(plan).reasons(task.node)] + [task.tags.get(key, "") for key in _REASONS]
     labelled = (re.match(rf"(?is)[*_]*(?:{'|'.join(_REASONS)})[*_]*:[*_]*\s*(.+)", detail) for detail in task.details)
     stated += [words(found[1]) for found in labelled if found]
-    start = f"Blocked Task {task.id} - " if task.id else f"Blocked {task.title}"
-    entries = [entry for entry in plan.log if entry.text.startswith(start)]
+    entries = [
+        entry
+        for entry, name in log_with_ids(plan, task)
+        if entry.text.startswith(f"Blocked Task {name} - " if name else f"Blocked {task.title}")
+    ]
     if len(entries) > 1 and runs_newest_first([entry.timestamp for entry in plan.log]):
         entries.reverse()
     for text in (words(entry.text) for entry in entries[-1:]):
         # The title may have brackets of its own, or have changed since.
-        note = re.search(r" \((.*)\)$", text.removeprefix(words(f"Blocked {describe(task, ' - ')}")))
+        note = re.search(r" \((.*)\)$", text.partition(words(task.title))[2] or text)
         stated += [note[1]] if note else []
     return next(filter(None, stated), None)
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from planctl.model.log import LogEntry
     from planctl.model.readiness import Archived, Readiness
     from planctl.model.select import TaskIndex
+    from planctl.model.shown import Shown
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
 _DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
@@ -135,6 +136,12 @@ class Plan(Document):
     def task(self, selector: str | Task) -> Task:
         """The one task or criterion with that id, ref, exact title or `line:N`."""
         return self._index.one(selector)
+
+    def show(self, selector: str | Task) -> Shown:
+        """The task, with what it waits on and holds back, its subtasks and its log entries."""
+        from planctl.model.shown import shown
+
+        return shown(self, self.task(selector))
 
     def select(self, *selectors: str | Task) -> tuple[Task, ...]:
         """The tasks named as for `task`, by a range (`1.1-1.3`) or by `phase:2`."""

@@ -15,10 +15,10 @@ from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.model.graph import Graph
+    from planctl.model.shown import Shown
     from planctl.operations.read.check import Checked
     from planctl.operations.read.lint import Findings
     from planctl.operations.read.report import Page
-    from planctl.operations.read.show import Shown
     from planctl.operations.read.status import Overview
     from planctl.operations.read.tasks import Found
     from planctl.project.listing import FoundPlan

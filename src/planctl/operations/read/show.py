@@ -1,53 +1,12 @@
 """One task, with all that the plan says of it."""
 
-import re
-from typing import Any, NamedTuple
-
-from planctl.model.log import LogEntry
-from planctl.model.plan import readiness, roster
-from planctl.model.task import Task, is_outstanding
-from planctl.model.vocabulary import TASK_WORD
+from planctl.model.shown import Shown
 from planctl.operations.catalogue import operation
 from planctl.operations.common import READS_PLAN, TaskSelector
 from planctl.operations.context import Context
 
 
-class Shown(NamedTuple):
-    """`waiting_on` holds a name as it is written, where that names no open task."""
-
-    task: Task
-    waiting_on: list[str]
-    blocks: list[str]
-    subtasks: list[str]
-    log: list[LogEntry]
-
-    def to_dict(self) -> dict[str, Any]:
-        related = {"waiting_on": self.waiting_on, "blocks": self.blocks, "subtasks": self.subtasks}
-        return {**self.task.to_dict(), **related, "log": [e.to_dict() for e in self.log], "text": self.task.node.text}
-
-
 @operation("show", READS_PLAN, "2.2")
 def show(context: Context, task: TaskSelector) -> Shown:
     """Show one task, what it waits on and holds back, and its log entries."""
-    plan = context.plan()
-    found, rules = plan.task(task), readiness(plan)
-    names = {name for other in plan.tasks if not other.status.finished for name in plan.waiting_on(other)}
-    own = {name for name in names if found in rules.targets(name) and not found.status.finished}
-    blocks = [t.ref for t in plan.tasks if not t.status.finished and own.intersection(plan.waiting_on(t))]
-    waiting_on = [
-        ref
-        for name in plan.waiting_on(found)
-        for ref in [t.ref for t in rules.targets(name) if not t.status.finished] or [name]
-    ]
-    if phase := rules.phase_ahead(found):
-        waiting_on += [other.ref for other in phase.tasks if is_outstanding(other)] or [phase.title]
-    subtasks = [subtask.ref for subtask in roster(plan).subtasks.get(found, ())]
-    log = [entry for entry in plan.log if _names(entry.text, found)]
-    return Shown(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)
-
-
-def _names(text: str, task: Task) -> bool:
-    """`1.10` and `1.1.2` do not name 1.1, and a bare `3` names nothing."""
-    name = re.escape(task.id or task.title)
-    word = rf"{TASK_WORD}\s*" if task.id and task.id.isdecimal() else ""
-    return bool(name and re.search(rf"(?<![\w.]){word}{name}(?!\w|\.\d)", text))
+    return context.plan().show(task)
