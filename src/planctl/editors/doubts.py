@@ -17,7 +17,7 @@ from planctl.model.task import Task, is_outstanding
 from planctl.model.text import listing, plural
 
 # Warnings that the edits give as they go, and that are doubts too.
-NOTED_DOUBTS = ("claimed-task-removed", "tasks-removed")
+NOTED_DOUBTS = ("claimed-task-removed", "claimed-task-renumbered", "tasks-removed")
 
 
 def completed_too_soon(plan: Plan, tasks: Iterable[Task]) -> Iterator[Diagnostic]:

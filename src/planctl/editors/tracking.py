@@ -56,6 +56,15 @@ class TrackingEditor(Editor[Plan]):
             self._keep_true(old)
         return new
 
+    def _apply_relocating(
+        self, splices: list[Splice], effect: Effect, relocations: Callable[[Plan], Mapping[int, int]]
+    ) -> None:
+        """For a change that rewrites the start of a task or heading, and does not remove it."""
+        since = len(self._history)
+        new = self._apply(splices, effect)
+        if len(self._history) > since:
+            self._relocations[self._history[since]] = relocations(new)
+
     def _keep_true(self, before: Plan) -> None:
         from planctl.model.summaries import outdated
         from planctl.writers.summaries import set_summary
@@ -125,3 +134,8 @@ def kept_true(sources: Iterable[Plan], merged: Plan) -> Plan:
     for source in sources:
         editor._keep_true(source)
     return editor.plan
+
+
+def phase_now(editor: TrackingEditor, phase: Phase) -> Phase:
+    """Queued edits change no phase's number, and are left queued."""
+    return editor._document.phase(editor._followed_phase(phase))

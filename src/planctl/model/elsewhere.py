@@ -51,5 +51,9 @@ class Siblings:
         """Those that differ from ours."""
         return ()
 
+    def new_names(self, plan: Plan) -> Sequence[str]:
+        """The ids, and the phases as `phase:2`, that they have added."""
+        return ()
+
     def reserve(self) -> None:
         """From now until the edit is written, no other worktree hands out a task or a number."""

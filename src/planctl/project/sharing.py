@@ -52,6 +52,9 @@ class Shared(Siblings):
     def copies(self, plan: Plan) -> Sequence[Plan]:
         return self._asked(plan, lambda survey: [copy.plan for copy in survey.copies]) or ()
 
+    def new_names(self, plan: Plan) -> Sequence[str]:
+        return self._asked(plan, lambda survey: survey.new_names()) or ()
+
     def reserve(self) -> None:
         from planctl.storage.atomic import is_read_only
 

@@ -14,6 +14,7 @@ from planctl.model.document import Diagnostic
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, dialect_of, origin_of, roster, tasks_with_id
+from planctl.model.references import PHASE_PREFIX
 from planctl.model.roster import Roster
 from planctl.model.status import Status
 from planctl.model.task import Task
@@ -100,6 +101,12 @@ class Survey:
         plans, phases = read_archives(path, dialect_of(copy.plan))
         whole = [reparse(copy.plan, archive.text) for archive in plans if archive.path.name in new]
         return whole + [archive.document for archive in phases if archive.path.name in new]
+
+    def new_names(self) -> list[str]:
+        def names(plan: Plan) -> set[str]:
+            return {*roster(plan).by_id, *(PHASE_PREFIX + number for number in roster(plan).by_phase_number)}
+
+        return [name for change in self._changes for name in names(change.plan).difference(*map(names, change.bases))]
 
     def taken(self, plan: Plan) -> dict[Task, Taken]:
         """Where several have one task: the one that has finished it, or else claimed it last."""
