@@ -23,7 +23,7 @@ class Where(NamedTuple):
     parent: str | Task | None = None
 
 
-def place_named(editor: TrackingEditor, where: Where) -> Place:
+def place_named(editor: TrackingEditor, where: Where, is_new_work: bool = True) -> Place:
     """In the editor's version as it stands, whatever is queued."""
     plan = editor._document
     after, before, parent = (None if one is None else plan.task(editor._followed(one)) for one in where[1:])
@@ -38,10 +38,10 @@ def place_named(editor: TrackingEditor, where: Where) -> Place:
     elif parent and anchor is not parent and anchor.parent is not parent:
         raise PlanError("bad_value", f'{anchor.ref} is not under "{where.parent}"', plan.path, anchor.line)
     else:
-        places.check_is_open(plan, Place(anchor))
+        places.check_is_open(plan, Place(anchor), is_new_work)
         if before:
             place = places.place_before(plan, before)
         else:
             place = places.place_after(after) if after else places.place_under(plan, anchor)
-    places.check_is_open(plan, place)
+    places.check_is_open(plan, place, is_new_work)
     return place

@@ -1,0 +1,204 @@
+"""Moving tasks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from planctl.editors import renumbering
+from planctl.editors.placing import Where, place_named
+from planctl.model.errors import PlanError
+from planctl.model.node import Span
+from planctl.model.plan import Plan, dialect_of, readiness, roster
+from planctl.model.references import phase_named
+from planctl.model.section import Section
+from planctl.model.task import Task, ancestry, phase_section
+from planctl.model.text import indent_of, listing, width
+from planctl.writers import arranging_effects, numbering, plan_effects, positions, style, task_list, task_moves
+from planctl.writers.effect import Effect, around, together
+from planctl.writers.places import Place
+from planctl.writers.splice import Shifts, Splice, apply
+
+if TYPE_CHECKING:
+    from planctl.editors.plan import PlanEditor
+
+
+class Rearranged(NamedTuple):
+    """The tasks that were named, as they are now; and each new id, by the old one."""
+
+    tasks: tuple[Task, ...]
+    renamed: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tasks": [task.to_dict() for task in self.tasks], "renamed": self.renamed}
+
+
+def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renumber: bool) -> Rearranged:
+    plan = editor.plan
+    if where == Where():
+        raise PlanError("usage", "say where to, with `before`, `after`, `phase` or `parent`")
+    if renumber:
+        renumbering.check_can_renumber(plan)
+    named = dict.fromkeys(plan.select(*map(editor._followed, selectors)))
+    tasks = [task for task in named if named.keys().isdisjoint(ancestry(task)[1:])]
+    place = place_named(editor, where, is_new_work=not all(task.status.finished for task in tasks))
+    _check(editor, tasks, where)
+    blocks = task_moves.blocks_of(plan, tasks)
+    for task, block in zip(tasks, blocks, strict=True):
+        if place.parent and block.end > task.node.end and not dialect_of(plan).is_outline:
+            message = f"the text after {task.ref} is its own but is not indented, so it cannot become a subtask"
+            raise PlanError("bad_value", message, plan.path, task.line)
+    with editor._all_or_nothing():
+        editor._check_is_editable()
+        ids = _outline_ids(plan, tasks, place, renumber)
+        counts = _counted_lists(plan, [*tasks, *filter(None, [place.after or place.before])], tasks, place)
+        _carry_out(editor, task_moves.Move(tasks, blocks, place, ids))
+        for task, first in counts:
+            _recount(editor, task, first)
+        moved = {task: editor.task(task) for task in plan.tasks}
+        _warn_of_lost_waits(editor, plan, moved, ids)
+        former = {moved[task]: task.id or "" for task in ids}
+        renamed = renumbering.renumber(editor, _touched(plan, moved, tasks), former=former) if renumber else {}
+        editor._is_restructured = True
+        return Rearranged(tuple(map(editor.task, named)), renamed)
+
+
+def _check(editor: PlanEditor, tasks: Sequence[Task], where: Where) -> None:
+    plan = editor.plan
+    for task in tasks:
+        if task.node.kind != "task":
+            what = "is a criterion" if task.node.kind == "criterion" else "sums up a phase; move that with `phase move`"
+            raise PlanError("bad_value", f"{task.ref} {what}, so it cannot be moved", plan.path, task.line)
+    for anchor in (editor.task(name) for name in where[1:] if name is not None):
+        if holder := next((task for task in ancestry(anchor) if task in tasks), None):
+            what = "itself" if holder is anchor else f"its own subtask {anchor.ref}"
+            raise PlanError("bad_value", f"{holder.ref} cannot be placed by {what}", plan.path, holder.line)
+
+
+def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool) -> dict[Task, str]:
+    """In an outline an id says whose subtask it is, so a task may need a new one before it can stand elsewhere."""
+    free, ids = numbering.TaskIds(plan), dict[Task, str]()
+    leaving = [task for task in tasks if task.id and task.parent is not place.parent]
+    if not dialect_of(plan).is_outline or not leaving:
+        return ids
+    if not renumber:
+        column = width(indent_of(task_list.bullet_at(plan, place)))
+        is_flush = place.parent and column < width(indent_of(place.parent.node.bullet.text)) + 2
+        is_flush = is_flush and not all(
+            (t.id or "").startswith(f"{place.parent and place.parent.id}.") for t in leaving
+        )
+        above = [place.after] if place.after else []
+        if is_flush or any((t.id or "").startswith(f"{other.id}.") for t in leaving for other in above):
+            message = (
+                f"in this list an id says whose subtask it is, so {leaving[0].ref} can go there only with `renumber`"
+            )
+            raise PlanError("unsupported", message, plan.path, leaving[0].line)
+        return ids
+    for task in (other for root in leaving for other in task_moves.tree_of(plan, root) if other.id):
+        parent = place.parent if task in leaving else task.parent
+        stem = parent and (ids.get(parent) or parent.id)
+        ids[task] = free.next(f"{stem}.1" if stem else "1")
+        free.take([ids[task]])
+    return ids
+
+
+def _carry_out(editor: PlanEditor, move: task_moves.Move) -> None:
+    plan, place = editor.plan, move.place
+    splices = task_moves.move_tasks(plan, move)
+    within, section, heading = plan_effects.arrival(plan, place)
+    neighbour = place.after or place.before
+    run = [span for _, span in task_moves.run_of(plan, neighbour)] if neighbour else []
+    within = Span(*[task_moves.extent(plan, place.after).end] * 2) if place.after else within
+    within = arrival_window(plan.text, within, move.blocks)
+    effects = [heading, arranging_effects.text_moved(plan, move.blocks, run, within)]
+    carried = []
+    for root, block in zip(move.tasks, move.blocks, strict=True):
+        for task in task_moves.tree_of(plan, root):
+            depth = place.depth + ancestry(task).index(root)
+            name, is_whole = move.ids.get(task, task.id), block.end == root.node.end
+            effects.append(arranging_effects.task_moved(task, within, name, depth, section, is_whole))
+            carried.append(task)
+    parents = {task: place.parent if task in move.tasks else task.parent for task in plan.tasks}
+    apply_move(editor, splices, together(effects), carried, [])
+    if wrong := next((t for t, up in parents.items() if editor.task(t).parent is not (up and editor.task(up))), None):
+        raise PlanError("unsafe_edit", f"edit refused, as {wrong.ref} would get another parent", plan.path, wrong.line)
+
+
+def arrival_window(text: str, within: Span, blocks: Sequence[Span]) -> Span:
+    """What arrives next to a block that leaves may take its place."""
+    spans = style.merged(around(text, *span) for span in (within, *blocks))
+    return next(span for span in spans if span.start <= within.start <= span.end)
+
+
+def apply_move(
+    editor: PlanEditor, splices: list[Splice], effect: Effect, tasks: Sequence[Task], sections: Sequence[Section]
+) -> None:
+    """The tasks and sections are those that the splices cut out and put back, in their new order."""
+    shifts = Shifts(splices)
+    if apply(editor.text, splices) == editor.text:
+        return
+
+    def relocations(new: Plan) -> dict[int, int]:
+        spans = shifts.inserted()
+        found: dict[int, int] = {}
+        for old, nodes in ((tasks, boxes_of(new)), (sections, new.sections)):
+            starts = [part.node.start for part in nodes if any(a <= part.node.start < b for a, b in spans)]
+            found |= zip((part.node.start for part in old), starts, strict=False)
+        return found
+
+    editor._apply_relocating(splices, effect, relocations)
+
+
+def boxes_of(plan: Plan) -> list[Task]:
+    return sorted({*plan.tasks, *plan.criteria, *roster(plan).phase_boxes}, key=lambda task: task.node.start)
+
+
+def _counted_lists(plan: Plan, members: Sequence[Task], going: Sequence[Task], place: Place) -> list[tuple[Task, int]]:
+    """For each touched list whose bullets count up: a task that will be in it, and its first number."""
+    found, seen = [], set[Task]()
+    for member in members:
+        if member not in seen and re.search(r"\d", member.node.bullet.text):
+            run = [task for task, _ in task_moves.run_of(plan, member)]
+            seen.update(run)
+            first = task_moves.counted(run) if run[1:] else 1
+            staying = [task for task in run if task not in going or (place.after or place.before) in run]
+            found += [(staying[0], first)] if staying and first is not None else []
+    return found
+
+
+def _recount(editor: PlanEditor, member: Task, first: int) -> None:
+    splices = task_moves.recount([task for task, _ in task_moves.run_of(editor.plan, editor.task(member))], first)
+    effect = together(plan_effects.task_respelled(task, task.node.bullet.span) for task in splices)
+    moved = Shifts(splices.values()).moved
+    editor._apply_relocating(
+        list(splices.values()), effect, lambda new: {t.node.start: moved(t.node.start) for t in splices}
+    )
+
+
+def _touched(plan: Plan, moved: Mapping[Task, Task], tasks: Sequence[Task]) -> set[Task]:
+    """The tasks of the phases that were left or entered; and of those between, where ids count on through them."""
+    left = {phase_section(task) for task in tasks}
+    entered = {phase_section(moved[task]) for task in tasks}
+    scope = {new for old, new in moved.items() if phase_section(old) in left or phase_section(new) in entered}
+    if positions.runs_through_the_plan(plan):
+        lines = [old.line for old, new in moved.items() if new in scope]
+        scope |= {new for old, new in moved.items() if min(lines) <= old.line <= max(lines)}
+        lines = [task.line for task in scope]
+        scope |= {new for new in moved.values() if min(lines) <= new.line <= max(lines)}
+    return scope
+
+
+def _warn_of_lost_waits(editor: PlanEditor, plan: Plan, moved: Mapping[Task, Task], ids: Mapping[Task, str]) -> None:
+    """What a task has from its parent or phase, or owes to `phase:N`, belongs to the place."""
+    before, after = readiness(plan), readiness(editor.plan)
+    awaited: dict[str, Task] = {}
+    for old, new in moved.items():
+        names = () if old.status.finished or ids else plan.waiting_on(old)
+        awaited |= {name: new for name in names if phase_named(name) is not None}
+        if lost := [name for name in names if name not in editor.plan.waiting_on(new) and not after.is_met(name)]:
+            editor._warn("wait-lost", f"{new.ref} no longer waits on {listing(lost)}, as its old place did", new.line)
+    for name, waiter in awaited.items():
+        still = set(after.targets(name))
+        if gone := [moved[t].ref for t in before.targets(name) if moved[t] not in still and not t.status.finished]:
+            editor._warn("wait-lost", f"what waits on {name} no longer waits on {listing(gone)}", waiter.line)
