@@ -1,45 +1,172 @@
-"""Adding phases."""
+"""Adding, renaming and moving phases. In a roadmap, each one's box in the overview follows."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
 
+from planctl.editors.moving import apply_move, arrival_window, boxes_of
+from planctl.editors.renumbering import follow_current_phase
 from planctl.model.errors import PlanError
 from planctl.model.node import Span, child, child_text
 from planctl.model.phase import Phase
-from planctl.model.plan import archived, dialect_of, roster
+from planctl.model.plan import Plan, archived, dialect_of, roster
+from planctl.model.section import Section, phase_number
+from planctl.model.summaries import box_of
+from planctl.model.task import Task
 from planctl.model.text import number_key
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import numbering, plan_effects, sections, style
-from planctl.writers.places import home_of_tasks
+from planctl.writers import arranging_effects, labels, moving, numbering, plan_effects, sections, style
+from planctl.writers.effect import together
+from planctl.writers.places import home_of_tasks, required_phases
+from planctl.writers.splice import Splice
 from planctl.writers.summaries import add_phase_box
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
 
+    Selector = str | int | Phase | None
 
-def add_phase(editor: PlanEditor, title: str) -> Phase:
+
+def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector) -> Phase:
     plan, title = editor.plan, style.one_line(title, "title")
     editor._siblings.reserve()
-    dialect, number = dialect_of(plan), numbering.next_phase_number(plan)
+    dialect, neighbour = dialect_of(plan), _neighbour(editor, before, after)
     if dialect.task_scope and not home_of_tasks(plan, ()):
         with editor._all_or_nothing():
             editor.append_section(dialect.task_headings[0].title(), "", create=True)
             return editor.add_phase(title)
+    number, title = _own_number(plan, title)
+    if number and number_key(number) in _numbers_in_use(editor):
+        raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
+    if neighbour is None:
+        number = number or numbering.next_phase_number(plan)
+        splice, at, level = (
+            sections.add_phase(plan, number, title),
+            sections.end_of_phases(plan),
+            sections.phase_level(plan),
+        )
+    else:
+        section, is_before = neighbour.section, before is not None
+        number = number or _number_beside(editor, section, is_before)
+        splice, level = sections.add_phase_beside(plan, section, is_before, number, title), section.level
+        at = section.node.start if is_before else sections.block_of(plan, section).end
+    with editor._all_or_nothing():
+        new = editor._apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
+        phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
+        boxes = [box for box in roster(editor.plan).phase_boxes if not box.optional]
+        if box := (neighbour and box_of(editor.plan, neighbour)) or (boxes[-1] if boxes else None):
+            at = box.node.start if before is not None else box.node.end
+            editor._apply(
+                [add_phase_box(editor.plan, box, at, number, title)], plan_effects.phase_box_added(at, number)
+            )
+        return editor.phase(phase)
+
+
+def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
+    plan, section = editor.plan, phase.section
+    number, title = _own_number(plan, style.one_line(title, "title"))
+    if number and number_key(number) != number_key(phase.number or ""):
+        message = f"the title names phase {number}, and this is {phase.title}; numbers change with `renumber`"
+        raise PlanError("bad_value", message, plan.path, section.line)
+    span, old = labels.title_span(section), labels.name_of(plan, section)
+    with editor._all_or_nothing():
+        splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
+        editor._apply_relocating(
+            [splice],
+            arranging_effects.heading_retitled(section, span, title),
+            lambda new: {section.node.start: section.node.start},
+        )
+        box = box_of(editor.plan, phase)
+        if box and old and (at := box.node.paragraph.text.find(old, labels.box_number_end(editor.plan, box))) >= 0:
+            span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
+            editor._apply([Splice(span, title)], arranging_effects.box_changed(box, span, title))
+        follow_current_phase(editor, plan)
+        return editor.phase(phase)
+
+
+def move_phase(editor: PlanEditor, phase: Phase, before: Selector, after: Selector) -> Phase:
+    plan, section, other = editor.plan, phase.section, _neighbour(editor, before, after)
+    if other is None:
+        raise PlanError("usage", "say where to, with `before` or `after`")
+    if other.section is section:
+        raise PlanError("bad_value", f'"{phase.title}" cannot be placed by itself', plan.path, section.line)
+    if other.section.level != section.level:
+        message = (
+            f'"{phase.title}" and "{other.title}" have headings of different levels, so one would fall inside the other'
+        )
+        raise PlanError("bad_value", message, plan.path, section.line)
+    with editor._all_or_nothing():
+        _move_section(editor, section, other.section, before is not None)
+        box, beside = box_of(editor.plan, phase), box_of(editor.plan, other)
+        if box and beside:
+            _move_box(editor, box, beside, before is not None)
+        editor._is_restructured = True
+        return editor.phase(phase)
+
+
+def _move_section(editor: PlanEditor, section: Section, other: Section, is_before: bool) -> None:
+    plan = editor.plan
+    splices, stays = sections.move_section(plan, section, other, is_before)
+    block, at = sections.block_of(plan, section), other.node.start if is_before else sections.block_of(plan, other).end
+    within = arrival_window(plan.text, Span(at, at), [block])
+    inner = [s for s in plan.sections if block.start <= s.node.start < block.end]
+    tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
+    effects = [arranging_effects.text_moved(plan, [block], stays, within)]
+    effects += [arranging_effects.heading_moved(heading, within) for heading in inner]
+    effects += [arranging_effects.task_carried(task, within, task.node.end <= block.end) for task in tasks]
+    apply_move(editor, splices, together(effects), tasks, inner)
+
+
+def _move_box(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
+    plan, ruler = editor.plan, moving.Ruler(editor.text)
+    boxes = [ruler.whole(other.node.span) for other in roster(plan).phase_boxes]
+    block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
+    first, last = sorted(map(boxes.index, (block, target)))
+    run = boxes[first : last + 1]
+    if len(moving.joined(ruler.text, run, style.gap_start)) > 1:
+        editor._warn("overview", "this box is in another list than its new neighbour's, so it was left there", box.line)
+        return
+    splices = ruler.fitted(moving.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
+    within = arrival_window(
+        plan.text, Span(*[beside.node.start if is_before else beside.node.end] * 2), [box.node.span]
+    )
+    tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
+    effects = [arranging_effects.task_carried(task, within, True) for task in tasks]
+    apply_move(
+        editor,
+        splices,
+        together([arranging_effects.text_moved(plan, [box.node.span], run, within), *effects]),
+        tasks,
+        [],
+    )
+
+
+def _neighbour(editor: PlanEditor, before: Selector, after: Selector) -> Phase | None:
+    if before is not None and after is not None:
+        raise PlanError("usage", "give `before` or `after`, and not both")
+    named = after if before is None else before
+    return None if named is None else editor.phase(named)
+
+
+def _own_number(plan: Plan, title: str) -> tuple[str | None, str]:
+    """Of `Phase 3: Title`."""
     label = child(rules_of(dialect_of(plan)).as_heading_text(title), "phase_label")
     if label and (rest := re.fullmatch(r"(?:(?:[:.]| [-–—]) +(.+))?", title[label.end :])):
-        number = child_text(label, "phase_number") or number
-        title = style.one_line(rest[1] or "", "title after the phase's number")
-        phases = [phase for copy in (plan, *editor._siblings.copies(plan)) for phase in copy.phases]
-        if number_key(number) in {*archived(plan).phases, *(number_key(p.number or "") for p in phases)}:
-            raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
-    splice, end = sections.add_phase(plan, number, title), sections.end_of_phases(plan)
-    effect = plan_effects.phase_added(plan, Span(end, end), sections.phase_level(plan), number, title)
-    with editor._all_or_nothing():
-        new = editor._apply([splice], effect)
-        at = next(at for at, phase in enumerate(new.phases) if phase.section.node.start >= splice.span.start)
-        if boxes := [box for box in roster(new).phase_boxes if not box.optional]:
-            box = add_phase_box(new, boxes[-1], number, title)
-            return editor._apply([box], plan_effects.phase_box_added(boxes[-1], number)).phase(number)
-    return new.phases[at]
+        return child_text(label, "phase_number"), style.one_line(rest[1] or "", "title after the phase's number")
+    return None, title
+
+
+def _numbers_in_use(editor: PlanEditor) -> set[str]:
+    plans = (editor.plan, *editor._siblings.copies(editor.plan))
+    return {*archived(editor.plan).phases, *(number_key(phase.number or "") for plan in plans for phase in plan.phases)}
+
+
+def _number_beside(editor: PlanEditor, neighbour: Section, is_before: bool) -> str:
+    """The next free one; but where phases can never be renumbered, one between two is `2.1`."""
+    plan, phases = editor.plan, required_phases(editor.plan)
+    above = phases[: phases.index(neighbour) + (not is_before)] if neighbour in phases else phases
+    if not dialect_of(plan).fixed_numbers or above == phases:
+        return numbering.next_phase_number(plan)
+    whole = (phase_number(above[-1]) or "").partition(".")[0] if above else "0"
+    return f"{whole}.{numbering.highest(_numbers_in_use(editor), f'{number_key(whole)}.') + 1}"

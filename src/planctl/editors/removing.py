@@ -1,4 +1,4 @@
-"""Removing tasks."""
+"""Removing tasks and phases."""
 
 from __future__ import annotations
 
@@ -6,11 +6,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from planctl.model.claims import owner_of
+from planctl.model.dependency_lists import key_of
 from planctl.model.errors import PlanError
-from planctl.model.plan import tasks_under, tasks_with_id
+from planctl.model.phase import Phase
+from planctl.model.plan import Plan, roster, tasks_under, tasks_with_id
+from planctl.model.references import PHASE_PREFIX
+from planctl.model.section import Section, lineage
+from planctl.model.summaries import box_of
 from planctl.model.task import Task
-from planctl.model.text import listing
-from planctl.writers import plan_effects, task_list
+from planctl.model.text import listing, plural
+from planctl.writers import plan_effects, sections, style, task_list
+from planctl.writers.effect import removing
+from planctl.writers.shared_text import left_behind, without
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
@@ -19,18 +26,45 @@ if TYPE_CHECKING:
 def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) -> Task:
     plan = editor.plan
     found = editor.task(task)
-    going = set(tasks_under(plan, found.node))
-    lost = {t.id.lower() for t in going if t.id and going.issuperset(tasks_with_id(plan, t.id))}
-    dependents = [t for t in plan.tasks if t not in going and lost.intersection(map(str.lower, t.depends))]
-    names = listing(task.ref for task in dependents)
-    if dependents and not force:
-        message = f"{found.ref} is a dependency of {names}; use `force` to remove it anyway"
-        raise PlanError("has_dependents", message, plan.path, found.line)
+    _check_for_dependents(plan, found.ref, found.line, set(tasks_under(plan, found.node)), set(), force)
     with editor._all_or_nothing():
         _warn_of_claims(editor, tasks_under(plan, found.node))
         editor._apply(task_list.remove_task(plan, found), plan_effects.task_removed(plan, found))
     editor._is_restructured = True
     return found
+
+
+def remove_phase(editor: PlanEditor, phase: Phase, force: bool) -> Phase:
+    plan, section = editor.plan, phase.section
+    going = tasks_under(plan, section.node)
+    if not force and (left := [task.ref for task in going if not task.status.finished and task.node.kind == "task"]):
+        message = (
+            f'"{phase.title}" has {plural(len(left), "task")} open ({listing(left)}); use `force` to remove it anyway'
+        )
+        raise PlanError("not_complete", message, plan.path, section.line)
+    gone = {other for other in plan.sections if section in lineage(other)}
+    _check_for_dependents(plan, f'"{phase.title}"', section.line, set(going), gone, force)
+    with editor._all_or_nothing():
+        _warn_of_claims(editor, going)
+        pieces = without(section.node.span, left_behind(plan, [section])[0])
+        editor._apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
+        if box := box_of(editor.plan, phase):
+            editor._apply(style.delete_lines(editor.text, [box.node.span]), removing(editor.text, [box.node.span]))
+    editor._is_restructured = True
+    return phase
+
+
+def _check_for_dependents(plan: Plan, what: str, line: int, going: set[Task], gone: set[Section], force: bool) -> None:
+    if force:
+        return
+    lost = {t.id.lower() for t in going if t.id and going.issuperset(tasks_with_id(plan, t.id))}
+    lost |= {PHASE_PREFIX + number for number, own in roster(plan).by_phase_number.items() if gone.issuperset(own)}
+    names = [t.ref for t in plan.tasks if t not in going and lost.intersection(map(key_of, t.depends))]
+    phases = [phase for phase in plan.phases if gone and phase.section not in gone]
+    names += [f'"{p.title}"' for p in phases if lost.intersection(map(key_of, roster(plan).dependencies_of(p.section)))]
+    if names:
+        message = f"{what} is a dependency of {listing(names)}; use `force` to remove it anyway"
+        raise PlanError("has_dependents", message, plan.path, line)
 
 
 def _warn_of_claims(editor: PlanEditor, going: Iterable[Task]) -> None:
