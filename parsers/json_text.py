@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from planctl.model.errors import MAX_NESTING, PlanError, located, too_deep
 from planctl.model.text import BOM, with_lf
 
 
-def read_value(text: str, path: Path | None) -> Any:
+def read_value(text: str, path: Path | None, floats: Callable[[str], object] | None = None) -> Any:
     advice = "; mend it by hand" if path else ""
     with located(path):
         try:
@@ -20,7 +21,7 @@ def read_value(text: str, path: Path | None) -> Any:
                 with_lf(text.removeprefix(BOM)),
                 object_pairs_hook=_object,
                 parse_constant=_float,
-                parse_float=_float,
+                parse_float=floats or _float,
             )
         except json.JSONDecodeError as error:
             message = f"damaged JSON at line {error.lineno}, column {error.colno}: {error.msg}{advice}"

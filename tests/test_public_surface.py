@@ -14,6 +14,8 @@ MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prot
 RETURNED = {
     "project.documents": "WriteOptions",
     "project.listing": "FoundPlan",
+    "editors.moving": "Rearranged",
+    "model.shown": "Shown",
     "install.result": "Installed",
     "lint.run": "Linted",
     "merge.driver": "Merged",

@@ -171,6 +171,12 @@ class MarkingEditor(TrackingEditor):
         self._completed += [(task.node.start, since) for task, new in statuses.items() if new is Status.COMPLETED]
 
 
+def select_queued(editor: MarkingEditor, selectors: Iterable[str | Task]) -> tuple[Task, ...]:
+    """As `Plan.select`, but marks that are queued stay so."""
+    wanted = list(selectors)
+    return editor._version_for(wanted).select(*map(editor._followed, wanted))
+
+
 def _settable(name: Status | str) -> Status:
     status = status_named(name)
     if status is Status.UNKNOWN:

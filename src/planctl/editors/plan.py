@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planctl.editors import doubts
 from planctl.editors.owning import OwningEditor
 from planctl.model.document import Diagnostic, in_text
+from planctl.model.errors import PlanError
 from planctl.model.phase import Phase
-from planctl.model.plan import Plan
+from planctl.model.plan import Plan, tasks_under
 from planctl.model.section import Section
 from planctl.model.task import Task
 
 if TYPE_CHECKING:
     from planctl.editors.adding import Additions
+    from planctl.editors.moving import Rearranged
+    from planctl.model.graph import Graph
+    from planctl.model.shown import Shown
 
 
 class PlanEditor(OwningEditor):
@@ -109,11 +113,62 @@ class PlanEditor(OwningEditor):
 
         return removing.remove_task(self, task, force=force)
 
-    def add_phase(self, title: str) -> Phase:
-        """Add a phase after the last one. It takes the next number, unless `title` starts `Phase N:`."""
+    def move(
+        self,
+        tasks: Iterable[str | Task] | str | Task,
+        *,
+        before: str | Task | None = None,
+        after: str | Task | None = None,
+        phase: str | int | Phase | None = None,
+        parent: str | Task | None = None,
+        renumber: bool = False,
+    ) -> Rearranged:
+        """Move tasks, with their details and subtasks. `renumber` then numbers the phases touched."""
+        from planctl.editors import moving, placing
+
+        selectors = [tasks] if isinstance(tasks, str | Task) else list(tasks)
+        return moving.move(self, selectors, placing.Where(phase, after, before, parent), renumber)
+
+    def renumber(self, *, phase: str | int | Phase | None = None, phases: bool = False) -> dict[str, str]:
+        """Number tasks by position, and with `phases` the phases too. Returns each new id, by the old one."""
+        from planctl.editors import renumbering
+
+        if phases and phase is not None:
+            raise PlanError("usage", "`phases` numbers the whole plan, so it cannot be used with `phase`")
+        scope = self.plan.tasks if phase is None else tasks_under(self.plan, self.phase(phase).section.node)
+        return renumbering.renumber(self, set(scope), phases)
+
+    def add_phase(
+        self, title: str, *, before: str | int | Phase | None = None, after: str | int | Phase | None = None
+    ) -> Phase:
+        """Add a phase, by default after the last. It takes the next number, unless `title` starts `Phase N:`."""
         from planctl.editors import phases
 
-        return phases.add_phase(self, title)
+        return phases.add_phase(self, title, before, after)
+
+    def rename_phase(self, phase: str | int | Phase, title: str) -> Phase:
+        """Give a phase another title. Its number and tags stay."""
+        from planctl.editors import phases
+
+        return phases.rename_phase(self, self.phase(phase), title)
+
+    def move_phase(
+        self,
+        phase: str | int | Phase,
+        *,
+        before: str | int | Phase | None = None,
+        after: str | int | Phase | None = None,
+    ) -> Phase:
+        """Move a phase, with all that is in it. Its number stays."""
+        from planctl.editors import phases
+
+        return phases.move_phase(self, self.phase(phase), before, after)
+
+    def remove_phase(self, phase: str | int | Phase, *, force: bool = False) -> Phase:
+        """Remove a phase with all that is in it. If a task is open, or others depend on it, that needs `force`."""
+        from planctl.editors import removing
+
+        return removing.remove_phase(self, self.phase(phase), force)
 
     def set_section(self, heading: str, text: str, *, create: bool = False) -> Section:
         """Replace a section's body, subsections included. The text is Markdown, but may not leave the section."""
@@ -132,6 +187,21 @@ class PlanEditor(OwningEditor):
         from planctl.editors import prose
 
         prose.set_field(self, key, value)
+
+    def apply(self, steps: Iterable[Mapping[str, object]]) -> list[dict[str, Any]]:
+        """Do what `planctl apply` does: all of the steps, or none. Returns each one's result, as JSON."""
+        from planctl.operations.steps import apply_to
+
+        with self._all_or_nothing():
+            return apply_to(self, list(steps))
+
+    def show(self, task: str | Task) -> Shown:
+        """As `Plan.show`, after every edit so far."""
+        return self.plan.show(self.task(task))
+
+    def graph(self, *, optional: bool = False) -> Graph:
+        """As `Plan.graph`, after every edit so far."""
+        return self.plan.graph(optional=optional)
 
     def sync_fields(self) -> dict[str, str]:
         """Set `Current Phase` and `Status` from the tasks, where the plan has them. Returns the new values."""

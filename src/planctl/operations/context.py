@@ -63,6 +63,18 @@ class Context:
         self._plans_read: list[Plan] = []
         self._editor: Editor[Any] | None = None
         self._edited: File | Decoded | None = None
+        self._is_new = False
+
+    @classmethod
+    def around(cls, editor: PlanEditor, owner: str | None = None) -> Context:
+        """For operations on a plan in memory."""
+        context = cls(Path(), {}, owner=owner)
+        context._editor = editor
+        return context
+
+    @property
+    def is_strict(self) -> bool:
+        return bool(self._options.get("strict")) if self.is_stdin(self.file) else self.session.strict
 
     @property
     def now(self) -> datetime:
@@ -151,12 +163,18 @@ class Context:
         """The plan's editor. What it holds when the operation returns is written."""
         from planctl.editors.plan import PlanEditor
 
-        if self.is_stdin(self.file):
+        if self._editor is None and self.is_stdin(self.file):
             self._editor = PlanEditor(plan_from(self._from_stdin(), None, self.dialect), now=self._options.get("now"))
         elif self._editor is None:
             self._edited, self._editor = self.session.open_plan(plan_path(self.file, self.folder))
         assert isinstance(self._editor, PlanEditor)
         return self._editor
+
+    def begin(self, file: File, plan: Plan) -> None:
+        """The plan is new. It is written with whatever edits follow."""
+        from planctl.editors.plan import PlanEditor
+
+        self._edited, self._editor, self._is_new = file, PlanEditor(plan, now=self.session.now), True
 
     def start_again(self) -> None:
         """Let go of the plan and its locks, with nothing written."""
@@ -198,7 +216,7 @@ class Context:
                 encode(editor.text, edited.encoding, None)
                 diff = editor.diff() if is_dry else None
                 return Write(editor.changed, revision_of(editor.text), diff, edited._replace(text=editor.text))
-            if editor.changed:
+            if editor.changed or self._is_new:
                 self.session.files.write(edited, editor.text)
         if "session" not in vars(self):
             return self.write

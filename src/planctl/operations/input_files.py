@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from planctl.model.errors import located
@@ -12,11 +13,11 @@ from planctl.parsers import json_text
 from planctl.project.active import plan_path
 
 
-def read_data(context: Context, name: str) -> tuple[object, Path | None]:
+def read_data(context: Context, name: str, floats: Callable[[str], object] | None = None) -> tuple[object, Path | None]:
     decoded, path = context.read(name, plan_path, "no_file")
     source = decoded.text.removeprefix(BOM)
     if name.lower().endswith(".json") or re.match(r'\s*(?:\[\s*)?\{\s*"', source):
-        return json_text.read_value(source, path), path
+        return json_text.read_value(source, path, floats), path
     from planctl.parsers.yaml_text import read_yaml
 
     with located(path):

@@ -1,9 +1,10 @@
 """What the five commands that set a status share."""
 
+from functools import cached_property
 from typing import Annotated, Any
 
+from planctl.editors.marking import MarkingEditor, select_queued
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.status import Status
 from planctl.model.task import Task
 from planctl.operations.context import Context
@@ -17,10 +18,18 @@ AnyHolder = Annotated[bool, About("whoever holds it")]
 EXAMPLE = '1.2 1.3 --note "see the review"'
 
 
-class Marked(NamedTuple):
-    """The tasks as they are now, each with whether its status was another."""
+class Marked:
+    def __init__(self, editor: MarkingEditor, selected: tuple[Task, ...], changed: set[Task]) -> None:
+        self.selected = selected
+        self._editor, self._changed = editor, changed
 
-    tasks: list[tuple[Task, bool]]
+    @cached_property
+    def tasks(self) -> list[tuple[Task, bool]]:
+        """As they are once marked, each with whether its status was another."""
+        return [(self._editor.task(task), task in self._changed) for task in self.selected]
+
+    def settle(self) -> object:
+        return self.tasks
 
     def to_dict(self) -> dict[str, Any]:
         return {"tasks": [task.to_dict() for task, _ in self.tasks]}
@@ -38,7 +47,7 @@ def mark(
     if no_log and note:
         raise PlanError("usage", "`note` goes in the log, so it cannot be used with `no_log`")
     editor = context.editor()
-    tasks = editor.plan.select(*selectors)
+    tasks = select_queued(editor, selectors)
     if (owner := owner or context.owner) and not force:
         editor.check_owner(tasks, owner)
     changed = (
@@ -46,4 +55,4 @@ def mark(
         if no_log
         else {*editor.mark(tasks, status, note=note)}
     )
-    return Marked([(editor.task(task), task in changed) for task in tasks])
+    return Marked(editor, tasks, changed)

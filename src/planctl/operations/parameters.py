@@ -60,6 +60,8 @@ class Parameter(NamedTuple):
             return value
         if isinstance(value, float) and self.kind is str:
             raise ValueError(f"{value} must be in quotes, or it cannot be told from {value}0")
+        if isinstance(value, dict) and len(value) == 1 and self.kind is str:
+            raise ValueError("expected text, not an object; in YAML, put text that holds a colon in quotes")
         if not isinstance(value, str | int | float) or (isinstance(value, bool) and self.kind is not bool):
             raise ValueError(
                 f"expected {'text' if self.kind is str else self.schema()['type']}, not {_json_name(value)}"

@@ -3,22 +3,41 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planctl.cli import tables
 from planctl.cli.output import Output
 from planctl.cli.render import renders
 from planctl.model.task import Task, with_ref
 from planctl.model.text import plural
-from planctl.operations.results import Listed
+from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.editors.adding import Added
+    from planctl.editors.moving import Rearranged
     from planctl.operations.change.meta import AllFields, OneField, Synced
     from planctl.operations.change.phase import PhaseResult
     from planctl.operations.change.remove import Removed
+    from planctl.operations.change.renumber import Renamed
     from planctl.operations.change.section import SectionResult
+    from planctl.operations.steps import Applied
+
+
+@renders("apply")
+def apply(done: Outcome[Applied | Reported], out: Output) -> str:
+    if isinstance(done.result, Reported):
+        return done.result.message
+    lines = [f"{name}: {_gist(result)}".removesuffix(": ") for name, result in done.result.results]
+    return "\n".join([*lines, f"Applied {plural(len(lines), 'step')}" + " (no change)" * (not done.changed)])
+
+
+def _gist(result: dict[str, Any]) -> str:
+    names = [
+        " ".join(str(one[key]) for key in ("ref", "title", "key", "path") if key in one)
+        for one in result.get("tasks", [result])
+    ]
+    return ", ".join(filter(None, [*names, *_arrows(result.get("renamed", {}))]))
 
 
 @renders("add")
@@ -37,9 +56,41 @@ def remove(done: Outcome[Removed], out: Output) -> str:
     return f"Removed {task}" + (f", and {plural(subtasks, 'subtask')}" if subtasks else "")
 
 
+@renders("move")
+def move(done: Outcome[Rearranged], out: Output) -> str:
+    tasks, renamed = done.result
+    lines = [f"Moved {with_ref(task)}" if done.changed else f"{with_ref(task)} (no change)" for task in tasks]
+    return "\n".join([*lines, *_arrows(renamed)])
+
+
+@renders("renumber")
+def renumber(done: Outcome[Renamed], out: Output) -> str:
+    return "\n".join(_arrows(done.result.renamed)) or "Every number is in its place."
+
+
+def _arrows(renamed: dict[str, str]) -> list[str]:
+    return [f"{old} → {new}" for old, new in renamed.items()]
+
+
 @renders("phase add")
 def add_phase(done: Outcome[PhaseResult], out: Output) -> str:
     return f"Added {done.result.phase.title}"
+
+
+@renders("phase rename")
+def rename_phase(done: Outcome[PhaseResult], out: Output) -> str:
+    return f"Renamed to {done.result.phase.title}" if done.changed else f"{done.result.phase.title} (no change)"
+
+
+@renders("phase move")
+def move_phase(done: Outcome[PhaseResult], out: Output) -> str:
+    return f"Moved {done.result.phase.title}" if done.changed else f"{done.result.phase.title} (no change)"
+
+
+@renders("phase remove")
+def remove_phase(done: Outcome[PhaseResult], out: Output) -> str:
+    phase = done.result.phase
+    return f"Removed {phase.title}" + f", with {plural(len(phase.tasks), 'task')}" * bool(phase.tasks)
 
 
 @renders("section list")

@@ -7,26 +7,32 @@ from typing import Unpack
 from planctl.archive.plan_file import Moved, existing_or_default, is_vacant, logged_in_note, with_entries
 from planctl.editors.base import expect
 from planctl.model.errors import PlanError
-from planctl.model.plan import dialect_of
+from planctl.model.plan import Plan, dialect_of
 from planctl.model.text import BOM, words
 from planctl.parsers.plan import parse_plan, reparse
-from planctl.project.documents import WriteOptions, writing
+from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath
-from planctl.project.origins import plan_from
 from planctl.storage.encoding import Decoded
+from planctl.storage.transaction import File
 from planctl.writers import style, templates
 
 
 def init_plan(name: str, path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Moved:
     """Start a plan, by default at `.devloop/plan.md`. Raises `exists` sooner than overwrite one."""
-    name = style.one_line(name, "name")
     with writing(options) as session:
-        file = session.open(existing_or_default(path, session.folder))
-        if not is_vacant(file.text):
-            raise PlanError("exists", "a plan is already here; put it away with `archive(force)` first", file.path)
-        blank = plan_from(Decoded(""), file.path, session.dialect)
-        text = BOM * file.text.startswith(BOM) + templates.new_plan(dialect_of(blank), name, session.now)
-        plan = with_entries(reparse(blank, text), logged_in_note(file.text)[::-1], on_top=True)
-        expect(parse_plan(text).name == words(name), "name")
+        file, plan = new_plan(session, name, path)
         session.files.write(file, plan.text)
         return Moved(plan, (), f"Created {file.path}", session.diff())
+
+
+def new_plan(session: Session, name: str, path: StrPath | None) -> tuple[File, Plan]:
+    """With the file that it is for, where it is not written yet."""
+    name = style.one_line(name, "name")
+    file = session.open(existing_or_default(path, session.folder))
+    if not is_vacant(file.text):
+        raise PlanError("exists", "a plan is already here; put it away with `archive(force)` first", file.path)
+    blank = session.plan_in(file._replace(decoded=Decoded("")))
+    text = BOM * file.text.startswith(BOM) + templates.new_plan(dialect_of(blank), name, session.now)
+    plan = with_entries(reparse(blank, text), logged_in_note(file.text)[::-1], on_top=True)
+    expect(parse_plan(text).name == words(name), "name")
+    return file, plan
