@@ -52,6 +52,11 @@ def test_checkpoint_example(cli, work):
     assert cli("work checkpoint --from - --json", stdin=example.encode()).json["loops"][0]["waiting_on"] == "The owner"
 
 
+def test_batch_example(cli, plan):
+    (example,) = blocks("docs/reshaping.md", "yaml")
+    assert cli("apply - --json", stdin=example.encode()).json["results"][2]["depends"] == ["4.1", "2.2"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
