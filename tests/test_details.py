@@ -54,6 +54,13 @@ def test_only_what_is_named_changes(before, changes, after, newline):
     ("dialect", "text", "first", "second", "said"),
     [
         ("kiro", "- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c{}\n", "1", "2", "\n  - _Depends: 1, 2_"),
+        (
+            "gsd-roadmap",
+            "- [ ] 01-01: a\n- [ ] 02-02: b\n- [ ] 02-03: c{}\n",
+            "01-01",
+            "02-02",
+            " [depends:01-01,02-02]",
+        ),
         ("speckit", "- [ ] T001 a\n- [ ] T002 b\n- [ ] T003 c{}\n", "T001", "T002", " (depends on T001, T002)"),
     ],
 )

@@ -6,7 +6,19 @@ from support import NOW, fixture
 from planctl import PlanEditor, PlanError, WorkEditor
 from planctl.editors.base import apply_change
 from planctl.model.node import Span
-from planctl.writers import blocks, entries, fields, loops, progress_log, sections, task_lines, task_list
+from planctl.writers import (
+    blocks,
+    dependencies,
+    entries,
+    fields,
+    labels,
+    loops,
+    progress_log,
+    sections,
+    task_lines,
+    task_list,
+    task_moves,
+)
 from planctl.writers.effect import MARKDOWN, Expected, adding
 from planctl.writers.splice import Splice
 
@@ -69,8 +81,30 @@ LOOP = (INBOX, loops, "add_loop", lambda e: e.add_loop("Tips?", context="Asked")
 MORE = (WORK, blocks, "append_block", lambda e: e.append_block("next_action", "Bake"))
 ANSWER = (INBOX, loops, "add_answer", lambda e: e.resolve_loop("2", answer="Euros"))
 ANSWER_ROW = (TABLES, *ANSWER[1:3], lambda e: e.resolve_loop("1", answer="Euros"))
+MOVE = (PLAN, task_moves, "move_tasks", lambda e: e.move("2.2", before="3.3"))
+GAPPED = "## Phase 1: A\n\nGoal.\n\n- [ ] Task 1.1: a\n- [ ] Task 1.5: b\n- [ ] c [depends:1.5]\n"
+NEW_ID = (GAPPED, labels, "set_id", lambda e: e.renumber())
+FOLLOW = (GAPPED, dependencies, "rewrite", lambda e: e.renumber())
+DEPEND = (PLAN, dependencies, "extend", lambda e: e.edit_task("2.4", depends="2.3"))
+SET_DETAIL = (PLAN, task_lines, "set_detail", lambda e: e.edit_task("2.2", set_details={"Files": "cards.py"}))
+RENAME = (PLAN, labels, "set_title", lambda e: e.rename_phase(3, "Opening"))
 
 WRONG = {
+    "a moved task without its detail": (MOVE, says("  - Files: `shop/pay.py`\n", "")),
+    "a moved task that is ticked": (MOVE, says("[ ]", "[x]")),
+    "a moved task without its dependency": (MOVE, says(" [depends:2.1]", "")),
+    "a copy for a move": (MOVE, lambda text, splices: [splice for splice in splices if splice.text]),
+    "a removal for a move": (MOVE, lambda text, splices: [splice for splice in splices if not splice.text]),
+    "a move to the wrong place": (MOVE, at("- [!] Task 3.1")),
+    "a move that changes prose": (MOVE, also("Tuesdays", "Mondays")),
+    "a wrong new id": (NEW_ID, says("2", "3")),
+    "a renumbering that changes prose": (FOLLOW, also("Goal", "Aim")),
+    "a dependency left on the old id": (FOLLOW, nothing),
+    "a dependency on another task": (FOLLOW, says("1.2", "1.1")),
+    "a wrong new dependency": (DEPEND, says("2.3", "2.1")),
+    "a wrong text for a detail": (SET_DETAIL, says("cards", "cash")),
+    "a wrong name for a phase": (RENAME, says("Opening", "Closing")),
+    "a renamed phase with another number": (RENAME, instead("3: Launch", "4: Opening")),
     "a wrong marker": (TICK, says("x", "!")),
     "an unknown marker": (TICK, says("x", "v")),
     "no marker at all": (TICK, nothing),

@@ -384,6 +384,18 @@ def test_resume_returns_the_owners_own_task(cli, trees):
     assert cli("claim --owner ann --resume --json").json["id"] == "1.2"
 
 
+def test_renumbering_heeds_a_siblings_claims_and_new_ids(cli, trees):
+    enter = trees("a", text=PLAN.replace("1.3", "1.7").replace("1.4", "1.9"))
+    enter("a")
+    cli("claim 1.9 --owner ann")
+    cli("add 'Task 1.3: Theirs'")
+    enter("main")
+    before = read(Path("PLAN.md"))
+    assert "ann" in cli("renumber --strict", code=1).err and read(Path("PLAN.md")) == before
+    assert json.loads(cli("renumber --json").out)["renamed"] == {"1.7": "1.4", "1.9": "1.5"}
+    assert offered() == ["1.1", "1.4"]
+
+
 def test_a_claim_waits_only_while_there_is_work_left(cli, trees, monkeypatch):
     trees(text=numbered_plan(2, lambda n: " [depends:1.1]" * (n == 2)))
     cli("claim --owner ann")
