@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import json
 import os
 import subprocess
 import sys
@@ -94,7 +95,7 @@ def peak_allocated(action):
     return peak
 
 
-def batching():
+def batching(folder):
     text = inputs.plan(10_000, done=0)
 
     def edit(calls):
@@ -104,6 +105,16 @@ def batching():
         assert editor.plan.counts.completed == calls
 
     compare("1,000 set_status calls", lambda: edit(1000), {"one call": lambda: edit(1)}, 3, 3)
+
+    def adding(count):
+        steps = [{"op": "add", "title": f"New {n}", "phase": n % 10 + 1, "depends": "1.1"} for n in range(count)]
+        (folder / f"{count}.json").write_text(json.dumps(steps))
+        return command(folder, PLANCTL, "apply", f"{count}.json", "--dry-run")
+
+    folder.mkdir()
+    (folder / "PLAN.md").write_text(inputs.plan(1000))
+    one = command(folder, PLANCTL, "add", "New", "--phase", "1", "--depends", "1.1", "--dry-run")
+    compare("100 adds in a batch, 1,000 tasks", adding(100), {"one add": one}, 3, 7)
 
 
 def peak_memory(folder):
@@ -134,7 +145,7 @@ def main():
             "processes": lambda: processes(plan, Path(folder)),
             "parsing": lambda: parsing(plan, work),
             "scaling": scaling,
-            "batching": batching,
+            "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
         }
