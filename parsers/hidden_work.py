@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from planctl.model.document import Diagnostic
@@ -33,7 +34,8 @@ from planctl.model.wording import read_wording
 from planctl.parsers.plan_rules import PlanRules, rules_of
 
 _HOLDERS = ("section", "task", "criterion", "summary", "log_entry")
-_EMPTY_BOXES = "[⬜☐◻□🔲🔳⚪⏳🚧"
+_DRAWN_BOXES = "⬜☐◻□🔲🔳"
+_EMPTY_BOXES = f"[{_DRAWN_BOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
@@ -43,6 +45,9 @@ _EXAMPLES = ("markdown", "md", "text", "txt")
 def hidden_work(plan: Plan) -> list[Diagnostic]:
     rules = rules_of(dialect_of(plan))
     found = [*_in_callouts(plan, rules), *_in_fences(plan, rules), *_without_boxes(plan, rules), *_empty_phases(plan)]
+    found += _joined_lines(plan)
+    lines = {problem.line for problem in found}
+    found += (problem for problem in dict.fromkeys(_drawn_boxes(plan)) if problem.line not in lines)
     return sorted(found, key=lambda problem: problem.line)
 
 
@@ -184,6 +189,35 @@ def _candidate(numbered: re.Match[str] | None, line: int, rules: PlanRules) -> I
         )  # not `Task 1.9 was`
         is_plain = bool(is_labelled) or not set(numbered[1]).isdisjoint(_EMPTY_BOXES)
         yield _Candidate(name.lower(), numbered[0].strip(), line, is_plain)
+
+
+def _drawn_boxes(plan: Plan) -> Iterator[Diagnostic]:
+    """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend."""
+    if not any(box in plan.text for box in _DRAWN_BOXES):
+        return
+    for section in (plan.root, *(section.node for section in plan.sections)):
+        parts = [part for part in section.children if part.text.strip(BLANK + "\r\n")]
+        for before, part, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
+            lines = list(enumerate(split_lines(part.text), part.line)) if part.kind == "text" else []
+            for neighbour, run in ((before, lines), (after, lines[::-1])):
+                listed = takewhile(lambda line: re.match(rf"{_ITEM}|\s|$", line[1]), run)
+                for number, line in listed if neighbour and neighbour.kind == "task" else ():
+                    if (item := re.match(rf"{_ITEM}([{_DRAWN_BOXES}].*\w.*)", line)) and not says_finished(item[2]):
+                        message = f'"{shorten(item[2], 50)}" has no checkbox, so it is not counted as a task'
+                        yield Diagnostic("missing-checkbox", message, number)
+
+
+def _joined_lines(plan: Plan) -> Iterator[Diagnostic]:
+    """`cat` runs a file's first line on from the last of one that has no final newline."""
+    found = list(re.finditer(r"- \[ \] (?<=[\w.)\ufeff]- \[ \] )(?<=[^\r\n].- \[ \] )", plan.text))
+    starts = [task.node.start for task in plan.tasks] if found else []
+    for box in found:
+        task = plan.tasks[at - 1] if (at := bisect(starts, box.start())) else None
+        if task and box.start() < task.node.paragraph.end:
+            before = plan.text[task.node.paragraph.start : box.start()]
+            if before.count("`") % 2 == 0 and not before.endswith("\\n"):
+                message = "a checkbox follows a task on its line, so it is not counted; is a line end missing?"
+                yield Diagnostic("joined-lines", message, task.line + count_line_ends(before, 0, len(before)))
 
 
 def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:

@@ -140,3 +140,21 @@ def test_a_healthy_plan_gives_none(cli, plan, text):
 def test_a_half_escaped_box_is_text_only_under_a_plain_one():
     plan = planctl.parse("* \\[x] a\n  * \\[ ] b\n* [x] c\n  * \\[ ] d\n")
     assert [(task.title, task.details) for task in plan.tasks] == [("a", ()), ("b", ()), ("c", ("[ ] d",))]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- [x] 1.1 Dig\ufeff- [ ] 1.2 Sow\n", [("joined-lines", 1)]),
+        ("- [x] Dig\n  the bed.- [ ] Sow\n", [("joined-lines", 2)]),
+        ("- [x] Parse `a- [ ] b` and a\\n- [ ] b\n", []),
+        ("- [x] Dig\n- ⬜ Sow\n", [("missing-checkbox", 2)]),
+        (
+            "## Beds\r\n\r\n- ☐ Sow\r\n\r\n- [x] Dig\r\n- □ Reap\r\n- [x] Rest\r\n",
+            [("missing-checkbox", 3), ("missing-checkbox", 6)],
+        ),
+        ("- [x] Dig\n\nLegend:\n\n- ⬜ Not started\n", []),
+    ],
+)
+def test_work_that_runs_on_or_has_a_drawn_box(text, expected):
+    assert [(found.code, found.line) for found in planctl.lint_text(text).findings] == expected
