@@ -1,8 +1,11 @@
 import json
 import subprocess
+import sys
 
 import pytest
-from support import PLANCTL, files_under
+from support import PLANCTL, files_under, numbered_plan
+
+from planctl.dialects import every_dialect
 
 
 def test_the_brief(cli, plan, work, project, golden):
@@ -25,65 +28,124 @@ def test_damage_does_not_fail_the_host_or_hide_the_rest(cli, plan, work):
     assert "binary" in brief and "damaged JSON" in brief and "refund test" in brief
 
 
-def test_install_keeps_other_settings(cli, project):
-    settings = project / ".claude" / "settings.json"
-    settings.parent.mkdir()
-    theirs = {
-        "model": "é",
-        "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}], "Stop": []},
-    }
-    settings.write_text(json.dumps(theirs, indent=4))
-    assert [cli("install hooks --json").json["changed"] for _ in range(2)] == [True, False]
-    hook = {"type": "command", "command": "planctl hook session-start"}
-    theirs["hooks"]["SessionStart"].append({"matcher": "startup|resume|clear|compact|fork", "hooks": [hook]})
-    assert settings.read_text() == json.dumps(theirs, indent=4)
-    settings.write_text("{,}")
-    cli("install hooks", code=2)
-    assert settings.read_text() == "{,}"
+def hook(cli, name, **payload):
+    result = cli(f"hook {name}", stdin=json.dumps(payload).encode())
+    return json.loads(result.out) if result.out else None
 
 
-HOOK = '{"type":"command","command":"planctl hook session-start"}'
-GROUP = '{"matcher":"startup|resume|clear|compact|fork","hooks":[HOOK]}'
-OUTDATED = '{"matcher":"startup|resume|clear|compact","hooks":[HOOK]}'
+def after_editing(cli, path, **payload):
+    reply = hook(cli, "post-edit", tool_name="Edit", tool_input={"file_path": str(path)}, **payload)
+    assert reply is None or reply["hookSpecificOutput"]["hookEventName"] == "PostToolUse"
+    return reply and reply["hookSpecificOutput"]["additionalContext"]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+TWINS = "- [ ] Task 1.1: Dig\n- [ ] Task 1.1: Sow\n"
 
 
 @pytest.mark.parametrize(
-    ("before", "after"),
+    ("text", "problem"),
     [
-        ("", "GROUP"),
-        ("OUTDATED", "GROUP"),
-        (OUTDATED.replace("HOOK", '{"timeout":1.50},HOOK'), OUTDATED.replace("HOOK", '{"timeout":1.50}') + ",GROUP"),
-        ('{"matcher":"clear","hooks":[HOOK]}', '{"matcher":"clear","hooks":[HOOK]}'),
+        (TWINS, "line 2: error duplicate-id"),
+        ("- [ ] Dig\n```\n- [ ] Sow\n", "line 2: error unclosed-fence"),
+        ("- [ ] Task 1.1: a [depends:1.2]\n- [ ] Task 1.2: b [depends:1.1]\n", "cycle"),
+        ("Oops\n", "no-tasks"),
+        ("\0", "binary"),
     ],
 )
-def test_install_changes_only_its_own_hook(cli, project, before, after):
-    def text(groups):
-        groups = groups.replace("OUTDATED", OUTDATED).replace("GROUP", GROUP).replace("HOOK", HOOK)
-        return '{"rate":1.50,"big":1e3,"name":"\\u00e9\\/","hooks":{"SessionStart":[' + groups + "]}}"
-
-    settings = project / ".claude" / "settings.json"
-    settings.parent.mkdir()
-    settings.write_text(text(before))
-    assert [cli("install hooks --json").json["changed"] for _ in range(2)] == [before != after, False]
-    assert settings.read_text() == text(after)
+def test_an_edit_that_damages_a_plan_is_reported(cli, plan, text, problem):
+    assert after_editing(cli, plan) is None
+    plan.write_text(text)
+    assert problem in after_editing(cli, plan)
 
 
-@pytest.mark.parametrize("variable", ["HOME", "CLAUDE_CONFIG_DIR"])
-@pytest.mark.parametrize("has_settings", [True, False])
-def test_install_never_reaches_the_users_settings(cli, project, monkeypatch, variable, has_settings):
-    monkeypatch.setenv(variable, str(project if variable == "HOME" else project / ".claude"))
-    for name in (".git", "code/shop", "linked", *[".claude"] * has_settings):
-        (project / name).mkdir(parents=True)
-    (project / "linked" / ".claude").symlink_to(project / ".claude")
-    for folder, code in ((".", 2), ("linked", 2), ("code/shop", 0)):
-        monkeypatch.chdir(project / folder)
-        cli("install hooks", code=code)
-    assert list(files_under(project)) == ["code/shop/.claude/settings.json"]
+@pytest.mark.parametrize(
+    "path", [path for dialect in every_dialect() for path in dialect.paths if "archive" not in path]
+)
+def test_every_familys_plan_is_guarded(cli, project, path):
+    plan = write(project / path.replace("*", "shop"), "\0")
+    assert "binary" in after_editing(cli, plan)
 
 
-def test_install_from_a_subfolder_uses_the_repositorys_root(cli, project, monkeypatch):
-    for name in (".git", "src"):
-        (project / name).mkdir()
-    monkeypatch.chdir("src")
-    cli("install hooks")
-    assert list(files_under(project)) == [".claude/settings.json"]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("settings", ['plan = "work/TODO"', '[plans]\n"work/*" = "devloop"', "use", "variable"])
+def test_a_plan_at_a_path_of_its_own_is_guarded(cli, project, monkeypatch, settings, encoding):
+    (project / ".git").mkdir()
+    write(project / "work/TODO", "").write_text(TWINS, encoding=encoding)
+    assert after_editing(cli, "work/TODO") is None
+    if settings == "use":
+        cli("use work/TODO")
+    elif settings == "variable":
+        monkeypatch.setenv("PLANCTL_FILE", "work/TODO")
+    else:
+        write(project / "planctl.toml", settings)
+    assert "duplicate-id" in after_editing(cli, "work/TODO")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("README.md", TWINS),
+        ("plan.py", TWINS),
+        ("docs/plans/design.md", "# Why\n"),
+        ("openspec/changes/archive/old/tasks.md", TWINS),
+    ],
+)
+def test_other_files_get_no_answer(cli, plan, project, path, text):
+    plan.write_text(TWINS)
+    assert after_editing(cli, write(project / path, text)) is None
+    assert after_editing(cli, project / "gone/PLAN.md") is None
+
+
+def test_a_file_that_is_no_plan_costs_no_imports(project):
+    event = json.dumps({"tool_input": {"file_path": str(write(project / "README.md", "# Shop\n"))}})
+    command = [sys.executable, "-X", "importtime", *PLANCTL[1:], "hook", "post-edit"]
+    done = subprocess.run(command, input=event, capture_output=True, text=True, check=True)
+    assert "planctl.hooks" in done.stderr and "lark" not in done.stderr and "planctl.model" not in done.stderr
+
+
+def test_errors_come_first_in_a_context_that_stays_short(cli, plan):
+    plan.write_text("".join(f"- [?] {chr(27) * 500}\n- [ ] Task 2.{n}: a [depends:{'9' * 400}]\n" for n in range(200)))
+    context = after_editing(cli, plan)
+    assert len(context) < 10_000 and "\x1b" not in context and "warning" not in context and "more" in context
+
+
+def test_each_hook_works_in_the_folder_of_its_event(cli, plan, project):
+    tree = str(write(project / "tree/PLAN.md", TWINS).parent)
+    assert "Dig" in hook(cli, "session-start", cwd=tree)["hookSpecificOutput"]["additionalContext"]
+    assert "Dig" in hook(cli, "stop", cwd=tree)["reason"]
+    assert "duplicate-id" in after_editing(cli, "PLAN.md", cwd=tree)
+
+
+def test_stopping_is_refused_once_while_a_task_is_ready(cli, project):
+    assert hook(cli, "stop") is None
+    write(project / "PLAN.md", numbered_plan(2))
+    reply = hook(cli, "stop", stop_hook_active=False)
+    assert (reply.keys(), reply["decision"]) == ({"decision", "reason"}, "block") and "Task 1.1" in reply["reason"]
+    assert hook(cli, "stop", stop_hook_active=True) is None
+    cli.script("done 1.1\nblock 1.2")
+    assert hook(cli, "stop") is None
+
+
+def test_an_owner_is_first_told_of_the_task_that_it_holds(cli, project, monkeypatch):
+    write(project / "PLAN.md", numbered_plan(4, lambda n: " [owner:cy]" * (n == 3)))
+    cli.script("claim --owner bob\nclaim --owner ann")
+    monkeypatch.setenv("PLANCTL_OWNER", "ann")
+    assert 'still hold "Task 1.2' in hook(cli, "stop")["reason"]
+    cli("done 1.2")
+    assert hook(cli, "stop")["reason"].startswith('"Task 1.4')
+    cli("claim")
+    assert 'still hold "Task 1.4' in hook(cli, "stop")["reason"]
+    cli("done 1.4")
+    assert hook(cli, "stop") is None
+
+
+@pytest.mark.parametrize("name", ["post-edit", "stop", "session-start"])
+@pytest.mark.parametrize("given", [b"{", b"[]", b"\xff", b'{"cwd": 1, "tool_input": {"file_path": "\\u0000"}}'])
+def test_a_bad_event_blocks_nothing(cli, project, name, given):
+    assert cli(f"hook {name}", stdin=given).out == ""

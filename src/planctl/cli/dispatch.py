@@ -72,10 +72,10 @@ def _run(argv: list[str], out: Output) -> int:
 def _named(name: str) -> Command | None:
     if operation := find(name):
         return command_for(operation)
-    if name.startswith("hook "):
-        from planctl.cli.hook import HOOKS
+    if name.startswith("hook ") or name == "mcp":
+        from planctl.cli.services import SERVICES
 
-        return next((command for command in HOOKS if command.name == name), None)
+        return next((command for command in SERVICES if command.name == name), None)
     if name == "completions":
         from planctl.cli.overview import COMPLETIONS
 

@@ -53,4 +53,8 @@ def _answer_at_once(argv: list[str]) -> int | None:
         except OSError:
             return None
         return 0
+    if argv == ["hook", "post-edit"]:
+        from planctl.cli.hook import run_hook
+
+        return run_hook("post-edit")
     return None

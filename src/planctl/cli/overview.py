@@ -9,9 +9,9 @@ from typing import Any
 from planctl import __version__
 from planctl.cli.arguments import Command
 from planctl.cli.commands import command_for
-from planctl.cli.hook import HOOKS
 from planctl.cli.output import Output
 from planctl.cli.parser import Parser, configure
+from planctl.cli.services import SERVICES
 from planctl.model.errors import PlanError
 from planctl.operations.catalogue import GROUPS, every_operation, module_of
 from planctl.operations.parameters import About, Parameter
@@ -45,7 +45,7 @@ COMPLETIONS = Command(
 
 
 def every_command() -> dict[str, Command]:
-    return {command.name: command for command in (*map(command_for, every_operation()), *HOOKS, COMPLETIONS)}
+    return {command.name: command for command in (*map(command_for, every_operation()), *SERVICES, COMPLETIONS)}
 
 
 def _families() -> dict[str, list[Command]]:

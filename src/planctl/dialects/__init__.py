@@ -36,6 +36,12 @@ def dialect_at(path: str) -> Dialect | None:
     return next((dialect for pattern, dialect in _endings() if pattern.search(f"/{path}")), None)
 
 
+def may_be_notes(path: str) -> bool:
+    """Whether it is a plan only by being in a folder of plans, which holds designs and a README too."""
+    dialect = dialect_at(path)
+    return dialect is not None and any(own.endswith("*.md") for own in dialect.paths)
+
+
 def is_archived(path: str) -> bool:
     return not set(path.split("/")[:-1]).isdisjoint(ARCHIVE_FOLDERS)
 

@@ -5,15 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from planctl.hooks.event import Event, with_context
 from planctl.model.errors import PlanError
-from planctl.model.text import harmless
 from planctl.state.brief import session_brief
 
 
-def reply(project: str | None) -> dict[str, Any] | None:
+def reply(event: Event) -> dict[str, Any] | None:
     brief = ""
-    with suppress(PlanError):  # the current folder may have been deleted
-        brief = session_brief()
-    if brief := brief or (session_brief(project) if project else ""):
-        return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": harmless(brief)}}
-    return None
+    with suppress(PlanError):  # the folder may have been deleted
+        brief = session_brief(event.folder)
+    brief = brief or (session_brief(event.project) if event.project else "")
+    return with_context("SessionStart", brief) if brief else None

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from planctl.dialects import is_archived
+from planctl.dialects import dialect_at, is_archived
 from planctl.model.elsewhere import Siblings
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, tally
@@ -17,7 +17,7 @@ from planctl.project.active import choice_file, stated_plan
 from planctl.project.discovery import plan_files
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.inferring import inferred_plan, name_of, plan_named, read_plan
-from planctl.project.locations import StrPath
+from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
 from planctl.project.settings import Settings, from_folder, settings_for
 from planctl.project.sharing import Shared
@@ -82,6 +82,18 @@ def find_plans(start: StrPath | None = None, *, all: bool = False, local: bool =
 def listed_paths(start: Path) -> list[Path]:
     settings = settings_for(start)
     return [settings.root / name for name in _names(settings, start, False)]
+
+
+def is_a_plan(path: Path, start: Path) -> bool:
+    """Whether a family's paths or the settings cover this file, or it is the active plan; and it is not archived."""
+    with suppress(PlanError, OSError):  # a choice that is gone, or settings that cannot be read
+        if any(path.samefile(stated_plan(None, folder) or ".") for folder in (start, path.parent)):
+            return True
+    whole = Path(os.path.abspath(anchored(path)))
+    settings = settings_for(whole.parent)
+    name = from_folder(settings.root, whole)
+    is_covered = dialect_at(whole.as_posix()) or settings.dialect_for(whole) or Path(settings.plan or "") == Path(name)
+    return bool(is_covered) and not is_archived(from_folder(repository_root(whole.parent) or start, whole))
 
 
 def _names(settings: Settings, start: StrPath | None, archived: bool) -> list[str]:
