@@ -3,36 +3,45 @@
 from __future__ import annotations
 
 import os
+import re
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Unpack
 
+from planctl.install.json_files import change_json, member
 from planctl.install.result import Installed
 from planctl.model.errors import PlanError
-from planctl.parsers import json_text
-from planctl.project.documents import WriteOptions, writing
+from planctl.project.documents import WriteOptions
 from planctl.project.locations import StrPath, search_folders
-from planctl.writers.json_text import write_object
 
-_HOOK = "planctl hook session-start"
 _MATCHER = "startup|resume|clear|compact|fork"
 _OUTDATED_MATCHER = "startup|resume|clear|compact"
+# Each hook's event, and what limits it.
+_HOOKS = {
+    "session-start": ("SessionStart", {"matcher": _MATCHER}),
+    "post-edit": ("PostToolUse", {"matcher": "Edit|Write|MultiEdit"}),
+    "stop": ("Stop", {}),
+}
 
 
-def install_hooks(start: StrPath | None = None, **options: Unpack[WriteOptions]) -> Installed:
-    """Add the session-start hook to the project's `.claude/settings.json`."""
+def install_hooks(
+    start: StrPath | None = None, *, stop: bool = False, remove: bool = False, **options: Unpack[WriteOptions]
+) -> Installed:
+    """Add the hooks to the project's `.claude/settings.json`; `stop` adds the stop gate too.
+
+    `remove` takes all of them out or, with `stop`, only the gate.
+    """
     path = _project_settings(start)
-    with writing(options) as session:
-        file = session.open(path)
-        settings = json_text.read_object(file.text, path) if file.text.strip() else {}
-        hooks = settings.setdefault("hooks", {})
-        groups = hooks.setdefault("SessionStart", []) if isinstance(hooks, dict) else None
-        if not isinstance(groups, list):
-            raise PlanError("bad_json", "hooks.SessionStart is not a list; mend it by hand", path)
-        if not _add_hook(groups):
-            return Installed(False, path, "")
-        session.files.write(file, write_object(settings, file.text))
-        return Installed(True, path, session.diff())
+    names = [name for name in _HOOKS if stop or remove or name != "stop"]
+    names = ["stop"] if stop and remove else names
+
+    def change(settings: dict[str, Any]) -> None:
+        for name in names:
+            event = _HOOKS[name][0]
+            with member(settings, "hooks", dict, path) as hooks, member(hooks, event, list, path) as groups:
+                (_remove_hook if remove else _add_hook)(groups, name)
+
+    return change_json(path, change, options)
 
 
 def _project_settings(start: StrPath | None) -> Path:
@@ -47,18 +56,26 @@ def _project_settings(start: StrPath | None) -> Path:
     return next((path for path in allowed if os.path.exists(path.parent)), paths[-1 if allowed == paths else 0])
 
 
-def _add_hook(groups: list[Any]) -> bool:
-    """Add the hook, or update its matcher unless the user chose it. Returns whether anything changed."""
-    group = next((group for group in groups if _HOOK in str(group)), None)
+def _add_hook(groups: list[Any], name: str) -> None:
+    """Add the hook, or update its matcher unless the user chose it."""
+    command = f"planctl hook {name}"
+    group = next((group for group in groups if command in re.sub(r"\.exe|[\"']", "", str(group))), None)
     if group is None:
-        groups.append({"matcher": _MATCHER, "hooks": [{"type": "command", "command": _HOOK}]})
-        return True
-    if not isinstance(group, dict) or group.get("matcher") != _OUTDATED_MATCHER:
-        return False
-    hooks = group.get("hooks")
-    if isinstance(hooks, list) and (others := [hook for hook in hooks if _HOOK not in str(hook)]):
-        group["hooks"] = others  # they must not start to run on other occasions
-        groups.append({"matcher": _MATCHER, "hooks": [hook for hook in hooks if hook not in others]})
-    else:
-        group["matcher"] = _MATCHER
-    return True
+        groups.append({**_HOOKS[name][1], "hooks": [{"type": "command", "command": command}]})
+    elif isinstance(group, dict) and group.get("matcher") == _OUTDATED_MATCHER:
+        hooks = group.get("hooks")
+        if isinstance(hooks, list) and (others := [hook for hook in hooks if command not in str(hook)]):
+            group["hooks"] = others  # they must not start to run on other occasions
+            groups.append({"matcher": _MATCHER, "hooks": [hook for hook in hooks if hook not in others]})
+        else:
+            group["matcher"] = _MATCHER
+
+
+def _remove_hook(groups: list[Any], name: str) -> None:
+    """However it is launched; but a command line that runs something else too is the user's own."""
+    ours = re.compile(rf"[^;&|\n]*planctl(?:\.exe)?[\"']? hook {name}\s*")
+    for group in list(groups):
+        if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) and hooks:
+            hooks[:] = [h for h in hooks if not (isinstance(h, dict) and ours.fullmatch(str(h.get("command"))))]
+            if not hooks:
+                groups.remove(group)

@@ -7,12 +7,14 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from planctl.dialects import every_dialect, is_archived
-from planctl.install.result import Installed
+from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
+from planctl.model.node import Span
 from planctl.model.text import split_lines
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.git import run_git
@@ -34,13 +36,19 @@ _DRIVER = (
 
 
 def install_merge_driver(
-    start: StrPath | None = None, *, files: Iterable[StrPath] = (), **options: Unpack[WriteOptions]
+    start: StrPath | None = None,
+    *,
+    files: Iterable[StrPath] = (),
+    remove: bool = False,
+    **options: Unpack[WriteOptions],
 ) -> Installed:
-    """Set the repository's git config and `.gitattributes`. `files` are plans with other names."""
+    """Set the repository's git config and `.gitattributes`. `files` are plans with other names; `remove` undoes it."""
     found = run_git(anchored(Path(start or ".")), "rev-parse", "--show-cdup")
     if found.returncode:
         raise PlanError("git_failed", f"not in a git repository: {found.stderr.strip()}")
     root = Path(os.path.normpath(Path(start or ".") / found.stdout.strip()))
+    if remove:
+        return _remove(root, options)
     # The config is this clone's own, so it can name this interpreter: git need not find planctl on its PATH.
     python = shlex.quote(Path(sys.executable).as_posix()).replace("%", "%%")
     driver = _DRIVER.replace("PYTHON", python)
@@ -68,6 +76,20 @@ def install_merge_driver(
         return Installed(bool(lines or unset), file.path, session.diff())
 
 
+def _remove(root: Path, options: WriteOptions) -> Installed:
+    names = run_git(root, "config", "--local", "--name-only", "--list").stdout.split()
+    sections = {name.rpartition(".")[0] for name in names} & {"merge.planctl", "merge.planctl-base"}
+    with writing(options) as session:
+        file = session.open(root / ".gitattributes")
+        ours = re.finditer(r"(?<![^\r\n\ufeff])[^\s#\ufeff]\S*[ \t]+merge=planctl[ \t]*(?:\r\n?|\n|\Z)", file.text)
+        text = apply(file.text, style.delete_lines(file.text, [Span(*line.span()) for line in ours]))
+        if text != file.text:
+            replace_text(session, file, text, is_empty=not text)
+        for section in sections:
+            session.files.then(partial(_configure, root, "--remove-section", section))
+        return Installed(bool(sections) or text != file.text, file.path, session.diff())
+
+
 def _usual_patterns(settings: Settings) -> Iterator[str]:
     """Every family's, so that a plan that is started later merges too."""
     paths = [path for dialect in every_dialect() for path in dialect.paths if not is_archived(path)]
@@ -91,5 +113,9 @@ def _pattern(path: Path, root: Path) -> str:
 
 def _set_config(root: Path, values: dict[str, str]) -> None:
     for key, value in values.items():
-        if (done := run_git(root, "config", "--local", "--replace-all", key, value)).returncode:
-            raise PlanError("git_failed", f"git config failed: {done.stderr.strip()}")
+        _configure(root, "--replace-all", key, value)
+
+
+def _configure(root: Path, *arguments: str) -> None:
+    if (done := run_git(root, "config", "--local", *arguments)).returncode:
+        raise PlanError("git_failed", f"git config failed: {done.stderr.strip()}")

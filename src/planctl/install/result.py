@@ -1,10 +1,23 @@
-"""What each set-up step returns."""
+"""What each set-up step returns, and how it writes."""
+
+from __future__ import annotations
 
 from pathlib import Path
 from typing import NamedTuple
+
+from planctl.project.documents import Session
+from planctl.storage.transaction import File
 
 
 class Installed(NamedTuple):
     changed: bool
     path: Path
     diff: str
+
+
+def replace_text(session: Session, file: File, text: str, is_empty: bool) -> None:
+    """A file that held nothing but what is taken out goes too, unless it is a link."""
+    if is_empty and not file.path.is_symlink():
+        session.files.remove(file)
+    else:
+        session.files.write(file, text)

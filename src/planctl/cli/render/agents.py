@@ -32,10 +32,26 @@ def merge(done: Outcome[MergeResult], out: Output) -> None:
 
 @renders("install merge-driver")
 def merge_driver(done: Outcome[SetUp], out: Output) -> str:
-    message = f"Installed the merge driver. Commit {done.result.path}, and run this once in each other clone."
-    return message if done.result.changed else "Already installed."
+    commit = f"Commit {done.result.path}, and run this once in each other clone."
+    return _set_up(done.result, "the merge driver", f"Installed the merge driver. {commit}")
+
+
+@renders("install mcp")
+def mcp(done: Outcome[SetUp], out: Output) -> str:
+    return _set_up(done.result, "the server")
+
+
+@renders("install instructions")
+def instructions(done: Outcome[SetUp], out: Output) -> str:
+    return _set_up(done.result, "the instructions")
 
 
 @renders("install hooks")
 def hooks(done: Outcome[SetUp], out: Output) -> str:
-    return f"Installed the hook in {done.result.path}." if done.result.changed else "Already installed."
+    return _set_up(done.result, "the hooks")
+
+
+def _set_up(result: SetUp, what: str, installed: str = "") -> str:
+    if result.is_removal:
+        return f"Removed {what} from {result.path}." if result.changed else "Not installed."
+    return (installed or f"Installed {what} in {result.path}.") if result.changed else "Already installed."
