@@ -293,6 +293,47 @@ def test_a_release_sees_the_claims_of_other_worktrees(cli, trees):
     cli("release 1.1 --owner ann --force")
 
 
+@pytest.mark.parametrize("line", ["remove 1.3", "phase remove 1 --force", "archive --phase 1 --force"])
+def test_removing_what_a_sibling_has_claimed_is_doubtful(cli, trees, line):
+    enter = trees("a")
+    enter("a")
+    cli("claim 1.3 --owner ann")
+    enter("main")
+    assert "1.3 is in progress, held by ann, on branch a" in cli(f"{line} --strict", code=1).err
+    assert read(Path("PLAN.md")) == PLAN
+    assert "held by ann" in cli(line).err
+
+
+def test_saved_state_does_not_point_to_a_siblings_task(cli, trees):
+    enter = trees("a")
+    enter("a")
+    cli("claim --owner ann")
+    cli("start 1.2")
+    enter("main")
+    cli("fresh")
+    assert json.loads(read(Path(".devloop/next-action.json")))["next_pending"].startswith("Task 1.3")
+    enter("a")
+    cli("claim --owner ann")
+    enter("main")
+    assert "1.3 is in progress, held by ann, on branch a" in cli("resume").out
+
+
+def test_show_and_status_say_what_became_of_a_task_elsewhere(cli, trees):
+    enter = trees("a")
+    enter("a")
+    cli("block 1.3 --note 'no key'")
+    enter("main")
+    assert "1.3 is blocked on branch a" in cli("show 1.3").err and not cli("show 1.4").err
+    assert re.search(r"Elsewhere: 1.3 is blocked on branch a .*: no key\n", cli("status").out)
+
+
+def test_a_locked_worktree_that_is_away_gives_a_warning(cli, trees, project):
+    trees("a")
+    git("worktree", "lock", "../a tree")
+    shutil.rmtree(project / "a tree")
+    assert "out of reach, so only what it has committed counts" in cli("claim --owner bob").err
+
+
 def test_a_claim_waits_out_a_busy_lock(cli, trees, project, monkeypatch):
     trees("a")
     with holding_the_lock(project / "a tree") as worker:

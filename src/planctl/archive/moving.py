@@ -13,8 +13,8 @@ from typing import Unpack
 from planctl.archive.leftovers import leftovers
 from planctl.archive.plan_file import Moved, from_root, is_vacant, warning_of
 from planctl.editors.base import apply_change
+from planctl.editors.doubts import claims_removed
 from planctl.editors.plan import PlanEditor
-from planctl.model.claims import owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.node import Node
@@ -76,10 +76,7 @@ def _remove_others(session: Session, copies: Sequence[_Copy], used: Sequence[Pat
 
 
 def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
-    held = [
-        task for node in sections for task in tasks_under(plan, node) if owner_of(task) and not task.status.finished
-    ]
-    claims = [Diagnostic("claimed-task-removed", f"{task} was held by {owner_of(task)}", task.line) for task in held]
+    claims = list(claims_removed(plan, (task for node in sections for task in tasks_under(plan, node))))
     hidden = [(found, start_of_line(plan.text, found.line)) for found in hidden_work(plan)]
     return claims + [found for found, at in hidden if any(node.start <= at < node.end for node in sections)]
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from planctl.model.claims import owner_of
 from planctl.model.cycles import cycles, describe_cycle
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.own_tool import unseen_by_its_tool
-from planctl.model.plan import Plan, repeated_ids, tasks_under, tasks_with_id
+from planctl.model.plan import Plan, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
 from planctl.model.progress import dependency_state, missing_dependencies
 from planctl.model.status import Status
 from planctl.model.task import Task, is_outstanding
@@ -29,6 +30,15 @@ def completed_too_soon(plan: Plan, tasks: Iterable[Task]) -> Iterator[Diagnostic
         if subtasks := [other.ref for other in tasks_under(plan, task.node) if is_outstanding(other)]:
             message = f"{task.ref} is completed, with {plural(len(subtasks), 'subtask')} open: {listing(subtasks)}"
             yield Diagnostic("open-subtask", message, task.line)
+
+
+def claims_removed(plan: Plan, going: Iterable[Task]) -> Iterator[Diagnostic]:
+    """The open tasks that somebody holds here, or has taken in another worktree."""
+    for task in (task for task in going if not task.status.finished):
+        if taken := taken_elsewhere(plan).get(task):
+            yield Diagnostic("claimed-task-removed", f"{taken}, and is removed here", task.line)
+        elif owner_of(task):
+            yield Diagnostic("claimed-task-removed", f"{task} was held by {owner_of(task)}", task.line)
 
 
 def newly_unseen(before: Plan, after: Plan) -> list[Diagnostic]:

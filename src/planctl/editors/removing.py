@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from planctl.model.claims import owner_of
+from planctl.editors.doubts import claims_removed
 from planctl.model.dependency_lists import key_of
 from planctl.model.errors import PlanError
 from planctl.model.phase import Phase
@@ -68,6 +68,5 @@ def _check_for_dependents(plan: Plan, what: str, line: int, going: set[Task], go
 
 
 def _warn_of_claims(editor: PlanEditor, going: Iterable[Task]) -> None:
-    for task in going:
-        if owner_of(task) and not task.status.finished:
-            editor._warn("claimed-task-removed", f"{task} was held by {owner_of(task)}", task.line)
+    for doubt in claims_removed(editor.plan, going):
+        editor._warn(doubt.code, doubt.message, doubt.line)

@@ -25,6 +25,7 @@ class Taken(NamedTuple):
     claimed: datetime | None
     worktree: Path
     branch: str | None
+    reason: str | None = None  # why it is blocked
 
     @property
     def place(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from planctl.model.claims import claimed_at, owner_of
+from planctl.model.claims import blocked_because, claimed_at, owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.errors import PlanError
@@ -57,6 +58,8 @@ class Survey:
             try:
                 data, aside = working_copy(worktree, self._name)
                 decode(data or b"", None)
+                if data is None and not os.path.isdir(worktree.path):  # a locked one, on a disk that is away
+                    self._warn(worktree, "is out of reach, so only what it has committed counts")
             except PlanError as error:
                 data, aside = None, []
                 self._warn(worktree, f"cannot be read ({error.message}), so only what it has committed counts")
@@ -112,7 +115,7 @@ class Survey:
         """Where several have one task: the one that has finished it, or else claimed it last."""
         if roster(plan) not in self._taken:
             found = [
-                Taken(ours, theirs.status, owner_of(theirs), claimed_at(theirs), worktree.path, worktree.branch)
+                _taken(ours, theirs, copy, worktree)
                 for worktree, copy, tasks, bases in self._changes
                 for theirs, ours in _counterparts(tasks, copy, plan, bases)
                 if ours and _state(ours) != _state(theirs)
@@ -134,6 +137,11 @@ class Survey:
 
     def _warn(self, worktree: Worktree, problem: str) -> None:
         self._warnings.append(Diagnostic("sibling", f"the copy in {worktree.path} {problem}", 0))
+
+
+def _taken(ours: Task, theirs: Task, copy: Plan, worktree: Worktree) -> Taken:
+    reason = blocked_because(copy, theirs) if theirs.status is Status.BLOCKED else None
+    return Taken(ours, theirs.status, owner_of(theirs), claimed_at(theirs), worktree.path, worktree.branch, reason)
 
 
 def _state(task: Task) -> tuple[object, ...]:

@@ -27,6 +27,7 @@ def print_status(plan: Plan, now: datetime, out: Output) -> None:
     lines = [f"{label}: {_described(plan, task, now)}" for label, tasks in groups.items() for task in tasks]
     lines += [
         f"Elsewhere: {taken}{_since(now - taken.claimed, taken.status) if taken.claimed else ''}"
+        + f": {taken.reason}" * bool(taken.reason)
         for taken in plan.elsewhere
     ]
     out.text("\n".join([*lines, f"Next: {next_or_why_not(plan)}"]))

@@ -1,5 +1,7 @@
 """One task, with all that the plan says of it."""
 
+from planctl.model.document import Diagnostic
+from planctl.model.plan import taken_elsewhere
 from planctl.model.shown import Shown
 from planctl.operations.catalogue import operation
 from planctl.operations.common import READS_PLAN, TaskSelector
@@ -9,4 +11,8 @@ from planctl.operations.context import Context
 @operation("show", READS_PLAN, "2.2")
 def show(context: Context, task: TaskSelector) -> Shown:
     """Show one task, what it waits on and holds back, and its log entries."""
-    return context.plan().show(task)
+    plan = context.plan()
+    shown = plan.show(task)
+    if taken := taken_elsewhere(plan).get(shown.task):
+        context.warn(plan.path, [Diagnostic("", str(taken), shown.task.line)])
+    return shown

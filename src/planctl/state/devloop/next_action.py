@@ -10,7 +10,7 @@ from typing import Any
 
 from planctl.model.errors import PlanError
 from planctl.model.fields import text_field
-from planctl.model.plan import Plan, dialect_of, tasks_with_id
+from planctl.model.plan import Plan, dialect_of, taken_elsewhere, tasks_with_id
 from planctl.model.progress import in_words
 from planctl.model.status import Status
 from planctl.model.task import Task, is_outstanding
@@ -26,7 +26,8 @@ def state_of(plan: Plan, now: datetime, notes: str | None = None) -> dict[str, A
     last = _first_named(plan.find(status=Status.COMPLETED)[::-1])
     # devloop's own command takes the first pending task. In an outline, that is often only a heading for others.
     ready = None if dialect_of(plan).has_workflow else plan.next_task
-    upcoming = ready or _first_named(list(filter(is_outstanding, plan.find(status=Status.PENDING))))
+    pending = [task for task in plan.find(status=Status.PENDING) if task not in taken_elsewhere(plan)]
+    upcoming = ready or _first_named(list(filter(is_outstanding, pending)))
     field = text_field(plan.fields, "Current Phase")
     working_on = upcoming or next((task for task in plan.tasks if not task.status.finished), None)
     phase = field.value if field else working_on.phase if working_on else None
@@ -118,6 +119,8 @@ def staleness(state: dict[str, Any], plan: Plan, now: datetime) -> list[str]:
             # The newer schema's `task` may be free text, which names no task at all.
             if "next_pending" in state or re.match(r"(?i)(?:task )?\d+\.\d", saved):
                 reasons.append(f'"{saved}" is no longer in the plan')
+        elif task.status is Status.PENDING and task in taken_elsewhere(plan):
+            reasons.append(str(taken_elsewhere(plan)[task]))
         elif task.status is not Status.PENDING and ("next_pending" in state or task.status is not Status.IN_PROGRESS):
             reasons.append(f"{task} is now {in_words(task.status)}")
         elif "next_pending" in state and str(task) == today["next_pending"]:
