@@ -54,6 +54,7 @@ TWINS = "- [ ] Task 1.1: Dig\n- [ ] Task 1.1: Sow\n"
         (TWINS, "line 2: error duplicate-id"),
         ("- [ ] Dig\n```\n- [ ] Sow\n", "line 2: error unclosed-fence"),
         ("- [ ] Task 1.1: a [depends:1.2]\n- [ ] Task 1.2: b [depends:1.1]\n", "cycle"),
+        ("- [ ] Dig\n\n```\n", "line 3: warning open-end"),
         ("Oops\n", "no-tasks"),
         ("\0", "binary"),
     ],

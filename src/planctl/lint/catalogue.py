@@ -30,6 +30,7 @@ _WARNINGS = {
     "quoted-checkbox": "A checkbox in a block quote is not counted. Unquote it if it is work.",
     "unbalanced-fence": "A fence nested in another has put open checkboxes into code. Lengthen the outer one.",
     "missing-checkbox": "A heading or list item carries on the tasks' list or numbering, but has no checkbox.",
+    "open-end": "A fence or comment is never closed. It hides no checkbox yet, but all that follows it.",
     "joined-lines": "An open checkbox runs on from a task's text, as if a line end were missing.",
     "empty-phase": "A phase has no task and no subphase, and does not say that it is finished.",
     "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",

@@ -23,6 +23,7 @@ def check_structure(plan: Plan) -> Iterator[Diagnostic]:
     yield from _duplicate_ids(plan)
     yield from _duplicate_phases(plan)
     yield from _open_subtasks(plan)
+    yield from _open_end(plan)
     yield from dict.fromkeys(
         [*(found for found, _ in quoted_checkboxes(plan.root, rules_of(dialect_of(plan)))), *hidden_work(plan)]
     )
@@ -54,6 +55,16 @@ def _duplicate_phases(plan: Plan) -> Iterator[Diagnostic]:
             and (first := first_lines.setdefault((phase.section.parent, number_key(phase.number or "")), line)) != line
         ):
             yield Diagnostic("duplicate-phase", f"Phase {phase.number} is already on line {first}", line)
+
+
+def _open_end(plan: Plan) -> Iterator[Diagnostic]:
+    """One that hides a checkbox is an error already. This one may hide the log, and would hide the next task."""
+    last = plan.root
+    while last.children:
+        last = last.children[-1]
+    what = last.kind.removeprefix("unclosed_")
+    if what != last.kind and not any(found.code == f"unclosed-{what}" for found in plan.diagnostics):
+        yield Diagnostic("open-end", f"this unclosed {what} takes in the rest of the file", last.line)
 
 
 def _open_subtasks(plan: Plan) -> Iterator[Diagnostic]:
