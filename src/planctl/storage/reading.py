@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from planctl.model.errors import MAX_FILE_BYTES, PlanError, too_large
+from planctl.storage.confinement import check_allowed
 from planctl.storage.encoding import Decoded, decode
 
 
@@ -21,6 +22,7 @@ def read_stream(stream: BinaryIO, path: Path | None) -> bytes:
 
 def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None if it does not exist."""
+    check_allowed(path, is_write=False)
     try:
         with path.open("rb") as stream:
             return read_stream(stream, path)

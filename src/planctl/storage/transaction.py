@@ -11,6 +11,7 @@ from pathlib import Path
 from planctl.model.errors import MAX_FILE_BYTES, PlanError, located, too_large
 from planctl.model.frozen import NamedTuple
 from planctl.storage import atomic, journal
+from planctl.storage.confinement import check_allowed
 from planctl.storage.encoding import Decoded, decode, encode
 from planctl.storage.lock import locked
 from planctl.storage.paths import anchored
@@ -60,6 +61,7 @@ class Transaction:
 
     def open(self, path: Path, missing: str | None = None, *, raw: bool = False) -> File:
         """Lock and read a file. `missing` is the error code if it must exist; `raw` takes any bytes."""
+        check_allowed(path, is_write=True)
         target = Path(os.path.realpath(anchored(path)))
         with _failures(path):
             if target.exists() and not target.is_file():
