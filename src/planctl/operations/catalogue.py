@@ -66,11 +66,17 @@ def operation(name: str, shared: Sequence[Parameter] = (), example: str = "") ->
     """The function takes a Context first, and its docstring is the summary. `example` follows the command's name."""
 
     def declare(function: _Function) -> _Function:
-        group, own = function.__module__.split(".")[2], parameters_of(function, skip=1)
-        _declared[name] = Operation(name, function.__doc__ or "", example, group, own, tuple(shared), function)
+        _declared[name] = declaration(name, function, shared, example)
         return function
 
     return declare
+
+
+def declaration(
+    name: str, function: Callable[..., Result], shared: Sequence[Parameter] = (), example: str = ""
+) -> Operation:
+    group, own = function.__module__.split(".")[2], parameters_of(function, skip=1)
+    return Operation(name, function.__doc__ or "", example, group, own, tuple(shared), function)
 
 
 def module_of(word: str) -> str | None:

@@ -57,6 +57,7 @@ class Context:
         self.saved: list[Path] = []
         self.write: Write | None = None  # set by an operation that cannot use the transaction
         self.transactions = ExitStack()
+        self.check_is_wanted: Callable[[], None] = lambda: None  # raises once the caller has given up
         self._given: set[tuple[Path | None, Diagnostic]] = set()
         self._options = options
         self._stdin = stdin
@@ -181,6 +182,7 @@ class Context:
         self.transactions.close()
         vars(self).pop("session", None)
         self._editor = self._edited = None
+        self.check_is_wanted()
 
     def work_editor(self, locate: _Locate = work_path) -> WorkEditor:
         from planctl.editors.work import WorkEditor

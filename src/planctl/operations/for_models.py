@@ -1,0 +1,111 @@
+"""Operations in the shape that suits a model: fewer of them, with data for files, and long lists in pages."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from planctl.model.errors import PlanError, place
+from planctl.model.status import Status
+from planctl.operations import marking
+from planctl.operations.catalogue import Operation, declaration
+from planctl.operations.common import READS_PLAN, WRITES_PLAN, PhaseSelector
+from planctl.operations.context import Context
+from planctl.operations.parameters import About
+from planctl.operations.read.plans import plans as list_plans
+from planctl.operations.read.tasks import StatusName
+from planctl.operations.read.tasks import tasks as list_tasks
+from planctl.operations.results import Listed
+from planctl.operations.running import run
+from planctl.operations.steps import Applied, apply_steps
+from planctl.project.bounds import Bounds
+from planctl.project.listing import FoundPlan
+from planctl.project.settings import from_folder
+from planctl.storage.confinement import confined
+
+_MOST_WARNINGS = 10
+NewStatus = Literal["completed", "in_progress", "blocked", "skipped", "pending"]
+
+
+class Page(NamedTuple):
+    items: Listed[Any]
+    total: int
+    next_offset: int | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.items.to_dict(), "total": self.total, "next_offset": self.next_offset}
+
+
+def _plans(context: Context, *, all: Annotated[bool, About("archived ones too")] = False) -> Listed[FoundPlan]:
+    """List the repository's plans, each with its path, progress and next task."""
+    found = list_plans(context, all=all).items
+    wanted = context.file and from_folder(context.folder, context.folder / context.file)
+    return Listed([row for row in found if wanted in (None, from_folder(context.folder, row.path))])
+
+
+def _tasks(
+    context: Context,
+    *,
+    status: Annotated[StatusName | None, About("")] = None,
+    phase: PhaseSelector = None,
+    tag: Annotated[str | None, About("KEY:VALUE or KEY")] = None,
+    ready: Annotated[bool, About("only those that can start now")] = False,
+    optional: Annotated[bool, About("with ready, optional tasks too")] = False,
+    limit: Annotated[int, About("default 50")] = 50,
+    offset: Annotated[int, About("the last page's next_offset")] = 0,
+) -> Page:
+    """List tasks, a page at a time. Other tools select a task by its ref."""
+    if not limit:
+        raise PlanError("usage", "`limit` must be 1 or more")
+    found = list_tasks(context, status=status, phase=phase, tag=tag, ready=ready, optional=optional).items
+    return Page(Listed(found[offset : offset + limit]), len(found), offset + limit if found[offset + limit :] else None)
+
+
+def _mark(
+    context: Context,
+    tasks: Annotated[list[str], About("refs or exact titles, 1.1-1.3 or phase:2")],
+    status: Annotated[NewStatus, About("")],
+    *,
+    note: Annotated[str | None, About("for the log: what was done, or why it is blocked")] = None,
+    owner: Annotated[str | None, About("refuse if another owner holds one")] = None,
+) -> marking.Marked:
+    """Set the status of tasks, all or none, and log it. Finish dependencies and subtasks first."""
+    # As `reopen` does, pending frees a task from any holder; but not if the caller says who it is.
+    return marking.mark(context, Status(status), tasks, note, False, owner, force=status == "pending" and not owner)
+
+
+def _apply(context: Context, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
+    """Write or change a plan with a list of steps: all are written, or none."""
+    return apply_steps(context, steps)
+
+
+VARIANTS = {
+    operation.name: operation
+    for operation in (
+        declaration("plans", _plans, READS_PLAN),
+        declaration("tasks", _tasks, READS_PLAN),
+        declaration("mark", _mark, WRITES_PLAN),
+        declaration("apply", _apply, WRITES_PLAN),
+    )
+}
+
+
+def run_for_model(
+    operation: Operation,
+    arguments: Mapping[str, Any],
+    folder: Path,
+    owner: str | None,
+    check_is_wanted: Callable[[], None],
+) -> dict[str, Any]:
+    """Strictly, and within the repository. `plan` is a name or a path. A model has no standard error for warnings."""
+    bounds = Bounds(folder)
+    options = {p.name: arguments[p.name] for p in operation.shared if p.name in arguments} | {"strict": True}
+    with confined(bounds.check):
+        options.pop("plan", None)
+        options["file"] = bounds.file_named(name) if (name := arguments.get("plan")) else None
+        context = Context(folder, options, owner=owner)
+        context.check_is_wanted = check_is_wanted
+        value = dict(run(operation, context, arguments, lambda outcome: check_is_wanted()).to_dict())
+        warnings = [place(path, found.line) + found.message for path, found in context.take_warnings()] + context.notes
+    if warnings[_MOST_WARNINGS:]:
+        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS} more warnings; `lint` lists them"]
+    return {"warnings": warnings} | value if warnings else value
