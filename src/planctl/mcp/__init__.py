@@ -1,0 +1,1 @@
+"""The MCP front end. Only `server.py` needs the SDK."""
