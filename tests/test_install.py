@@ -1,7 +1,9 @@
 import json
 
 import pytest
-from support import files_under, git, read
+from support import ROOT, files_under, git, read
+
+import planctl
 
 
 def test_install_keeps_other_settings(cli, project):
@@ -159,3 +161,16 @@ def test_instructions_are_updated_in_place_and_through_a_link(cli, project):
 def test_instructions_never_guess_where_the_block_is(cli, project, text):
     (project / "AGENTS.md").write_text(text)
     assert "AGENTS.md" in cli("install instructions", code=2).err and read(project / "AGENTS.md") == text
+
+
+def test_the_plugin_sets_up_what_install_does(cli, project):
+    def loaded(path):
+        return json.loads(path.read_text())
+
+    (entry,) = loaded(ROOT / ".claude-plugin/marketplace.json")["plugins"]
+    plugin = ROOT / entry["source"]
+    cli.script("install hooks\ninstall mcp")
+    assert loaded(plugin / "hooks/hooks.json") == loaded(project / ".claude/settings.json")
+    assert loaded(plugin / ".mcp.json") == loaded(project / ".mcp.json")
+    manifest = loaded(plugin / ".claude-plugin/plugin.json")
+    assert (manifest["name"], manifest["version"]) == (entry["name"], planctl.__version__)
