@@ -30,7 +30,7 @@ lint: $(VENV)/.installed
 bench:
 	$(PYTHON) -m venv .venv-bench
 	rm -rf build/lib
-	.venv-bench/bin/python $(PIP) . markdown-it-py
+	.venv-bench/bin/python $(PIP) '.[mcp]' markdown-it-py
 	.venv-bench/bin/python benchmarks/run.py $(ARGS)
 
 $(VENV)/.installed: pyproject.toml $(SOURCE_FOLDERS)

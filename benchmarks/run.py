@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
+from importlib import import_module
 from pathlib import Path
 
 import inputs
@@ -148,6 +149,8 @@ def main():
             "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
+            # Imported last: the SDK's objects would slow every collection in the rows above.
+            "agents": lambda: import_module("agents").inside_an_agent(plan, Path(folder, "agent")),
         }
         for name, group in groups.items():
             if args.only in (None, name):
