@@ -148,3 +148,79 @@ def test_phases_that_the_two_sides_added_are_both_kept(tail, order):
     sides = [(lambda e, n=n: e.add_phase(f"Phase {n}: P{n}"), lambda e, n=n: e.add_task(f"t{n}")) for n in (2, 3)]
     merged = planctl.merge_text(base, *[after(base, *actions) for actions in sides][::order])
     assert merged[:2] == (after(base, *sides[0], *sides[1]), 0)
+
+
+def listed(tasks, log=""):
+    """`|` parts the lines, `>` indents one, and `#` starts a heading."""
+    lines = (
+        f"\n## {line[1:]}\n" if line[0] == "#" else f"{'  ' * line.count('>')}- [ ] {line.lstrip('>')}\n"
+        for line in tasks.split("|")
+    )
+    return "".join(lines) + log
+
+
+LOG = "\n## Progress Log\n\n- 2026-01-01 10:00: Begun\n"
+
+
+def tick_against(base, ticked, *steps):
+    """The two merges, and the tasks that they should give."""
+    one = PlanEditor(base, now=NOW)
+    task = one.plan.tasks[ticked]
+    one.apply(steps)
+    merges = both_ways(base, one.text, after(base, lambda e: e.set_status(f"line:{task.line}", "completed")))
+    one.set_status(task, "completed")
+    return merges, one.text
+
+
+@pytest.mark.parametrize(
+    ("tasks", "ticked", "step"),
+    [
+        ("A|>Review|B|>Review", 3, {"tasks": "@1.2.1", "before": "@1.1.1"}),
+        ("#One|A|Test|#Two|B|Test", 1, {"tasks": "@1.2", "before": "B"}),
+        ("#One|Test|A|Test|#Two|B", 0, {"tasks": "@1.1", "after": "B"}),
+        ("#One|1.1 Test|1.2 Test|#Two|2.1 A", 0, {"tasks": "2.1", "before": "1.1", "renumber": True}),
+        ("#One|1.1 Test|1.2 Test|1.3 A", 0, {"tasks": "1.1", "after": "1.3", "renumber": True}),
+        ("#One|1.1 Test|>Read|1.2 Test|>Read|1.3 A", 1, {"tasks": "1.1", "after": "1.3", "renumber": True}),
+    ],
+)
+def test_namesakes_that_changed_places_conflict(tasks, ticked, step):
+    text = listed(tasks if tasks[0] == "#" else f"#One|{tasks}")
+    merges, _ = tick_against(text, ticked, {"op": "move", **step})
+    assert all(merged.conflicts for merged in merges)
+
+
+@pytest.mark.parametrize(
+    ("tasks", "log", "ticked"),
+    [
+        ("1.1 Mop|1.2 Bake|#Phase 2: Two|2.1 Sell", LOG, 0),
+        ("1.1 Test|1.2 Test|#Phase 2: Two|2.1 Test", LOG, 0),
+        ("1.1 Test|1.2 Test|#Phase 2: Two|2.1 Test", LOG, 1),
+        ("1.1 Test|>Read|1.2 Test|>Read|#Phase 2: Two|2.1 Test", LOG, 1),
+        ("1.1 Mop the back hall|1.2 Bake|#Phase 2: Two|2.1 Sell", "", 0),
+        ("1.1 Mop|1.2 Test|#Phase 2: Two|2.1 Test", "", 1),
+        ("1.1 Mop|1.2 Bake|>Read|#Phase 2: Two|2.1 Sell|>Read", "", 2),
+    ],
+)
+def test_a_tick_follows_a_move_to_another_phase(tasks, log, ticked):
+    move = {"op": "move", "tasks": "1.1", "before": "2.1", "renumber": True}
+    merges, wanted = tick_against(listed(f"#Phase 1: One|{tasks}", log), ticked, move)
+    assert [merged[:2] for merged in merges] == [(wanted, 0)] * 2
+
+
+def test_a_tick_follows_several_logged_renumberings():
+    steps = [{"op": "move", "tasks": "1.1", "after": name, "renumber": True} for name in ("1.3", "1.2")]
+    for ticked in range(3):
+        merges, wanted = tick_against(listed("#Phase 1: One|1.1 Test|1.2 Test|1.3 Test", LOG), ticked, *steps)
+        assert [merged[:2] for merged in merges] == [(wanted, 0)] * 2
+
+
+def test_namesakes_in_a_renamed_phase_are_not_in_doubt():
+    rename = {"op": "phase rename", "phase": "One", "title": "First"}
+    merges, wanted = tick_against(listed("#One|A|Test|Test|#Two|Test"), 1, rename)
+    assert [merged[:2] for merged in merges] == [(wanted, 0)] * 2
+
+
+def test_a_title_that_is_given_again_after_its_phase_went_takes_no_tick():
+    base = listed("#Phase 1: One|1.1 Run the whole suite|#Phase 2: Two|2.1 Bake")
+    one = listed("#Phase 2: Two|2.1 Bake|2.2 Run the whole suite")
+    assert all(merged.conflicts for merged in both_ways(base, one, base.replace("[ ] 1.1", "[x] 1.1")))

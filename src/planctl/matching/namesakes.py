@@ -34,6 +34,12 @@ def match_namesakes(base: Sequence[Unit], side: Sequence[Unit]) -> None:
                     unit.is_guess = original.names[0] in names and original.names[0] != unit.names[0]
 
 
+def lasting_part(task: Task) -> Hashable:
+    """The details and tags that no move, renumbering or claim changes."""
+    details = tuple(words(text) for text in task.details if not re.match(r"(?i)\W*_?(?:depend|blocked)", text))
+    return details, frozenset(item for item in task.tags.items() if item[0] not in _CHANGING_TAGS)
+
+
 def _by_mark(units: Sequence[Unit], mark: Callable[[Task], Hashable]) -> dict[Hashable, Unit]:
     marked = [(mark(unit.task), unit) for unit in units if unit.task]
     counts = Counter(own for own, _ in marked)
@@ -53,12 +59,7 @@ def _marks(units: Sequence[Unit]) -> list[Callable[[Task], Hashable]]:
             ties.setdefault(task.parent, set()).add(("has", task.title))
             ties.setdefault(task, set()).add(("is part of", task.parent.title))
 
-    def mark(task: Task) -> Hashable:
-        details = tuple(words(text) for text in task.details if not re.match(r"(?i)\W*_?(?:depend|blocked)", text))
-        tags = frozenset(item for item in task.tags.items() if item[0] not in _CHANGING_TAGS)
-        return details, tags
-
     def mark_and_ties(task: Task) -> Hashable:
-        return mark(task), frozenset(ties.get(task, ()))
+        return lasting_part(task), frozenset(ties.get(task, ()))
 
-    return [lambda task: mark(task) if task.details else mark_and_ties(task), mark_and_ties]
+    return [lambda task: lasting_part(task) if task.details else mark_and_ties(task), mark_and_ties]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
+from planctl.matching.moves import mark_interchangeable, match_renumbered, trust_moves
 from planctl.matching.namesakes import match_namesakes
 from planctl.matching.rewording import mark_replacements
 from planctl.matching.units import Hint, Unit, task_units
@@ -20,7 +21,9 @@ def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     """Give each unit a key: its position in the base, or for a new unit, what it calls itself."""
     for position, unit in enumerate(base):
         unit.key = position
+    match_renumbered(base, side)
     match_namesakes(base, side)
+    told_apart = {unit.key for unit in side}
     for way in range(max((len(unit.names) for unit in base), default=0)):
         _match_by_name(base, side, way)
     _match_by_position(base, side)
@@ -31,6 +34,8 @@ def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
             unit.key = (*name, seen[name])
             seen[name] += 1
     mark_replacements(base, side)
+    trust_moves(base, side)
+    mark_interchangeable(base, side, told_apart)
 
 
 def is_new(unit: Unit) -> bool:

@@ -41,6 +41,7 @@ class Unit:
     gap: str | None = None  # what parts it from the unit before, if that is of the same kind
     key: Hashable = None  # the same in each version, once they are matched
     is_guess: bool = False  # matched by its position or a hint alone
+    is_interchangeable: bool = False  # it may as well be a namesake of the one that it was matched with
     is_replacement: bool = False  # it has the id or place of one in the base, but is about something else
 
     @property
@@ -95,9 +96,14 @@ def task_units(text: str, task: Task) -> Iterator[Unit]:
             yield Unit("details", Span(subtask.end, end), (name or (title, place),), parent=task)
 
 
+def heading_of(task: Task) -> str | None:
+    """As it stays when phases are renumbered."""
+    return re.sub(r"\d+", "", task.section.title) if task.section else None
+
+
 def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
     """An unchanged title is surer than the id, as tasks are moved and renumbered, and their phases and parents too."""
-    title, heading = task.title, re.sub(r"\d+", "", task.section.title) if task.section else None
+    title, heading = task.title, heading_of(task)
     return [
         (title, place),
         (title, task.parent.title if task.parent else heading),
@@ -111,7 +117,7 @@ def _plan_units(plan: Plan) -> Iterator[Unit]:
     for task in (*plan.tasks, *plan.criteria):
         yield from task_units(plan.text, task)
     for entry, node in zip(plan.log, log_nodes(plan), strict=True):
-        yield Unit("log", node.span, (words(node.text), node.first_line.text), stamp=entry.timestamp)
+        yield Unit("log", node.span, (words(node.text), node.first_line.text), stamp=entry.timestamp, body=entry.text)
     units: list[Unit] = []
     for field in sorted(all_fields(plan.fields), key=lambda field: field.span):
         if isinstance(field.value, str):

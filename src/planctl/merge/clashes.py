@@ -23,6 +23,8 @@ def _misdirected(base: _Units, one: _Units, other: _Units) -> Iterator[Hashable]
         is_replaced = one[key].is_replacement and one[key].title != other[key].title
         if is_replaced and other[key].whole != base[key].whole:
             yield key
+        if one[key].is_interchangeable and other[key].text not in (base[key].text, one[key].text):
+            yield key
         if is_replaced or one[key].id != other[key].id == base[key].id:
             reassigned[other[key].id] = key
     for key, unit in other.items() if reassigned else ():

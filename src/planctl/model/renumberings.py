@@ -20,13 +20,18 @@ def describe_renumbering(tasks: Iterable[tuple[str, str]], phases: Iterable[tupl
     return _OPENING + ", ".join(changes)
 
 
+def renamings_in(entry: str) -> list[tuple[str, str]]:
+    """Each old task id with its new one, if the entry records a renumbering."""
+    return re.findall(_CHANGE, words(entry).replace("\\", "")) if entry.startswith(_OPENING) else []
+
+
 def log_with_ids(plan: Plan, task: Task) -> list[tuple[LogEntry, str | None]]:
     """Each entry that may be about the task, in the file's order, with the id that the task had then."""
     if not task.id or not any(entry.text.startswith(_OPENING) for entry in plan.log):
         return [(entry, task.id) for entry in plan.log]
     found, name = [], task.id
     for entry in plan.log if runs_newest_first([entry.timestamp for entry in plan.log]) else plan.log[::-1]:
-        changes = re.findall(_CHANGE, words(entry.text).replace("\\", "")) if entry.text.startswith(_OPENING) else []
+        changes = renamings_in(entry.text)
         if former := next((old for old, new in changes if new == name), None):
             name = former
         elif any(old == name for old, _ in changes):
