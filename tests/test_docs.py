@@ -1,9 +1,12 @@
 """The manual's examples run, and its links and command list are whole."""
 
+import json
 import re
+import subprocess
+import tomllib
 
 import pytest
-from support import COMMANDS, ROOT, fixture, git
+from support import COMMANDS, PLANCTL, ROOT, fixture, git
 
 from planctl.cli.dispatch import EXIT_CODES
 
@@ -50,6 +53,18 @@ def test_settings_example(cli, project):
 def test_checkpoint_example(cli, work):
     (example,) = blocks("docs/commands.md", "yaml")
     assert cli("work checkpoint --from - --json", stdin=example.encode()).json["loops"][0]["waiting_on"] == "The owner"
+
+
+def test_each_hosts_settings_start_the_server(project):
+    page = "docs/inside-an-agent.md"
+    settings = [*map(json.loads, blocks(page, "json")), *map(tomllib.loads, blocks(page, "toml"))]
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "host", "version": "1"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n"
+    for (servers,) in map(dict.values, settings):
+        words = [word.replace("${workspaceFolder}", str(project)) for word in servers["planctl"]["args"]]
+        with subprocess.Popen([*PLANCTL, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+            print(request, end="", file=server.stdin, flush=True)
+            assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "planctl"
 
 
 def test_batch_example(cli, plan):
