@@ -277,3 +277,14 @@ def test_refusals(cli, plan, line, code, said):
 def test_a_finished_phase_that_others_wait_on_needs_force():
     with pytest.raises(PlanError, match='dependency of "Phase 2 - Two"'):
         PlanEditor(ruled("123")).remove_phase(1)
+
+
+@pytest.mark.parametrize("line", ["**Depends on**: Phase {}, Task {}.1", "- Dependencies: Phase {}, Task {}.1"])
+@pytest.mark.parametrize("level", ["## Tasks\n\n###", "##", "###"])
+def test_renumbering_follows_a_phases_own_line_of_dependencies(level, line):
+    def plan(first, second):
+        mark, stated = level.split()[-1], line.format(first, first)
+        one = f"{level} Phase {first}: A\n\n- [ ] Task {first}.1: a\n"
+        return f"# P\n\n{one}\n{mark} Phase {second}: B\n{stated}\n\n- [ ] Task {second}.1: b\n"
+
+    assert after(plan(5, 3), lambda editor: editor.renumber(phases=True)) == plan(1, 2)

@@ -12,7 +12,18 @@ from planctl.model.task import Task, ancestry, label_of
 from planctl.model.text import split_lines, words
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import plan_effects
-from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, is_filler, removing, rewriting, together
+from planctl.writers.effect import (
+    MARKDOWN,
+    PROSE,
+    Effect,
+    Expected,
+    adding,
+    around,
+    is_filler,
+    removing,
+    rewriting,
+    together,
+)
 
 
 def task_renumbered(task: Task, name: str | None, lists: Sequence[Span], depends: Iterable[str]) -> Effect:
@@ -41,7 +52,8 @@ def phase_renumbered(
     spans = [listed.value.span for listed in lists]
     fields = [node for node in children(section.node, "field") if any(node.start <= s.start < node.end for s in spans)]
     heading = heading_changed(section, [*spans, heading_text(section).span], number=number, document=holds)
-    return together([heading, *(rewriting(node, [], {}) for node in fields)])
+    stated = adding(*(Expected(PROSE, span, {}) for span in spans))
+    return together([heading, stated, *(rewriting(node, [], {}) for node in fields)])
 
 
 def heading_retitled(section: Section, span: Span, title: str) -> Effect:

@@ -10,6 +10,7 @@ from planctl.model.node import Node, Span
 from planctl.writers import style
 
 MARKDOWN = ("markdown",)
+PROSE = ("prose",)
 _FILLER = r"(?:[ \t\xa0]*+(?:([-*_])(?:[ \t]*+\1){2,}+[ \t]*+)?(?:\r\n?|\n|\Z))*+"
 
 
@@ -17,6 +18,7 @@ class Expected(NamedTuple):
     """A node of one of `kinds` that starts `within` a span of the old text, and reads as `values` say.
 
     A value may be a test to pass. MARKDOWN stands for inserted text, which may bring facts of the kinds in `allows`.
+    PROSE stands for new words within a line that is no fact; another expected value says what they must mean.
     """
 
     kinds: tuple[str, ...]

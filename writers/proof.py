@@ -16,7 +16,7 @@ from planctl.model.errors import PlanError
 from planctl.model.node import Node, Span
 from planctl.model.syntax import last_part
 from planctl.model.text import BOM, LINE_END, count_line_ends, is_open_ended
-from planctl.writers.effect import MARKDOWN, Effect, Expected, is_filler
+from planctl.writers.effect import MARKDOWN, PROSE, Effect, Expected, is_filler
 from planctl.writers.facts import PROSE_BLOCKS, Fact, Reading, facts_of
 from planctl.writers.splice import Shifts, Splice, in_order
 from planctl.writers.style import merged
@@ -88,6 +88,8 @@ class _Proof:
             if expected.kinds == MARKDOWN:
                 accounted.append(self._markdown(expected))
                 allowed.append((accounted[-1], expected.allows))
+            elif expected.kinds == PROSE:
+                accounted.append(self._shifts.window(expected.within))
             elif fact := self._match(expected, waiting, found, reading):
                 accounted.append(found[fact].span)
                 gone = {fact.kind, "details"} if "details" in expected.values else {fact.kind}
