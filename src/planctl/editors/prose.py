@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from planctl.editors import doubts
-from planctl.model.errors import located
+from planctl.model.errors import PlanError, located
 from planctl.model.fields import find_field
+from planctl.model.plan import Plan
 from planctl.model.section import Section
 from planctl.model.select import matching_sections
 from planctl.model.text import listing, plural, shorten, words
@@ -39,7 +40,14 @@ def write_section(editor: PlanEditor, heading: str, text: str, create: bool, app
             )
         level, new_headings, start = section.level, 0, section.node.start
     peers = sections.count_headings(plan, level) + new_headings
-    new = editor._apply(splices, effect, lambda new: sections.check_stays_inside(new, level, peers))
+
+    def check(new: Plan) -> None:
+        sections.check_stays_inside(new, level, peers)
+        if not new.sections or new.sections[-1].node.start < start:
+            message = "the plan ends inside a fence or a comment, which would hide the new section; close that first"
+            raise PlanError("unsafe_edit", message, plan.path)
+
+    new = editor._apply(splices, effect, check)
     written = next(section for section in new.sections if section.node.start >= start)
     if kept:
         lines_kept = listing(f'"{shorten(words(plan.text[start:end]), 30)}"' for start, end in kept)
