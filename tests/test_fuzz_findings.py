@@ -5,7 +5,7 @@ import random
 import pytest
 from fuzz_targets import TARGETS
 
-from planctl import PlanEditor, PlanError, merge_text
+from planctl import PlanEditor, PlanError, merge_text, parse
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -26,3 +26,9 @@ def test_no_section_is_added_inside_an_open_fence(end, body):
     with pytest.raises(PlanError, match="ends inside a fence"):
         editor.set_section("B", body, create=True)
     assert not editor.changed
+
+
+@pytest.mark.parametrize("blank", ["\ufeff", "\xa0", "\u200b"])
+def test_a_title_that_starts_on_the_line_after_an_invisible_character(blank):
+    (task,) = parse(f"- [ ] {blank}\n  Dig\n").tasks
+    assert (task.title, task.details) == ("Dig", ())

@@ -73,7 +73,7 @@ def _first_line(text: Node) -> str:
 
 def _later_lines(text: Node) -> str:
     lines = split_lines(text.text.lstrip(BLANK))[1:]
-    untagged = split_lines(_without_tags(text.children))[-len(lines) :]
+    untagged = split_lines(_without_tags(text.children))[-len(lines) :] if lines else []
     return "\n".join(
         indent_of(line) + rest.strip(SPACES) for line, rest in zip(lines, untagged, strict=True) if rest.strip()
     )
