@@ -88,6 +88,31 @@ def test_a_steps_code_goes_with_it():
     assert after(text.format(one, two), lambda e: e.move("@1.1", after="@1.2"), "headings") == text.format(two, one)
 
 
+STEPS = "### Task 1: A\n\n- [ ] Write\n\n```py\nx\n```\n\n- [ ] Run\n\nRun it.\n\n- [ ] Commit\n\n```sh\ny\n```\n"
+
+
+@pytest.mark.parametrize("where", [{"after": "Write"}, {"before": "Run"}])
+def test_a_new_step_does_not_part_another_from_its_code(where):
+    added = after(STEPS, lambda editor: editor.add_task("New", **where), "headings")
+    assert added == STEPS.replace("- [ ] Run", "- [ ] New\n\n- [ ] Run")
+
+
+def test_a_step_moved_to_another_phase_and_back_restores_the_bytes():
+    text = f"{STEPS}\n### Task 2: B\n\n- [ ] Ship\n\n```sh\nz\n```\n"
+    assert after(text, lambda e: (e.move("Run", after="Ship"), e.move("Run", after="Write")), "headings") == text
+
+
+def test_removing_a_step_says_that_its_code_stays():
+    editor = PlanEditor(STEPS, dialect="headings")
+    editor.remove_task("Write")
+    assert "```py" in editor.text and [warning.code for warning in editor.warnings] == ["text-kept"]
+
+
+def test_an_outlines_new_task_goes_after_all_of_its_neighbours_subtasks():
+    text = "- [ ] 1. a\n- [ ] 1.1 b\n\nText.\n\n- [ ] 1.2 c\n- [ ] 2. d\n"
+    assert after(text, lambda e: e.add_task("New", after="1"), "kiro") == text.replace("c\n", "c\n- [ ] 3. New\n")
+
+
 def test_in_an_outline_the_id_gives_the_parent():
     text = fixture("dialects/kiro.md")
     with pytest.raises(PlanError, match="only with `renumber`"):

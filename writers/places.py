@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.node import Span, children
+from planctl.model.node import Span, child, children
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, numbered_phases, roster
 from planctl.model.section import Section, is_optional_section, is_under, section_key
@@ -76,10 +76,36 @@ def sibling(plan: Plan, task: Task, direction: int) -> Task | None:
     for other in beyond(plan, task, direction):
         if other.parent is task.parent:
             first, second = (task, other) if direction > 0 else (other, task)
-            return other if style.gap_start(plan.text, second.node.start) == first.node.end else None
+            gap = style.gap_start(plan.text, second.node.start)
+            return other if gap == first.node.end or gap == extent(plan, first).end else None
         if other.section is not task.section or other is task.parent:
             break
     return None
+
+
+def tree_of(plan: Plan, task: Task) -> list[Task]:
+    """The task and all under it, criteria too, in the file's order."""
+    return [task, *(below for other in roster(plan).subtasks.get(task, ()) for below in tree_of(plan, other))]
+
+
+def extent(plan: Plan, task: Task) -> Span:
+    """In an outline, subtasks may follow their parent's item; and in a plan of steps, so may a step's code."""
+    end = max(other.node.end for other in tree_of(plan, task))
+    if dialect_of(plan).empty_phase_is_open and task.section and not task.parent and _has_code_steps(plan):
+        parts = [part for part in task.section.node.body if part.start >= end]
+        own = list(takewhile(lambda part: part.kind in ("gap", "text", "fence", "quote", "comment"), parts))
+        if own:
+            stop = SharedText(plan).end_of(task.section.node) if own[-1].end == task.section.node.end else own[-1].end
+            end = max(style.content_end(plan.text, stop), end)
+    return Span(task.node.start, end)
+
+
+def _has_code_steps(plan: Plan) -> bool:
+    for section in plan.sections:
+        first, fences = child(section.node, "task"), children(section.node, "fence")
+        if first and fences and first.start < fences[-1].start:
+            return True
+    return False
 
 
 def beyond(plan: Plan, task: Task, direction: int) -> Iterator[Task]:

@@ -16,7 +16,7 @@ from planctl.model.task import Task, ancestry, details_of
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
 from planctl.writers.facts import section_path
-from planctl.writers.places import NewTask, Place, as_read, details_end, removed_lines
+from planctl.writers.places import NewTask, Place, as_read, details_end, extent, removed_lines
 from planctl.writers.shared_text import SharedText, without
 from planctl.writers.spelling import StatusChange, as_past, flags_of
 
@@ -118,6 +118,7 @@ def arrival(plan: Plan, place: Place) -> tuple[Span, tuple[int, str] | None, Eff
     """Where a task that goes to the place starts, its section, and the heading that must be made for it."""
     if place.anchor:
         at = place.before.node.start if place.before else place.anchor.node.end
+        at = extent(plan, place.after).end if place.after else at
         return Span(at, at), section_path(place.heading), Effect()
     if place.section:
         return Span(place.section.node.heading.end, own_end(place.section)), section_path(place.section), Effect()

@@ -16,7 +16,7 @@ from planctl.model.wording import open_marks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
 from planctl.writers.numbering import TaskIds
-from planctl.writers.places import NewTask, Place, beyond, removed_lines, sibling
+from planctl.writers.places import NewTask, Place, beyond, extent, removed_lines, sibling
 from planctl.writers.shared_text import SharedText
 from planctl.writers.splice import Splice
 from planctl.writers.task_lines import detail_bullet, detail_lines, format_tag
@@ -35,10 +35,9 @@ def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:
     return insert_tasks(plan, place, lines)
 
 
-def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], after: int | None = None) -> Splice:
-    """`after` is where the sibling before them ends, if that is further on than its list item."""
+def insert_tasks(plan: Plan, place: Place, lines: Sequence[str]) -> Splice:
     if place.after:
-        return style.insert_item(plan.text, after or place.after.node.end, [*gap_at(plan, place), *lines])
+        return style.insert_item(plan.text, extent(plan, place.after).end, [*gap_at(plan, place), *lines])
     if place.before:
         return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap_at(plan, place)])
     if place.parent:

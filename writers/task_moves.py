@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
-from planctl.model.node import Span, child, children
-from planctl.model.plan import Plan, dialect_of, roster
+from planctl.model.node import Span
+from planctl.model.plan import Plan
 from planctl.model.task import Task
 from planctl.model.text import BLANK, SPACES, indent_of, tidy_bullet
 from planctl.writers import labels, moving, style, task_list
-from planctl.writers.places import Place, sibling
+from planctl.writers.places import Place, extent, sibling, tree_of
 from planctl.writers.shared_text import SharedText
 from planctl.writers.splice import Splice, apply, insertion
 
@@ -24,31 +23,6 @@ class Move(NamedTuple):
     blocks: Sequence[Span]
     place: Place
     ids: Mapping[Task, str]
-
-
-def tree_of(plan: Plan, task: Task) -> list[Task]:
-    """The task and all under it, criteria too, in the file's order."""
-    return [task, *(below for other in roster(plan).subtasks.get(task, ()) for below in tree_of(plan, other))]
-
-
-def extent(plan: Plan, task: Task) -> Span:
-    """In an outline, subtasks may follow their parent's item; and in a plan of steps, so may a step's code."""
-    end = max(other.node.end for other in tree_of(plan, task))
-    if dialect_of(plan).empty_phase_is_open and task.section and not task.parent and _has_code_steps(plan):
-        parts = [part for part in task.section.node.body if part.start >= end]
-        own = list(takewhile(lambda part: part.kind in ("gap", "text", "fence", "quote", "comment"), parts))
-        if own:
-            stop = SharedText(plan).end_of(task.section.node) if own[-1].end == task.section.node.end else own[-1].end
-            end = max(style.content_end(plan.text, stop), end)
-    return Span(task.node.start, end)
-
-
-def _has_code_steps(plan: Plan) -> bool:
-    for section in plan.sections:
-        first, fences = child(section.node, "task"), children(section.node, "fence")
-        if first and fences and first.start < fences[-1].start:
-            return True
-    return False
 
 
 def blocks_of(plan: Plan, tasks: Sequence[Task]) -> list[Span]:
@@ -78,9 +52,8 @@ def move_tasks(plan: Plan, move: Move) -> list[Splice]:
         at = list(run).index(neighbour) + bool(place.after)
         return ruler.fitted(moving.reorder(text, list(run.values()), blocks, at))
     pieces = [_as_placed(plan, move, task, text[slice(*block)]) for task, block in zip(move.tasks, blocks, strict=True)]
-    end = extent(plan, place.after).end if place.after else None
     # The writer of new tasks knows the gaps, and gets one line to stand for them all.
-    (start, _), frame = task_list.insert_tasks(plan, place, ["\0"], end)
+    (start, _), frame = task_list.insert_tasks(plan, place, ["\0"])
     newline = style.newline_at(text, start)
     if start == len(plan.text) < len(text):
         start, frame = len(text), frame[len(newline) :] + newline

@@ -23,7 +23,7 @@ from planctl.parsers.plan_rules import rules_of
 from planctl.writers import numbering, plan_effects, style, task_list
 from planctl.writers.effect import Effect, together
 from planctl.writers.numbering import shape_of, split_id
-from planctl.writers.places import NewTask, Place
+from planctl.writers.places import NewTask, Place, extent
 from planctl.writers.spelling import new_task
 from planctl.writers.splice import Shifts, Splice
 
@@ -164,7 +164,7 @@ class Additions:
     def _change(self, queued: Mapping[Place, list[Added]]) -> tuple[list[Splice], Effect, list[Added]]:
         """A subtask and a task may follow the same line; the deeper goes first."""
         plan = self.plan
-        order = sorted(queued, key=lambda place: (place.after.node.end if place.after else 0, -place.depth))
+        order = sorted(queued, key=lambda place: (extent(plan, place.after).end if place.after else 0, -place.depth))
         splices = [task_list.add_tasks(plan, place, [added.written for added in queued[place]]) for place in order]
         tasks = [(place, added) for place in order for added in queued[place]]
         effects = (plan_effects.task_added(plan, place, added.meant, added.awaited) for place, added in tasks)

@@ -17,7 +17,7 @@ from planctl.model.task import Task, ancestry, phase_section
 from planctl.model.text import indent_of, listing, width
 from planctl.writers import arranging_effects, numbering, plan_effects, positions, style, task_list, task_moves
 from planctl.writers.effect import Effect, around, together
-from planctl.writers.places import Place
+from planctl.writers.places import Place, tree_of
 from planctl.writers.splice import Shifts, Splice, apply
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool
             )
             raise PlanError("unsupported", message, plan.path, leaving[0].line)
         return ids
-    for task in (other for root in leaving for other in task_moves.tree_of(plan, root) if other.id):
+    for task in (other for root in leaving for other in tree_of(plan, root) if other.id):
         parent = place.parent if task in leaving else task.parent
         stem = parent and (ids.get(parent) or parent.id)
         ids[task] = free.next(f"{stem}.1" if stem else "1")
@@ -109,12 +109,11 @@ def _carry_out(editor: PlanEditor, move: task_moves.Move) -> None:
     within, section, heading = plan_effects.arrival(plan, place)
     neighbour = place.after or place.before
     run = [span for _, span in task_moves.run_of(plan, neighbour)] if neighbour else []
-    within = Span(*[task_moves.extent(plan, place.after).end] * 2) if place.after else within
     within = arrival_window(plan.text, within, move.blocks)
     effects = [heading, arranging_effects.text_moved(plan, move.blocks, run, within)]
     carried = []
     for root, block in zip(move.tasks, move.blocks, strict=True):
-        for task in task_moves.tree_of(plan, root):
+        for task in tree_of(plan, root):
             depth = place.depth + ancestry(task).index(root)
             name, is_whole = move.ids.get(task, task.id), block.end == root.node.end
             effects.append(arranging_effects.task_moved(task, within, name, depth, section, is_whole))

@@ -17,6 +17,7 @@ from planctl.model.task import Task
 from planctl.model.text import listing, plural
 from planctl.writers import plan_effects, sections, style, task_list
 from planctl.writers.effect import removing
+from planctl.writers.places import extent
 from planctl.writers.shared_text import left_behind, without
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) ->
     _check_for_dependents(plan, found.ref, found.line, set(tasks_under(plan, found.node)), set(), force)
     with editor._all_or_nothing():
         _warn_of_claims(editor, tasks_under(plan, found.node))
+        if extent(plan, found).end > found.node.end:
+            editor._warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
         editor._apply(task_list.remove_task(plan, found), plan_effects.task_removed(plan, found))
     editor._is_restructured = True
     return found
