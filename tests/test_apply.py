@@ -79,7 +79,7 @@ ADD = {"op": "add", "title": "a", "as": "a"}
     [
         ([ADD, {"op": "phase_add"}], 1, 'did you mean "phase add"'),
         ([{"op": "add", "title": "a", "details": "b"}], 0, 'did you mean "detail"'),
-        ([{"op": "archive"}], 0, "does more or less than edit one plan"),
+        ([{"op": "archive"}], 0, "is not an edit of one plan"),
         ([{"op": "claim", "owner": "a", "wait": 5}], 0, 'no parameter "wait"'),
         ([{"op": "log"}], 0, "`text` is required"),
         ([ADD, "done 1.1"], 1, "a step is an object"),
@@ -109,6 +109,20 @@ def test_limits_and_revisions(cli, plan):
     assert "must be a list" in apply(cli, "op: add", code=2)["message"]
     assert apply(cli, [ADD], "--if-revision", "old", code=3)["error"] == "changed"
     assert apply(cli, []) | {"revision": ""} == {"changed": False, "revision": "", "results": []}
+
+
+def test_a_changed_or_missing_plan_is_no_steps_fault(cli, plan):
+    assert "index" not in apply(cli, [ADD], "--if-revision", "old", code=3)
+    plan.unlink()
+    assert "index" not in apply(cli, [ADD], code=2)
+
+
+def test_names_in_a_range_and_after_the_word_phase():
+    editor = PlanEditor(numbered_plan(1))
+    adds = [{"op": "add", "title": name, "as": name} for name in ("a-z", "b", "c")]
+    waits = {"op": "add", "title": "d", "phase": 1, "depends": "$a-z-$c, phase:$p"}
+    results = editor.apply([*adds, {"op": "phase add", "title": "P", "as": "p"}, waits])
+    assert results[-1]["depends"] == ["1.2", "1.3", "1.4", "phase:2"]
 
 
 def test_runs_of_adds_and_marks_are_each_parsed_once(monkeypatch):

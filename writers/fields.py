@@ -1,4 +1,4 @@
-"""Setting one field or front-matter value. YAML is spliced, never dumped, as dumping restyles all of it."""
+"""Setting or removing one field or front-matter value. YAML is spliced, never dumped, as dumping restyles all of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from planctl.model.errors import PlanError
 from planctl.model.escapes import write_value
 from planctl.model.fields import FIELD_LINE, Field, find_field
-from planctl.model.node import child, child_text
+from planctl.model.node import Span, child, child_text, children
 from planctl.model.plan import Plan, field_nodes
 from planctl.model.section import is_title
 from planctl.model.text import BOM, LINE_END, indent_of, lines_with_ends, start_of_line
@@ -42,6 +42,38 @@ def set_value(text: str, field: Field, value: str) -> Splice:
             comment = re.match(r"[^\s#]*([ \t]+#[^\r\n]*)", text[start:end])
             written += comment[1] if comment else ""
     return Splice(field.span, f" {written}" if start == end and written and text[start - 1] != " " else written)
+
+
+def remove_field(plan: Plan, field: Field) -> list[Splice]:
+    """With its lines, if it has them to itself."""
+    text = plan.text
+    if field.style != FIELD_LINE:
+        return [Splice(_yaml_lines(plan, field), "")]
+    node = next(node for node in field_nodes(plan) if node.start < field.span.start <= node.end)
+    starts = [part.start for part in children(node, "field_open")]
+    own = max(start for start in starts if start < field.span.start)
+    if own != starts[-1]:
+        return [Splice(Span(own, starts[starts.index(own) + 1]), "")]
+    if own != starts[0]:
+        start = next((join.start for join in children(node, "field_join") if join.end == own), own)
+        end = [part.end for part in node.children if part.kind.startswith("field_")][-1]
+        return [Splice(Span(start, end), "")]
+    is_alone = not style.line_at(text, node.end).strip()
+    return style.delete_lines(text, [Span(style.gap_start(text, node.start) if is_alone else node.start, node.end)])
+
+
+def _yaml_lines(plan: Plan, field: Field) -> Span:
+    """A list's items may stand as far left as its key."""
+    text, start, matter = plan.text, start_of_line(plan.text, field.line), child(plan.root, "front_matter")
+    assert matter
+    key = re.match(r"""\s*["']?(.*?)["']?\s*:(?:\s|$)""", style.line_at(text, start))
+    if not key or not f".{field.key}".endswith(f".{key[1]}"):
+        message = f'"{field.key}" shares its line with other values; remove what holds it'
+        raise PlanError("bad_value", message, line=field.line)
+    end, outer, _ = _block_under(text, start, matter.end)
+    while re.match(rf"{outer}-(?:\s|$)", style.line_at(text, item := style.gap_end(text, end))):
+        end = _block_under(text, item, matter.end)[0]
+    return Span(start, end)
 
 
 def _line_value(value: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from planctl.model.details import Detail
 from planctl.model.fields import Field, all_fields, find_field
-from planctl.model.node import Span, child
+from planctl.model.node import Span, child, children
 from planctl.model.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, tasks_under
 from planctl.model.section import Section, own_end
 from planctl.model.status import Status
@@ -196,6 +196,20 @@ def field_added(plan: Plan, key: str, value: str) -> Effect:
     added = adding(Expected(("field", "front_matter"), head, values, _FIELD_HINT))
     matter = child(plan.root, "front_matter")
     return added._replace(drops=((matter.start, matter.kind),)) if matter and _goes_in(plan, key) else added
+
+
+def field_removed(plan: Plan, field: Field) -> Effect:
+    """It goes with all that it holds, and no other field changes but the mappings around it."""
+    holders = (*field_nodes(plan), *filter(None, [child(plan.root, "front_matter")]))
+    node, path = next(node for node in holders if node.start < field.span.start <= node.end), f"{field.key}."
+    if node.kind == "field" and len(children(node, "field_open")) == 1:
+        return removing(plan.text, [node.span])
+
+    def left(fields: Iterable[Field]) -> list[object]:
+        return [(f.key, f.value) for f in fields if f.key == field.key or not path.startswith(f"{f.key}.")]
+
+    wanted = left(f for f in all_fields(plan.fields) if f is not field and not (f.nested and f.key.startswith(path)))
+    return rewriting(node, [node.span], {"document": lambda new: left(all_fields(new.fields)) == wanted}, _FIELD_HINT)
 
 
 def _goes_in(plan: Plan, key: str) -> bool:

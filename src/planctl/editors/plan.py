@@ -188,6 +188,12 @@ class PlanEditor(OwningEditor):
 
         prose.set_field(self, key, value)
 
+    def remove_field(self, key: str) -> None:
+        """Remove a field, or a front-matter key with all that it holds."""
+        from planctl.editors import prose
+
+        prose.remove_field(self, key)
+
     def apply(self, steps: Iterable[Mapping[str, object]]) -> list[dict[str, Any]]:
         """Do what `planctl apply` does: all of the steps, or none. Returns each one's result, as JSON."""
         from planctl.operations.steps import apply_to

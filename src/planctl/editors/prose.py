@@ -9,7 +9,7 @@ from planctl.model.errors import PlanError, located
 from planctl.model.fields import find_field
 from planctl.model.plan import Plan
 from planctl.model.section import Section
-from planctl.model.select import matching_sections
+from planctl.model.select import matching_sections, no_such_field
 from planctl.model.text import listing, plural, shorten, words
 from planctl.writers import fields, plan_effects, sections, style
 from planctl.writers.shared_text import kept_under
@@ -68,3 +68,13 @@ def set_field(editor: PlanEditor, key: str, value: str) -> None:
         elif field.value != value:
             editor._apply([fields.set_value(plan.text, field, value)], plan_effects.fields_set(plan, [(field, value)]))
     editor._check_is_editable()
+
+
+def remove_field(editor: PlanEditor, key: str) -> None:
+    """Each that has the key, as a second would take the first one's place."""
+    plan = editor.plan
+    if key not in plan.fields:
+        raise no_such_field(plan.fields, key, plan.path)
+    with editor._all_or_nothing():
+        while field := find_field(editor.plan.fields, key):
+            editor._apply(fields.remove_field(editor.plan, field), plan_effects.field_removed(editor.plan, field))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -167,3 +167,8 @@ def _only(matches: Sequence[_Found], selector: str, nouns: str, path: Path | Non
     choices = listing((f"line:{line}" for line in lines), "or")
     message = f'"{selector}" matches {len(lines)} {nouns} (lines {listing(lines)}); choose one with {choices}'
     raise PlanError("ambiguous", message, path)
+
+
+def no_such_field(keys: Collection[str], key: str, path: Path | None) -> PlanError:
+    known = f"candidates are {listing(keys)}" if keys else "the plan has none"
+    return PlanError("no_match", f'no field is called "{key}"; {known}', path)

@@ -14,7 +14,7 @@ MAX_STEPS = 5000
 MARKS = ("done", "start", "block", "skip", "reopen")
 STEPS = (
     *("init", "add", "edit", "remove", "move", "renumber", "phase add", "phase rename", "phase move", "phase remove"),
-    *(*MARKS, "log", "claim", "release", "section set", "section append", "meta set", "meta sync"),
+    *(*MARKS, "log", "claim", "release", "section set", "section append", "meta set", "meta remove", "meta sync"),
 )
 NAME = r"[A-Za-z_][\w-]*"
 # A batch holds the lock throughout, so it cannot wait; and it only writes.
@@ -35,8 +35,9 @@ def parameters_of_step(operation: Operation) -> list[Parameter]:
 def step_named(name: str) -> Operation:
     operation = find(name) if name in STEPS else None
     if operation is None:
-        cause = f'"{name}" does more or less than edit one plan' if find(name) else f'there is no op "{name}"'
-        raise PlanError("usage", f"{cause}; {suggestion(name, STEPS)}")
+        if find(name):
+            raise PlanError("usage", f'"{name}" is not an edit of one plan, so run it by itself')
+        raise PlanError("usage", f'there is no op "{name}"; {suggestion(name, STEPS)}')
     return operation
 
 

@@ -24,6 +24,8 @@ from planctl.operations.parameters import suggestion
 from planctl.operations.step_catalogue import MARKS, MAX_STEPS, NAME, STEPS, Step, checked_step
 
 _REFERENCE = rf"\$({NAME})"
+# Among dependencies, also as `phase:$name` and in the range `$first-$last`.
+_IN_A_LIST = rf"(?:{PHASE_PREFIX})?\$({NAME})(?!\$)"
 _Named = Task | Phase | Added | tuple[Task, ...]
 
 
@@ -38,6 +40,8 @@ class Applied(NamedTuple):
 
 def apply_steps(context: Context, given: object) -> Applied:
     steps = _checked(given)
+    if not steps or steps[0].operation.name != "init":
+        context.editor()  # a missing, locked or changed plan is no step's fault
     results = _Batch(context, steps).run()
     editor = context.editor()
     if context.is_strict and editor.doubts:
@@ -149,7 +153,7 @@ class _Batch:
         if kind not in ("TASK", "N", "M", "IDS"):
             return value
         if kind == "IDS":
-            return [re.sub(_REFERENCE, lambda found: self._ids(found[1]), names) for names in value]
+            return [re.sub(_IN_A_LIST, lambda found: self._ids(found[1]), names) for names in value]
         if isinstance(value, list):
             return [task for one in value for task in self._tasks(one, key)]
         if kind == "TASK":

@@ -124,6 +124,11 @@ def set_field(done: Outcome[OneField], out: Output) -> str:
     return f"{done.result.key}: {done.result.value}"
 
 
+@renders("meta remove")
+def remove_field(done: Outcome[OneField], out: Output) -> str:
+    return f"Removed {done.result.key}"
+
+
 @renders("meta sync")
 def sync(done: Outcome[Synced], out: Output) -> str:
     return "\n".join(f"{key}: {value}" for key, value in done.result.fields.items()) or "No field needed a change."

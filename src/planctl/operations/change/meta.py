@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from planctl.model.errors import PlanError
-from planctl.model.text import listing
+from planctl.model.select import no_such_field
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     READS_PLAN,
@@ -38,8 +37,7 @@ def get(
     if key is None:
         return AllFields(plan.fields)
     if key not in plan.fields:
-        known = f"candidates are {listing(plan.fields)}" if plan.fields else "the plan has none"
-        raise PlanError("no_match", f'no field is called "{key}"; {known}', plan.path)
+        raise no_such_field(plan.fields, key, plan.path)
     return OneField(key, plan.fields[key])
 
 
@@ -52,6 +50,17 @@ def set_field(
     """Set one field or front-matter value, and leave every other byte."""
     context.editor().set_field(key, value)
     return OneField(key, value)
+
+
+@operation("meta remove", WRITES_PLAN, "Estimate")
+def remove_field(
+    context: Context, key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")]
+) -> OneField:
+    """Remove one field or front-matter key."""
+    editor = context.editor()
+    removed = OneField(key, editor.plan.fields.get(key))
+    editor.remove_field(key)
+    return removed
 
 
 class Synced(NamedTuple):
