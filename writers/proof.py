@@ -9,7 +9,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from typing import Generic, TypeVar
 
 from planctl.model.document import Document
 from planctl.model.errors import PlanError
@@ -19,7 +22,9 @@ from planctl.model.text import BOM, LINE_END, count_line_ends, is_open_ended
 from planctl.writers.effect import MARKDOWN, PROSE, Effect, Expected, is_filler
 from planctl.writers.facts import PROSE_BLOCKS, Fact, Reading, facts_of
 from planctl.writers.splice import Shifts, Splice, in_order
-from planctl.writers.style import merged
+from planctl.writers.style import last_line_end, merged
+
+_Placed = TypeVar("_Placed", Fact, Span)
 
 
 def prove(old: Document, new: Document, splices: Iterable[Splice], effect: Effect) -> None:
@@ -49,6 +54,23 @@ class _Spans:
                 return True
             position = max(position, end)
         return not is_filler(text[position : span.end])
+
+
+class _Unclaimed(Generic[_Placed]):
+    """What nothing has accounted for yet. It is held last first, as claims come in the text's order."""
+
+    def __init__(self, items: Iterable[_Placed] = ()) -> None:
+        self.items: list[_Placed] = sorted(items, reverse=True)
+
+    def within(self, start: int, end: int) -> Iterator[_Placed]:
+        """Those that start there, `end` included, first first."""
+        return map(self.items.__getitem__, range(self._index(start - 1) - 1, self._index(end) - 1, -1))
+
+    def claim(self, position: int) -> None:
+        del self.items[self._index(position) : self._index(position - 1)]
+
+    def _index(self, position: int) -> int:
+        return bisect_left(self.items, -position, key=lambda item: -item[0])
 
 
 class _Proof:
@@ -82,49 +104,50 @@ class _Proof:
         return found
 
     def check_expected(self, found: dict[Fact, Node]) -> None:
-        reading, accounted, allowed = Reading(self._new), list[Span](), list[tuple[Span, tuple[str, ...]]]()
-        waiting = sorted(found)
+        reading, accounted, allowed = Reading(self._new), list[Span](), defaultdict[str, list[Span]](list)
+        waiting, texts = defaultdict[str, _Unclaimed[Fact]](_Unclaimed), _Unclaimed(self._inserted)
+        for new in sorted(found, reverse=True):
+            waiting[new.kind].items.append(new)
         for expected in self._effect.expects:
             if expected.kinds == MARKDOWN:
-                accounted.append(self._markdown(expected))
-                allowed.append((accounted[-1], expected.allows))
+                accounted.append(self._markdown(expected, texts))
+                for kind in expected.allows:
+                    allowed[kind].append(accounted[-1])
             elif expected.kinds == PROSE:
                 accounted.append(self._shifts.window(expected.within))
             elif fact := self._match(expected, waiting, found, reading):
                 accounted.append(found[fact].span)
-                gone = {fact.kind, "details"} if "details" in expected.values else {fact.kind}
-                first, last = (bisect_left(waiting, (position,)) for position in (fact.position, fact.position + 1))
-                waiting[first:last] = [other for other in waiting[first:last] if other.kind not in gone]
-        inserted = _Spans(self._inserted)
-        for position, kind, *_ in waiting:
-            is_prose = kind in PROSE_BLOCKS and inserted.covers(position, position + 1)
-            if not is_prose and not any(start <= position < end and kind in kinds for (start, end), kinds in allowed):
+                for kind in (fact.kind, "details") if "details" in expected.values else (fact.kind,):
+                    waiting[kind].claim(fact.position)
+        places = {kind: _Spans(self._inserted if kind in PROSE_BLOCKS else allowed[kind]) for kind in waiting}
+        for position, kind, *_ in sorted(fact for facts in waiting.values() for fact in facts.items):
+            if not places[kind].covers(position, position + 1):
                 raise self._refusal(f"the text would make a new {_noun(kind)}", None)
         known = _Spans(accounted)
         if any(known.text_outside(self._new.text, span) for span in self._inserted):
             raise self._refusal("it would add text that was not asked for", None)
 
-    def _match(self, expected: Expected, waiting: list[Fact], found: dict[Fact, Node], reading: Reading) -> Fact | None:
-        start, end = self._shifts.window(expected.within)
-        wrong = ""
-        for at in range(bisect_left(waiting, (start,)), bisect_left(waiting, (end + 1,))):
-            if (fact := waiting[at]).kind in expected.kinds:
-                values = expected.values.items()
-                name = next(
-                    (name for name, wanted in values if not _is(reading.value(fact, found[fact], name), wanted)), None
-                )
-                if name is None:
-                    return fact
-                wrong = wrong or name
+    def _match(
+        self, expected: Expected, waiting: dict[str, _Unclaimed[Fact]], found: dict[Fact, Node], reading: Reading
+    ) -> Fact | None:
+        window, values, wrong = self._shifts.window(expected.within), expected.values.items(), ""
+        for fact in merge(*(waiting[kind].within(*window) for kind in expected.kinds)):
+            name = next(
+                (name for name, wanted in values if not _is(reading.value(fact, found[fact], name), wanted)), None
+            )
+            if name is None:
+                return fact
+            wrong = wrong or name
         if expected.is_optional:
             return None
         what = wrong if wrong and wrong not in ("document", "source") else _noun(expected.kinds[0])
         raise self._refusal(f"the {what} would not read back as given{expected.hint}", None)
 
-    def _markdown(self, expected: Expected) -> Span:
-        start, end = self._shifts.window(expected.within)
-        for span in self._inserted:
-            if start <= span.start <= end and _is(self._new.text[span.start : span.end], expected.values["source"]):
+    def _markdown(self, expected: Expected, texts: _Unclaimed[Span]) -> Span:
+        for span in texts.within(*self._shifts.window(expected.within)):
+            if _is(self._new.text[span.start : span.end], expected.values["source"]):
+                if span.start < span.end:
+                    texts.claim(span.start)
                 self._verbatim |= {span} if expected.is_verbatim else set()
                 return span
         raise self._refusal(f"the text would not read back as given{expected.hint}", None)
@@ -154,7 +177,7 @@ def _is(value: object, wanted: object) -> bool:
 
 def _line_ends_near(text: str, start: int, end: int) -> set[str]:
     """Those of the line before, of the lines replaced, and of the line after."""
-    before = max(text.rfind("\n", 0, start), text.rfind("\r", 0, start), 0)
+    before = max(last_line_end(text, start), 0)
     after = LINE_END.search(text, end)
     before -= text.startswith("\r\n", max(before - 1, 0)) and before > 0
     return set(LINE_END.findall(text, before, after.end() if after else len(text))) or {"\n"}

@@ -68,9 +68,20 @@ def next_bullet(bullet: str, step: int = 1) -> str:
     return re.sub(r"\d+(?=[.)]\s*$)", lambda number: str(int(number[0]) + step), tidy_bullet(bullet))
 
 
+def last_line_end(text: str, position: int) -> int:
+    """Where the last CR or LF before `position` is, or -1."""
+    size = 256  # a search of all the text, for the one that the file does not use, would be paid for each splice
+    while True:
+        start = max(position - size, 0)
+        last = max(text.rfind("\n", start, position), text.rfind("\r", start, position))
+        if last >= 0 or not start:
+            return last
+        size *= 4
+
+
 def newline_at(text: str, position: int) -> str:
     """The line end just before `position`, or else the first one after it."""
-    last = max(text.rfind("\n", 0, position), text.rfind("\r", 0, position))
+    last = last_line_end(text, position)
     found = LINE_END.search(text, max(last, 0) - (last > 0 and text[last - 1 : last + 1] == "\r\n"))
     return found[0] if found else "\n"
 
