@@ -1,9 +1,12 @@
 """archive and restore."""
 
+from itertools import permutations
+
 import pytest
 from support import files_under, fixture, read
 
 import planctl
+from planctl import PlanEditor
 
 DEVLOOP_ARCHIVE = """# Archived Plan: Devloop Plan: {name} - Phase 1
 
@@ -172,3 +175,47 @@ def test_archiving_the_end_of_a_file_that_has_no_final_newline(cli, project, new
     assert cli("count --json").json["total"] == 1 and not path.read_bytes().endswith(b"\n")
     cli("archive restore")
     assert [task["id"] for task in cli("tasks --json").json] == ["1.1", "2.1"]
+
+
+def finished_phases(form, count, tail="## Open\n\n- [ ] More\n\n"):
+    phases = "".join(form.format(n=n) for n in range(1, count + 1))
+    return f"# Shop\n\n{phases}{tail}## Progress Log\n\n- 2026-03-01 09:00: Plan created\n"
+
+
+PHASES = {
+    "numbered": "## Phase {n}: A\n\n- [x] {n}.1 a\n  - b\n\n",
+    "every other": "## Phase {n}a\n\n- [x] a\n\n## Phase {n}b\n\n- [ ] b\n\n",
+    "namesakes": "## Feature {n}\n\n### Tasks\n\n- [x] 1. Build\n\n",
+    "neighbouring namesakes": "## Tasks\n\n- [x] Build {n}\n\n",
+    "namesakes after namesakes": "## Feature {n}\n\n### Notes\n\n### Tasks\n\n- [x] Build {n}\n\n",
+    "two levels": "## Feature {n}\n\n### Phase {n}a\n\n- [x] a\n\n## Phase {n}b\n\n- [x] b\n\n",
+    "folded": "<details>\n<summary>Done</summary>\n\n## Phase {n}\n\n- [x] a\n\n</details>\n\n",
+}
+
+
+@pytest.mark.parametrize("shape", PHASES)
+def test_many_phases_go_and_come_back_in_a_few_parses(cli, plan, shape, monkeypatch):
+    text, parses, parse = finished_phases(PHASES[shape], 80), [], PlanEditor._parse
+    plan.write_text(text)
+    monkeypatch.setattr(PlanEditor, "_parse", lambda *arguments: parses.append(1) or parse(*arguments))
+    cli("archive")
+    assert planctl.load(plan).counts.completed == 0
+    cli("archive restore")
+    assert without_log(plan) == text.splitlines()
+    assert len(parses) <= 5 and not list(plan.with_name("archive").iterdir())
+
+
+def test_a_phase_that_left_nothing_behind_stays_before_one_that_did(cli, plan):
+    text = finished_phases(PHASES["numbered"], 2, "[menu]: menu.md\n\n## Open\n\n- [ ] Print the [menu]\n\n")
+    plan.write_text(text)
+    cli.script("archive\narchive restore")
+    assert without_log(plan) == text.splitlines()
+
+
+@pytest.mark.parametrize("order", list(permutations("1234")))
+def test_phases_archived_in_turn_within_a_second_come_back_together(cli, plan, order):
+    plan.write_text(text := finished_phases(PHASES["numbered"], 4))
+    for phase in order:
+        cli("archive --phase", phase)
+    cli("archive restore")
+    assert without_log(plan) == text.splitlines()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from planctl.model.errors import PlanError
@@ -30,7 +32,7 @@ class SharedText:
         self._plan = plan
         self._text = plan.text
         runs = list(_prose(plan.root)) if "<" in plan.text or "]:" in plan.text else []
-        self._pairs = list(_pairs(runs))
+        self._tags = sorted(tags for pair in _pairs(runs) for tags in (pair, pair[::-1]))  # each with its partner
         self._definitions = [
             (name_key(found[1]), self._lines(run.start + found.start(), run.start + found.end()))
             for run in runs
@@ -40,6 +42,10 @@ class SharedText:
 
     def footer_start(self) -> int:
         """Where a last rule with a remark under it starts, or an italic line on the file itself; or else the end."""
+        return self._footer_start
+
+    @cached_property
+    def _footer_start(self) -> int:
         text, sections = self._text, self._plan.sections
         holder = sections[-1].node if sections else self._plan.root
         parts = [part for part in holder.children if part.kind not in ("gap", "heading")]
@@ -65,21 +71,28 @@ class SharedText:
             raise PlanError("unsafe_edit", message, self._plan.path, line)
         return style.gap_start(self._text, outside[0].start) if outside else end
 
-    def kept(self, node: Node, going: Sequence[Span] = ()) -> list[Span]:
-        """The whole lines in `node` that stay, in order, when it and the other spans in `going` go."""
-        inside = [(label, span) for label, span in self._definitions if node.start <= span.start < node.end]
-        used = self._labels_used_outside([node.span, *going]) if inside else set()
-        spans = [*self._outside(node), *(span for label, span in inside if label in used)]
-        return style.merged(spans)
+    def kept(self, node: Node) -> list[Span]:
+        """The whole lines in `node` that stay, in order, when it goes."""
+        return self.kept_in_each([node])[0]
+
+    def kept_in_each(self, nodes: Sequence[Node]) -> list[list[Span]]:
+        """The same for each of these, when they all go."""
+        definitions, kept = self._definitions, []
+        used = self._labels_used_outside([node.span for node in nodes]) if definitions else set()
+        for node in nodes:
+            first, last = (bisect_left(definitions, end, key=lambda found: found[1].start) for end in node.span)
+            needed = [span for label, span in definitions[first:last] if label in used]
+            kept.append(style.merged([*self._outside(node), *needed]))
+        return kept
 
     def _outside(self, node: Node) -> list[Span]:
         tasks = tasks_under(self._plan, node)
         last_task_end = tasks[-1].node.end if tasks else node.start
         spans = [Span(footer, node.end)] if node.start < (footer := self.footer_start()) < node.end else []
-        for pair in self._pairs:
-            inside = [tag for tag in pair if node.start <= tag.start < node.end]
-            if len(inside) == 1:
-                lines = self._lines(*inside[0])
+        first, last = (bisect_left(self._tags, end, key=lambda tags: tags[0].start) for end in node.span)
+        for tag, partner in self._tags[first:last]:
+            if not node.start <= partner.start < node.end:
+                lines = self._lines(*tag)
                 summary = re.compile(r"\s*+<summary[\s>].*?</summary>", re.S).match(self._text, lines.end)
                 # After the last task, what follows such a tag is not this part's at all.
                 end = (
@@ -130,10 +143,9 @@ def _pairs(runs: Sequence[Node]) -> Iterator[tuple[Span, Span]]:
 
 def left_behind(plan: Plan, sections: Sequence[Section]) -> list[list[Span]]:
     """For each of these sections, the lines that stay when they all go, with the blank lines after them."""
-    shared, spans = SharedText(plan), [section.node.span for section in sections]
     return [
-        style.merged(Span(start, style.gap_end(plan.text, end)) for start, end in shared.kept(section.node, spans))
-        for section in sections
+        style.merged(Span(start, style.gap_end(plan.text, end)) for start, end in kept)
+        for kept in SharedText(plan).kept_in_each([section.node for section in sections])
     ]
 
 

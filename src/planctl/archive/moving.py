@@ -6,7 +6,8 @@ command run again finds the copy, keeps it if it is still true or else replaces 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Unpack
 
@@ -21,7 +22,7 @@ from planctl.model.node import Node
 from planctl.model.plan import Plan, archived, dialect_of, is_doubtful, numbered_phases, tasks_under
 from planctl.model.section import Section, is_title, lineage, phase_number
 from planctl.model.stamps import format_stamp
-from planctl.model.text import BOM, plural, readable, slug, start_of_line
+from planctl.model.text import BOM, plural, readable, slug, split_lines
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
 from planctl.project.active import plan_path
@@ -68,7 +69,7 @@ def _write_new(session: Session, plan: File, stem: str, text: str) -> Path:
     return session.files.create(archive_folder(plan.path), stem, ".md", text, plan.decoded.encoding)
 
 
-def _remove_others(session: Session, copies: Sequence[_Copy], used: Sequence[Path]) -> None:
+def _remove_others(session: Session, copies: Sequence[_Copy], used: Set[Path]) -> None:
     """Before the plan is written: after that, nothing would show that they are leftovers."""
     for old in copies:
         if old.path not in used:
@@ -77,8 +78,10 @@ def _remove_others(session: Session, copies: Sequence[_Copy], used: Sequence[Pat
 
 def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
     claims = list(claims_removed(plan, (task for node in sections for task in tasks_under(plan, node))))
-    hidden = [(found, start_of_line(plan.text, found.line)) for found in hidden_work(plan)]
-    return claims + [found for found, at in hidden if any(node.start <= at < node.end for node in sections)]
+    starts = [node.line for node in sections]
+    ends = [node.line + len(split_lines(node.text.removesuffix("\n").removesuffix("\r"))) for node in sections]
+    hidden = [(found, bisect_right(starts, found.line)) for found in hidden_work(plan)]
+    return claims + [found for found, at in hidden if at and found.line < ends[at - 1]]
 
 
 def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Copy]) -> Moved:
@@ -91,7 +94,7 @@ def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Co
         dialect_of(plan), f"{format_stamp(session.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
     )
     note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
-    _remove_others(session, copies, [path])
+    _remove_others(session, copies, {path})
     session.files.write(file, note)
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
     return warning_of(doubts, Moved(reparse(plan, note), (path,), message, session.diff()))
@@ -149,7 +152,7 @@ def _archive_phases(
         )
         editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
         paths.append(path)
-    _remove_others(session, copies, paths)
+    _remove_others(session, copies, set(paths))
     session.files.write(file, editor.text)
     message = "\n".join(
         f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Unpack
 
@@ -28,8 +32,9 @@ from planctl.project.locations import StrPath, archive_folder, markdown_in
 from planctl.project.origins import plan_from
 from planctl.storage.encoding import Decoded
 from planctl.storage.transaction import File
-from planctl.writers import archive as layout
 from planctl.writers import plan_effects, progress_log, sections
+from planctl.writers.effect import together
+from planctl.writers.restoring import Returning, placed
 
 
 def restore(
@@ -63,7 +68,7 @@ def _to_restore(
         raise PlanError("no_match", f'no archive is called "{name}"; {archive_folder(path)} has {names}')
     phases = phases_of(plan, plans, every_phase)
     if phase is not None:
-        named = matching_sections([old.phase for old in phases], str(phase))
+        named = set(matching_sections([old.phase for old in phases], str(phase)))
         phases = [old for old in phases if old.phase in named]
     else:
         ours = [old for old in plans if old.path.name in plan.text or old.text == plan.text]
@@ -75,7 +80,8 @@ def _to_restore(
             return ours[-1]
         if here and (is_vacant(plan.text) or not phases):
             return here[-1]
-    waiting = [old for old in phases if old.is_ours or not _holds(plan, old)]
+    absent = {old.path for old in _absent(plan, [old for old in phases if not old.is_ours])}
+    waiting = [old for old in phases if old.is_ours or old.path in absent]
     if not waiting:
         raise PlanError("nothing_to_restore", "the archive has nothing of this plan's to restore")
     return [old for old in waiting if old.archived_at == waiting[-1].archived_at]
@@ -92,27 +98,46 @@ def _restore_plan(session: Session, file: File, old: PlanArchive) -> Moved:
     return Moved(plan, (old.path,), f"Restored {file.path} from {old.path}", session.diff())
 
 
-def _holds(plan: Plan, old: PhaseArchive) -> bool:
-    """Whether the phase is in the plan already, as after a crash halfway through a move."""
-    wanted = words(old.text)
-    return any(words(s.node.text).startswith(wanted) for s in plan.sections if s.title == old.phase.title)
+def _absent(plan: Plan, phases: Sequence[PhaseArchive]) -> list[PhaseArchive]:
+    """Less those that are in the plan already, as after a crash halfway through a move."""
+    titles = {old.phase.title for old in phases}
+    present = sorted((s.title, words(s.node.text)) for s in plan.sections if s.title in titles)
+
+    def is_present(old: PhaseArchive) -> bool:
+        at = bisect_left(present, (old.phase.title, wanted := words(old.text)))
+        return any(title == old.phase.title and text.startswith(wanted) for title, text in present[at : at + 1])
+
+    return [old for old in phases if not is_present(old)]
+
+
+def _put_back(editor: PlanEditor, phases: list[PhaseArchive]) -> list[PhaseArchive]:
+    """In one proved edit for each level of heading. Returns them as listed, but each after those that it follows."""
+    # Namesakes were numbered in the plan's order: `a.md`, `a-2.md`, and so on to `a-10.md`.
+    archives = {
+        Returning(old.phase, old.field("Came After"), old.field("Came Before"), old.field("Left Behind")): old
+        for old in sorted(phases, key=lambda old: re.sub(r"-(\d+)$", lambda n: f"-{n[1]:0>9}", old.path.stem))
+    }
+    listed = {old.phase: at for at, old in enumerate(phases)}
+    turns: dict[Returning, int] = {}
+    for level in sorted({old.phase.level for old in phases}):
+        plan = editor.plan
+        runs = placed(plan, [old for old in archives if old.phase.level == level])
+        pastes = sorted(((at, archives[old]) for run in runs for at, old in run), key=lambda paste: paste[0])
+        apply_change(
+            editor,
+            [sections.paste(plan, at, old.document, old.span) for at, old in pastes],
+            together(plan_effects.pasted(at, old.document, old.span) for at, old in pastes),
+        )
+        for run in runs:
+            turns |= zip([old for _, old in run], accumulate((listed[old.phase] for _, old in run), max), strict=True)
+    return [archives[old] for old in sorted(turns, key=turns.__getitem__)]
 
 
 def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: list[PhaseArchive]) -> Moved:
-    before, waiting = editor.plan, list(chosen)
-    while waiting:
-        # A phase that followed another of these goes back after it.
-        landmarks = [layout.landmark(old.phase) for old in waiting]
-        old = next((old for old in waiting if old.field("Came After") not in landmarks), waiting[0])
-        waiting.remove(old)
-        plan = editor.plan
-        if not _holds(plan, old):
-            _check_ids_are_free(plan, old)
-            position = layout.restore_position(plan, old.phase, old.field("Came After"), old.field("Came Before"))
-            position = layout.before_left_behind(plan, position, old.field("Left Behind"))
-            splice = sections.paste(plan, position, old.document, old.span)
-            apply_change(editor, [splice], plan_effects.pasted(position, old.document, old.span))
-            editor.log(f"Restored {readable(old.phase.title)} from {from_root(old.path, file.path)}")
+    before = editor.plan
+    _check_ids_are_free(before, absent := _absent(before, chosen))
+    for old in _put_back(editor, absent):
+        editor.log(f"Restored {readable(old.phase.title)} from {from_root(old.path, file.path)}")
     # A Windows-1252 plan that lost its only accents to the archive has looked like UTF-8 since.
     was_cp1252 = file.text.isascii() and all(old.encoding == "cp1252" for old in chosen)
     session.files.write(file, editor.text, "cp1252" if was_cp1252 else None)
@@ -125,9 +150,11 @@ def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: li
     return warning_of(doubts, Moved(editor.plan, tuple(old.path for old in chosen), message, session.diff()))
 
 
-def _check_ids_are_free(plan: Plan, old: PhaseArchive) -> None:
-    """An edited copy of the phase may be in the plan; a second one would double its tasks."""
-    ids = [task.id for task in old.document.tasks if task.id]
-    same = next((s for s in plan.sections if s.title == old.phase.title), None)
-    if same and any(tasks_with_id(plan, name) for name in ids):
-        raise PlanError("exists", f"another version of {same.title} is in the plan; see {old.path}", line=same.line)
+def _check_ids_are_free(plan: Plan, phases: Sequence[PhaseArchive]) -> None:
+    """An edited copy of a phase may be in the plan; a second one would double its tasks."""
+    firsts = {section.title: section for section in reversed(plan.sections)}
+    for old in phases:
+        same = firsts.get(old.phase.title)
+        if same and any(task.id and tasks_with_id(plan, task.id) for task in old.document.tasks):
+            message = f"another version of {same.title} is in the plan; see {old.path}"
+            raise PlanError("exists", message, line=same.line)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,29 +94,44 @@ def _plan_archive(path: Path, stored: Decoded, header: re.Match[str]) -> PlanArc
     return PlanArchive(path, stored, text, when, original[1].strip("\"' ") if original else "")
 
 
+def named_in(text: str, phases: Sequence[PhaseArchive]) -> set[Path]:
+    """The archives whose file's name is in the text, which is read once for them all."""
+    lengths = {len(phase.path.name) for phase in phases}
+    ends = [found.end() for found in re.finditer(r"(?i)\.md", text)] if phases else []
+    names = {phase.path.name for phase in phases}.intersection(
+        text[max(end - length, 0) : end] for end in ends for length in lengths
+    )
+    return {phase.path for phase in phases if phase.path.name in names}
+
+
 def phases_of(plan: Plan, plans: list[PlanArchive], phases: list[PhaseArchive]) -> list[PhaseArchive]:
     """This plan's archived phases, and not those of an earlier plan, even one of the same name."""
-    return [phase for phase in phases if phase.path.name in plan.text or _seems_to_belong(phase, plan, plans)]
+    named = named_in(plan.text, phases)
+    others = [phase for phase in phases if phase.path not in named]
+    named |= {phase.path for phase in _seeming_to_belong(others, plan, plans)} if others else set()
+    return [phase for phase in phases if phase.path in named]
 
 
-def _seems_to_belong(phase: PhaseArchive, plan: Plan, earlier: list[PlanArchive]) -> bool:
-    """For an archive that the plan's log does not name: devloop made it, or the log has been trimmed."""
-    if dialect_of(plan).plan_name(phase.field("Original Plan")).casefold() != (plan.name or "").casefold():
-        return False
-    if any(phase.path.name in old.text for old in earlier):
-        return False
+def _seeming_to_belong(phases: list[PhaseArchive], plan: Plan, earlier: list[PlanArchive]) -> Iterator[PhaseArchive]:
+    """Of archives that the plan's log does not name: devloop made them, or the log has been trimmed."""
+    name, taken = plan.name or "", named_in("\n".join(old.text for old in earlier), phases)
     field = text_field(plan.fields, "Created")
     created = field.value if field else ""
-    if phase.is_ours:
-        log_is_whole = any(entry.text.startswith(PLAN_CREATED) for entry in plan.log)
-        neighbours = (phase.field("Came After"), phase.field("Came Before"))
-        is_known = bool(created) or any(landmark(other.section) in neighbours for other in plan.phases)
-        return is_known and created == phase.field("Plan Created") and not log_is_whole
-    day = phase.archived_at.date()
-    later_plans = [old for old in earlier if old.archived_at.date() >= day and (plan.name or "") in old.text]
-    if any(reparse(plan, old.text).name == plan.name for old in later_plans):
-        return False
-    return day >= (read_stamp(created) or datetime.min).date()
+    log_is_whole = cache(lambda: any(entry.text.startswith(PLAN_CREATED) for entry in plan.log))
+    landmarks = cache(lambda: {landmark(other.section) for other in plan.phases})
+    namesakes = cache(lambda: [o for o in earlier if name in o.text and reparse(plan, o.text).name == plan.name])
+    for phase in phases:
+        original = dialect_of(plan).plan_name(phase.field("Original Plan"))
+        if phase.path in taken or original.casefold() != name.casefold():
+            continue
+        if phase.is_ours:
+            is_known = bool(created) or not landmarks().isdisjoint(map(phase.field, ("Came After", "Came Before")))
+            if is_known and created == phase.field("Plan Created") and not log_is_whole():
+                yield phase
+        elif (day := phase.archived_at.date()) >= (read_stamp(created) or datetime.min).date() and all(
+            old.archived_at.date() < day for old in namesakes()
+        ):
+            yield phase
 
 
 def archived_ids(plan: Plan) -> Archived:

@@ -47,6 +47,8 @@ class Transaction:
         self._held: dict[Path, ExitStack] = {}
         self._lock_timeout = lock_timeout
         self._steps: list[_Write | Callable[[], object]] = []
+        self._staged: set[Path] = set()
+        self._numbers: dict[Path, Iterator[int]] = {}  # for each new file's stem, those not yet tried
 
     def lock(self, *folders: Path) -> None:
         """Lock these before any file is read. Every writer waits for folders in one order, so none can deadlock."""
@@ -86,12 +88,13 @@ class Transaction:
             if file.exists and file.target.exists() and atomic.is_read_only(file.target):
                 raise PlanError("read_only", "the file is read-only")
         self._steps.append(_Write(file, text, data))
+        self._staged.add(file.path)
 
     def create(self, folder: Path, stem: str, suffix: str, text: str, encoding: str) -> Path:
         """Stage a new file. If the name is taken, a number is added to it: nothing is overwritten."""
-        staged = {write.file.path for write in self._writes()}
-        paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-        path = next(path for path in paths if path not in staged and not os.path.lexists(path))
+        numbers = self._numbers.setdefault(folder / stem, count(1))
+        paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in numbers)
+        path = next(path for path in paths if path not in self._staged and not os.path.lexists(path))
         self.write(self.open(path), text, encoding)
         return path
 
