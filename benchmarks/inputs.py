@@ -1,7 +1,7 @@
 """Generated documents, shaped like the ones that agents write."""
 
 
-def plan(tasks, *, details=0, per_phase=100, done=0.5):
+def plan(tasks, *, details=0, per_phase=100, done=0.5, logged=False):
     lines = ["# Devloop Plan: Benchmark", "", "**Updated**: 2026-03-01 09:00", "**Status**: Active"]
     for index in range(tasks):
         phase, number = divmod(index, per_phase)
@@ -11,7 +11,19 @@ def plan(tasks, *, details=0, per_phase=100, done=0.5):
         depends = f" [depends:{phase + 1}.{number}]" if number % 3 == 1 else ""
         lines.append(f"- [{marker}] Task {phase + 1}.{number + 1}: Prepare order {index} for delivery{depends}")
         lines += [f"  - Check `orders/{index}.py` against the **price list**, step {step}" for step in range(details)]
-    return "\n".join([*lines, "", "## Progress Log", "", "- 2026-03-01 09:00: Plan created", ""])
+    lines += ["", "## Progress Log", "", "- 2026-03-01 09:00: Plan created"]
+    for index in range(int(tasks * done) if logged else 0):
+        phase, number = divmod(index, per_phase)
+        lines.append(f"- 2026-03-01 09:00: Completed Task {phase + 1}.{number + 1} - Prepare order {index}")
+    return "\n".join([*lines, ""])
+
+
+def steps(count):
+    """A batch for a plan with ten times as many tasks: a run of adds, a run of marks, an edit and a move."""
+    phases = count // 10
+    adds = [{"op": "add", "title": f"New {n}", "phase": n % phases + 1, "depends": "1.1"} for n in range(count // 2)]
+    marks = [{"op": "done", "tasks": f"{phases - n // 10}.{n % 10 * 3 + 1}"} for n in range(count // 2)]
+    return [*adds, *marks, {"op": "edit", "task": "9.2", "title": "New"}, {"op": "move", "tasks": "9.3", "phase": 8}]
 
 
 def work(entries):

@@ -1,19 +1,18 @@
 """Measures each piece of work beside its peer, in turn, and prints the ratio of their best times."""
 
 import argparse
-import gc
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import tracemalloc
 from importlib import import_module
 from pathlib import Path
 
 import inputs
 import mistletoe
 import repositories
+import scaling
 from markdown_it import MarkdownIt
 from timing import PLANCTL, best_times, command, compare, row
 
@@ -62,40 +61,6 @@ def parsing(plan, work):
     compare("parse and count 10,000 tasks", lambda: planctl.parse(large).counts, peers(large), 0.4, 7)
 
 
-def scaling():
-    def actions(size):
-        text = inputs.plan(size)
-        ours, theirs = (text.replace(f"[x] Task 1.{n}:", f"[ ] Task 1.{n}:") for n in (1, 2))
-        return {
-            "parse": lambda: planctl.parse(text),
-            "lint": lambda: planctl.lint_text(text),
-            "merge": lambda: planctl.merge_text(text, ours, theirs),
-            "next": lambda: planctl.parse(text).find(ready=True),
-            "graph": lambda: planctl.parse(text).graph(),
-        }
-
-    small, large = actions(1000), actions(10_000)
-    for name in small:
-        compare(f"{name} 10,000 tasks, time", large[name], {"1,000 tasks": small[name]}, 13, 5)
-        mine, other = peak_allocated(large[name]), peak_allocated(small[name])
-        row(
-            f"{name} 10,000 tasks, memory",
-            "1,000 tasks",
-            mine / other,
-            13,
-            f"{mine / 1e6:.1f} MB / {other / 1e6:.1f} MB",
-        )
-
-
-def peak_allocated(action):
-    gc.collect()
-    tracemalloc.start()
-    action()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def batching(folder):
     text = inputs.plan(10_000, done=0)
 
@@ -136,6 +101,7 @@ def main():
     parser.add_argument("--plan", type=Path, help="a plan to use in place of the generated 35 KB one")
     parser.add_argument("--work", type=Path, help="a WORK.md to use in place of the generated 600 KB one")
     parser.add_argument("--only", help="one group of rows, as they are named in this file")
+    parser.add_argument("--command", help="in the scaling group, only the commands with this in them")
     args = parser.parse_args()
     plan = args.plan.read_bytes().decode() if args.plan else inputs.plan(45, details=12, per_phase=5)
     work = args.work.read_bytes().decode() if args.work else inputs.work(72)
@@ -145,7 +111,7 @@ def main():
             "memory": lambda: peak_memory(Path(folder)),
             "processes": lambda: processes(plan, Path(folder)),
             "parsing": lambda: parsing(plan, work),
-            "scaling": scaling,
+            "scaling": lambda: scaling.every_command(Path(folder, "scaling"), args.command),
             "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),

@@ -22,7 +22,7 @@ def best_times(actions, rounds):
 
 def row(work, against, ratio, limit, note):
     verdict = "" if limit is None else f"{'ok' if ratio <= limit else 'MISSED'} (at most {limit})"
-    print(f"{work:<38} {ratio:6.2f}x {against:<15} {verdict:<20} {note}", flush=True)
+    print(f"{work:<52} {ratio:6.2f}x {against:<15} {verdict:<20} {note}", flush=True)
 
 
 def compare(work, action, peers, limit, rounds):
