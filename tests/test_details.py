@@ -105,3 +105,9 @@ def test_the_command(cli, plan):
     ).json
     assert (task["details"], task["depends"]) == (["Files: a.py", "Size: S"], ["1.1"])
     assert cli("edit 2.2 --remove-detail files --json").json["details"] == ["Size: S"]
+
+
+@pytest.mark.parametrize("key", ["a:b", "`a`", "a" * 70, ":"])
+def test_a_label_that_could_not_be_found_again_is_refused(key):
+    with pytest.raises(PlanError, match="cannot be a label"):
+        PlanEditor("- [ ] a\n").edit_task("a", set_details={key: "x"})

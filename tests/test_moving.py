@@ -313,3 +313,13 @@ def test_renumbering_follows_a_phases_own_line_of_dependencies(level, line):
         return f"# P\n\n{one}\n{mark} Phase {second}: B\n{stated}\n\n- [ ] Task {second}.1: b\n"
 
     assert after(plan(5, 3), lambda editor: editor.renumber(phases=True)) == plan(1, 2)
+
+
+@pytest.mark.parametrize(("dialect", "heading"), [("bmad", "Tasks / Subtasks"), ("execplan", "Progress")])
+def test_the_heading_that_makes_boxes_tasks_says_why_it_stays(dialect, heading):
+    editor = PlanEditor(f"# P\n\n## {heading}\n\n- [ ] a\n", dialect=dialect)
+    for edit in (lambda: editor.rename_phase(heading, "New"), lambda: editor.add_phase("New", after=heading)):
+        with pytest.raises(PlanError, match=f'only the boxes under "{heading}" are tasks'):
+            edit()
+    editor.add_phase("Second", before=editor.add_phase("First"))
+    assert editor.rename_phase(1, "Last").title == "Phase 1: Last"

@@ -12,7 +12,7 @@ from planctl.model.claims import owner_of
 from planctl.model.dependency_lists import key_of, lettered_ids, lists_of
 from planctl.model.details import Detail
 from planctl.model.errors import PlanError
-from planctl.model.labelled import detail_named, new_detail, read_label
+from planctl.model.labelled import detail_named, has_label, new_detail, read_label
 from planctl.model.node import Span
 from planctl.model.plan import dialect_of
 from planctl.model.tags import tags_of
@@ -92,6 +92,8 @@ def _change_details(
             raise PlanError("bad_text", f'the text for the detail "{key}" is empty; use `remove_detail` to drop it')
         if (detail := detail_named(task, key)) is None:
             added.append(new_detail(editor.plan, task, key, value))
+            if not has_label(added[-1], key):  # or the next call would add it again
+                raise PlanError("bad_text", f'"{key}" cannot be a label: use at most 60 characters, with no :, * or `')
         elif detail.lines[0] in changes:
             raise PlanError("usage", f'the detail "{key}" is named twice', line=task.line)
         elif (

@@ -11,7 +11,7 @@ from planctl.model.errors import PlanError
 from planctl.model.node import Span, child, child_text
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, archived, dialect_of, roster
-from planctl.model.section import Section, phase_number
+from planctl.model.section import Section, is_under, phase_number
 from planctl.model.summaries import box_of
 from planctl.model.task import Task
 from planctl.model.text import number_key
@@ -48,6 +48,7 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
         )
     else:
         section, is_before = neighbour.section, before is not None
+        _check_is_not_the_home_of_tasks(plan, section, "have a phase beside it; add one without `before` or `after`")
         number = number or _number_beside(editor, section, is_before)
         splice, level = sections.add_phase_beside(plan, section, is_before, number, title), section.level
         at = section.node.start if is_before else sections.block_of(plan, section).end
@@ -65,6 +66,7 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
 
 def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
     plan, section = editor.plan, phase.section
+    _check_is_not_the_home_of_tasks(plan, section, "be renamed")
     number, title = _own_number(plan, style.one_line(title, "title"))
     if number and number_key(number) != number_key(phase.number or ""):
         message = f"the title names phase {number}, and this is {phase.title}; numbers change with `renumber`"
@@ -147,6 +149,12 @@ def _neighbour(editor: PlanEditor, before: Selector, after: Selector) -> Phase |
         raise PlanError("usage", "give `before` or `after`, and not both")
     named = after if before is None else before
     return None if named is None else editor.phase(named)
+
+
+def _check_is_not_the_home_of_tasks(plan: Plan, section: Section, what: str) -> None:
+    if (scope := dialect_of(plan).task_scope) and not is_under(section.parent, scope):
+        message = f'in {plan.dialect} plans only the boxes under "{section.title}" are tasks, so it cannot {what}'
+        raise PlanError("unsupported", message, plan.path, section.line)
 
 
 def _own_number(plan: Plan, title: str) -> tuple[str | None, str]:
