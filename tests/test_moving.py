@@ -211,6 +211,13 @@ def test_prose_that_names_an_old_id_is_reported():
     ]
 
 
+@pytest.mark.parametrize("prose", ["Depends on: 1.2 (the schema)", "Do it after 1.2 is in"])
+def test_a_dependency_in_prose_that_is_now_stale_is_reported(prose):
+    editor = PlanEditor(f"## Phase 1\n\n- [ ] Task 1.2: a\n- [ ] Task 1.3: b [depends:1.2]\n  - {prose}\n")
+    editor.renumber()
+    assert [(warning.code, warning.line) for warning in editor.warnings] == [("old-id", 5)]
+
+
 RULED = "# P\n\n**Current Phase**: 2 (Two)\n\n{}\n\n## Notes\n\nText.\n"
 PHASES = {
     1: "## Phase 1: One\n\n- [x] Task 1.1: a",

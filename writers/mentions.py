@@ -26,6 +26,7 @@ _VERB = r"(?i:completed?|finished|started|done|did|added|removed|dropped|deleted
 _MORE = rf"(?:(?:,\s*|\s*[-–]\s*|,?\s(?:and|to|through)\s)(?=\d+[A-Z]?\.\d|{_DISTINCT}){_NUMBER})*"
 _IN_THE_LOG = rf"(?<![\w.])((?:{_NAMED}|{_DISTINCT}){_MORE})|(?:{_VERB}:?\s|:\d\d:\s)[*`]*({_DOTTED}{_MORE})"
 _ITEM_OR_ROW = r"(?:^|(?<=[\r\n]))[ \t]*+(?:[-*+|]|\d{1,9}[.)])(?:\[.\]|[^\w\r\n])*+"
+_SAYS_IT_WAITS = r"(?i)\b(?:depend(?:s|ent|ency|encies)|blocked by|blocks|after|before)\b[^\r\n]*"
 _MOST_LINES = 50
 _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
 
@@ -62,12 +63,20 @@ def lines_naming(plan: Plan, names: Container[str], skipped: Iterable[Span]) -> 
     known += [section.node.heading.span for section in plan.sections if is_phase(section)]
     known += [field.span for field in [find_field(plan.fields, "Current Phase")] if field]
     spans, lines = merged(known), list[int]()
-    for found in re.finditer(rf'(?<![\w.])(?:{_NAMED}|{_DISTINCT}(?!\w)|(?<="){_DOTTED}(?="))', text):
+    for found in _plain_mentions(text):
         at = bisect_right(spans, (found.end(), 0)) - 1
         is_known = at >= 0 and found.start() < spans[at].end
         if not is_known and len(lines) < _MOST_LINES and any(key_of(item) in names for item in items_of(found[0])):
             lines.append(1 + count_line_ends(text, 0, found.start()))
     return list(dict.fromkeys(lines))
+
+
+def _plain_mentions(text: str) -> list[re.Match[str]]:
+    """A bare `1.2` is one only in quotes, or after words such as `depends on`."""
+    found = list(re.finditer(rf'(?<![\w.])(?:{_NAMED}|{_DISTINCT}(?!\w)|(?<="){_DOTTED}(?="))', text))
+    bare = re.compile(rf"(?<![\w.]){_DOTTED}")
+    found += [one for clause in re.finditer(_SAYS_IT_WAITS, text) for one in bare.finditer(text, *clause.span())]
+    return sorted(found, key=lambda one: one.start())
 
 
 def _prose(holder: Node) -> Iterator[str]:
