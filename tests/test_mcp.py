@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -232,6 +233,54 @@ def test_a_wait_holds_up_no_other_call_and_ends_when_cancelled(agent, project):
     waiting = agent.portal.start_task_soon(agent.client.call_tool, "claim", {"owner": "bob", "wait": 60})
     agent("mark", tasks=["1.1"], status="completed")
     assert waiting.result(60).structured_content["tags"]["owner"] == "bob"
+
+
+@contextmanager
+def spoken_to():
+    """A server's process, past the handshake."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*PLANCTL, "mcp"], text=True, **pipes) as server:
+        (watchdog := threading.Timer(60, server.kill)).start()
+        try:
+            client = {"name": "test", "version": "1"}
+            send(server, "initialize", id=0, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+            server.stdout.readline()
+            send(server, "notifications/initialized")
+            yield server
+        finally:
+            watchdog.cancel()
+            server.kill()
+
+
+def send(server, method, id=None, **params):
+    message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None else {"id": id})
+    print(json.dumps(message), file=server.stdin, flush=True)
+
+
+def test_any_number_of_waits_leaves_the_streams_served(project):
+    (project / "PLAN.md").write_text("- [~] Task 1.1: a\n- [ ] Task 1.2: b [depends:1.1]\n")
+    with spoken_to() as server:
+        for number in range(1, 51):
+            send(server, "tools/call", id=number, name="claim", arguments={"owner": "ann", "wait": 600})
+        send(server, "tools/call", id=99, name="status")
+        assert json.loads(server.stdout.readline())["id"] == 99
+        server.stdin.close()
+        assert server.wait() == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+def test_an_interrupt_ends_the_server(project):
+    with spoken_to() as server:
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(), server.stderr.read()) == (-signal.SIGINT, "")
+
+
+def test_a_client_that_stops_reading_is_no_failure(project):
+    with spoken_to() as server:
+        server.stdout.close()
+        send(server, "tools/list", id=1)
+        server.stdin.close()
+        assert (server.wait(), server.stderr.read()) == (0, "")
 
 
 def test_servers_and_commands_share_one_plan(project):

@@ -6,6 +6,9 @@ This is the SDK's lower-level server: its `MCPServer` makes schemas from signatu
 from __future__ import annotations
 
 import json
+import math
+import signal
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -18,11 +21,14 @@ from mcp.server.stdio import stdio_server
 from planctl import __version__
 from planctl.mcp.calls import Caller
 from planctl.mcp.tools import INSTRUCTIONS, Tool, tools
+from planctl.model.errors import PlanError
 
 
 def server_for(folder: Path, owner: str | None = None, workflows: Collection[str] = ()) -> Server[Any]:
     offered = tools(workflows)
     caller, listed = Caller(offered, folder, owner), [_described(tool) for tool in offered.values()]
+    # The streams use anyio's 40 shared threads: if waiting calls took them all, not even a cancellation would be read.
+    threads = anyio.CapacityLimiter(math.inf)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
@@ -30,7 +36,7 @@ def server_for(folder: Path, owner: str | None = None, workflows: Collection[str
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         # In a thread, as a call may wait for a lock or a task. One that is cancelled meanwhile writes nothing.
         text, is_error = await anyio.to_thread.run_sync(
-            caller.call, params.name, params.arguments or {}, anyio.from_thread.check_cancelled
+            caller.call, params.name, params.arguments or {}, anyio.from_thread.check_cancelled, limiter=threads
         )
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         return types.CallToolResult(content=content, structured_content=json.loads(text), is_error=is_error)
@@ -52,4 +58,13 @@ def serve(server: Server[Any]) -> None:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    anyio.run(run)
+    if not (sys.stdin and sys.stdout):
+        raise PlanError("io_failed", "the server needs standard input and output, and one is closed")
+    # A thread that reads standard input cannot be interrupted, so Python's own handler would wait for another line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        anyio.run(run)
+    except* BrokenPipeError:
+        pass  # the client has gone
+    except* OSError as failures:
+        raise PlanError("io_failed", f"cannot reach the client: {failures.exceptions[0]}") from None
