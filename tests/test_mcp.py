@@ -133,6 +133,9 @@ def test_tasks_come_in_pages(agent, project):
         ("claim", {}, "with `owner`"),
         ("claim", {"owner": "ann", "task": "2.3"}, "only a step of `apply` with `force`"),
         ("mark", {"tasks": ["2.2"], "status": "done"}, "use completed, "),
+        ("mark", {"tasks": ["2.2"]}, "`status` is required: use completed, "),
+        ("apply", {"steps": '[{"op": "add"'}, "`steps` is text, and not a JSON list: "),
+        ("apply", {"steps": [{"op": "init", "name": "a"}]}, "give a new file's path as `plan`"),
         ("mark", {"tasks": [2.2], "status": "completed"}, "must be in quotes"),
         ("mark", {"tasks": ["2.4"], "status": "completed"}, "doubtful: "),
         ("mark", {"tasks": ["2.3"], "status": "pending", "owner": "ann"}, "held: "),
@@ -152,6 +155,20 @@ def test_a_failure_is_a_tool_error_that_writes_nothing(agent, plan, project, too
 def test_a_damaged_plan_is_a_tool_error(agent, plan, text):
     plan.write_bytes(text)
     assert "plan.md" in agent.fails("claim", owner="ann") and plan.read_bytes() == text
+
+
+def test_arguments_as_some_clients_send_them(agent, plan):
+    assert agent("apply", steps='[{"op": "add", "title": "[1]"}]')["results"][0]["title"] == "[1]"
+    assert agent("mark", tasks='["2.2"]', status="blocked")["tasks"][0]["id"] == "2.2"
+    assert agent("mark", tasks="[1]", status="blocked")["tasks"][0]["title"] == "[1]"
+    assert len(agent("tasks", limit=2.0)["result"]) == 2
+
+
+def test_advice_is_reworded_and_titles_are_not(agent, project):
+    (project / "PLAN.md").write_text("- [ ] Task 1.1: Add `file` to `planctl plans`\n")
+    assert "Add `file` to `planctl plans`" in agent.fails("show", task="Add")
+    (project / "fix_plan.md").write_text("- [ ] Dig\n")
+    assert "; `claim` starts a task" in agent.fails("mark", plan="fix_plan.md", tasks=["Dig"], status="in_progress")
 
 
 def test_any_text_is_data(project):
@@ -315,6 +332,8 @@ def test_the_other_workflows_on_request(work, project):
         assert tools["work_resume"].annotations.read_only_hint and not tools["work_log"].annotations
         agent("work_log", title="Chose rye", type="DECISION", plan="WORK.md")
         assert "Chose rye" in read(work) and agent("inbox_list")["result"]
+        assert agent.fails("work_entries", id="LOG-999").endswith("`work_entries` lists them")
+        assert agent.fails("proto_checkpoint", name="shop", stage="1").endswith("start it with `proto_init`")
         agent("proto_init", name="shop")
         assert len(agent("proto_list")["result"]) == 1
         assert "usage" in agent.fails("work_checkpoint", **{"from": "WORK.md"})

@@ -15,20 +15,21 @@ from planctl.operations.for_models import run_for_model
 from planctl.operations.parameters import suggestion, validated
 from planctl.operations.running import as_plan_error
 
-# What the library's messages advise, as a model can do it.
+# What the library's messages advise, as a model can do it. Each has words around it, so as to match no task's title.
 _ADVICE = {
-    "`planctl init NAME`": '`apply`, whose first step is {"op": "init", "name": "..."}',
-    "`file`": "`plan`",
+    "start one with `planctl init NAME`": 'start one with `apply`, whose first step is {"op": "init", "name": "..."}',
+    "name one with `file`": "name one with `plan`",
     ", or with `planctl use NAME`": "",
+    "run `planctl use NAME` or `planctl use --clear`": "name another with `plan`",
     ", or raise `lock_timeout`": "",
-    "use `local`": "use the planctl command with --local",
-    "`archive(force)`": "the command `planctl archive --force`",
-    "`planctl plans`": "`plans`",
-    "`planctl claim`": "`claim`",
-    "`planctl work init`": "`work_init`",
-    "`planctl proto init NAME`": "`proto_init`",
-    "`fresh(dismiss)`": "`fresh` and `dismiss`",
-    "`resume(keep)`": "`resume` and `keep`",
+    "use `local` to go on": "use the planctl command with --local to go on",
+    "put it away with `archive(force)` first": "add to it without `init`, or give a new file's path as `plan`",
+    "`planctl plans` lists none": "`plans` lists none",
+    "`planctl claim` starts a task and": "`claim` starts a task and",
+    "run `planctl work init`, or": "call `work_init`, or",
+    "`planctl work entries` lists them": "`work_entries` lists them",
+    "start one with `planctl proto init NAME`": "start one with `proto_init`",
+    "see it with `resume(keep)`": "see it with `resume` and `keep`",
 }
 
 
@@ -46,7 +47,7 @@ class Caller:
         try:
             if tool is None:
                 raise PlanError("usage", f'there is no tool "{name}"; {suggestion(name, self._tools)}')
-            arguments = validated(tool.parameters, given)
+            arguments = validated(tool.parameters, _with_lists_read(tool, given))
             value = run_for_model(tool.operation, arguments, self._folder, self._owner, check_is_wanted)
             return Answer(_as_json(value), False)
         except Exception as error:
@@ -55,9 +56,22 @@ class Caller:
         return Answer(_as_json({"error": failure.code, "message": message, **failure.data}), True)
 
 
+def _with_lists_read(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Some models send `steps` or `tasks` as the text of a JSON list."""
+    arguments = dict(given)
+    for key in (parameter.key for parameter in tool.parameters if parameter.is_list and parameter.is_required):
+        if isinstance(text := given.get(key), str) and re.match(r'\s*\[\s*["{]', text):
+            try:
+                arguments[key] = json.loads(text)
+            except (ValueError, RecursionError) as error:
+                raise PlanError("usage", f"`{key}` is text, and not a JSON list: {error}") from None
+    return arguments
+
+
 def _in_own_words(message: str, tool: Tool | None) -> str:
     for advice, own in _ADVICE.items():
         message = message.replace(advice, own)
+    message = re.sub(r"start it with `planctl proto init [^`]*`", "start it with `proto_init`", message)
     if tool and tool.name in ("claim", "mark"):
         message = message.replace("use `force` to override that", "only a step of `apply` with `force` overrides that")
     return message

@@ -58,6 +58,8 @@ class Parameter(NamedTuple):
             ]
         if self.kind is dict and isinstance(value, dict):
             return value
+        if isinstance(value, float) and self.kind is int and value.is_integer():  # an integer, to JSON Schema
+            value = int(value)
         if isinstance(value, float) and self.kind is str:
             raise ValueError(f"{value} must be in quotes, or it cannot be told from {value}0")
         if isinstance(value, dict) and len(value) == 1 and self.kind is str:
@@ -120,7 +122,8 @@ def validated(parameters: Iterable[Parameter], given: Mapping[str, object]) -> d
             raise PlanError("usage", f"`{key}`: {error}") from None
     for parameter in by_key.values():
         if parameter.is_required and arguments.get(parameter.name, []) == []:
-            raise PlanError("usage", f"`{parameter.key}` is required: {parameter.about.help}")
+            hint = parameter.about.help or (parameter.choices and f"use {listing(parameter.choices, 'or')}")
+            raise PlanError("usage", f"`{parameter.key}` is required{f': {hint}' if hint else ''}")
     return arguments
 
 
