@@ -238,6 +238,27 @@ def test_a_plan_is_chosen_by_name_or_by_path(agent, repository, monkeypatch):
         assert [row["path"] for row in agent("plans", plan=name)["result"]] == ["specs/gifts/tasks.md"]
 
 
+def test_a_path_that_fits_from_the_root_and_from_a_subfolder_is_not_guessed(agent, repository, monkeypatch):
+    monkeypatch.chdir("src")
+    Path("PLAN.md").write_text("- [ ] Inner\n")
+    assert "../PLAN.md and ./PLAN.md" in agent.fails("claim", owner="ann", plan="PLAN.md")
+    assert [agent("tasks", plan=name)["total"] for name in ("../PLAN.md", "./PLAN.md")] == [3, 1]
+
+
+def test_a_named_plan_is_listed_or_refused(agent, project):
+    (old := project / "openspec/changes/archive/old/tasks.md").parent.mkdir(parents=True)
+    old.write_text("- [x] 1.1 Dig\n")
+    assert agent("plans", plan="old")["result"][0]["archived"]
+    assert agent.fails("plans", plan="nope.md").startswith("no_plan: ")
+
+
+def test_a_server_with_an_owner_does_not_reopen_anothers_task(plan):
+    with connected(server_for(Path(), owner="ann")) as agent:
+        assert agent.fails("mark", tasks=["2.3"], status="pending").startswith("held: ")
+        agent("mark", tasks=[agent("claim")["ref"]], status="pending")
+        assert agent("claim", owner="cy")["id"] == "2.2"
+
+
 def test_a_wait_holds_up_no_other_call_and_ends_when_cancelled(agent, project):
     (project / "PLAN.md").write_text(numbered_plan(2, lambda n: " [depends:1.1]" * (n == 2)))
     agent("claim", owner="ann")
@@ -334,6 +355,8 @@ def test_the_other_workflows_on_request(work, project):
         assert "Chose rye" in read(work) and agent("inbox_list")["result"]
         assert agent.fails("work_entries", id="LOG-999").endswith("`work_entries` lists them")
         assert agent.fails("proto_checkpoint", name="shop", stage="1").endswith("start it with `proto_init`")
+        (project / "PLAN.md").write_text("# Shop\n- [ ] Dig\n")
+        assert "such as WORK.md" in agent.fails("work_log", title="Chose rye", type="DECISION", plan="Shop")
         agent("proto_init", name="shop")
         assert len(agent("proto_list")["result"]) == 1
         assert "usage" in agent.fails("work_checkpoint", **{"from": "WORK.md"})

@@ -37,9 +37,13 @@ class Page(NamedTuple):
 
 def _plans(context: Context, *, all: Annotated[bool, About("archived ones too")] = False) -> Listed[FoundPlan]:
     """List the repository's plans, each with its path, progress and next task."""
-    found = list_plans(context, all=all).items
-    wanted = context.file and from_folder(context.folder, context.folder / context.file)
-    return Listed([row for row in found if wanted in (None, from_folder(context.folder, row.path))])
+    if context.file is None:
+        return list_plans(context, all=all)
+    wanted = from_folder(context.folder, context.folder / context.file)
+    found = [row for row in list_plans(context, all=True).items if from_folder(context.folder, row.path) == wanted]
+    if not found:
+        raise PlanError("no_plan", "this is not one of the listed plans; leave out `plan` to see them", Path(wanted))
+    return Listed(found)
 
 
 def _tasks(
@@ -70,7 +74,8 @@ def _mark(
 ) -> marking.Marked:
     """Set the status of tasks, all or none, and log it. Finish dependencies and subtasks first."""
     # As `reopen` does, pending frees a task from any holder; but not if the caller says who it is.
-    return marking.mark(context, Status(status), tasks, note, False, owner, force=status == "pending" and not owner)
+    force = status == "pending" and not (owner or context.owner)
+    return marking.mark(context, Status(status), tasks, note, False, owner, force)
 
 
 def _apply(context: Context, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
@@ -101,7 +106,8 @@ def run_for_model(
     options = {p.name: arguments[p.name] for p in operation.shared if p.name in arguments} | {"strict": True}
     with confined(bounds.check):
         options.pop("plan", None)
-        options["file"] = bounds.file_named(name) if (name := arguments.get("plan")) else None
+        takes_a_name = any(parameter.name == "plan" for parameter in operation.shared)
+        options["file"] = bounds.file_named(name, takes_a_name) if (name := arguments.get("plan")) else None
         context = Context(folder, options, owner=owner)
         context.check_is_wanted = check_is_wanted
         value = dict(run(operation, context, arguments, lambda outcome: check_is_wanted()).to_dict())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from planctl.model.errors import PlanError
 from planctl.project.git import git_folder, shared_folder
-from planctl.project.inferring import plan_named
+from planctl.project.inferring import plan_named, several_plans
 from planctl.project.settings import from_folder, settings_for
 from planctl.project.worktrees import Worktrees
 from planctl.storage.paths import anchored
@@ -47,19 +47,23 @@ class Bounds:
         if is_write and ".git" in (part.lower() for part in target.relative_to(home).parts):
             raise PlanError("outside", "this path is in git's own folder", path)
 
-    def file_named(self, name: str) -> str:
+    def file_named(self, name: str, may_be_a_name: bool) -> str:
         """A plan that is listed, by its name or path; or any Markdown file, even one that is yet to be written."""
         if "\0" in name:
             raise PlanError("usage", "`plan` holds a NUL character")
         path = self._folder / name
         self.check(path, is_write=False)
-        is_markdown = path.suffix.lower() in _MARKDOWN
-        if is_markdown and os.path.lexists(path):
-            return name
-        if not is_markdown:
+        if path.suffix.lower() not in _MARKDOWN:
+            if not may_be_a_name:
+                raise PlanError("usage", "`plan` must be the path of a Markdown file, such as WORK.md")
             return from_folder(self._folder, plan_named(name, self._folder))
-        # As `plans` lists it. It is not completed to a longer path, as it may be that of a new plan.
-        return from_folder(self._folder, self._root / name) if os.path.lexists(self._root / name) else name
+        # `plans` lists paths from the root. One is not completed to a longer path, as it may be that of a new plan.
+        listed = self._root / name
+        if name.startswith(("./", "../")) or not os.path.lexists(listed) or _real(listed) == _real(path):
+            return name
+        if os.path.lexists(path):
+            raise several_plans(f'"{name}" matches 2 files', [from_folder(self._folder, listed), f"./{name}"])
+        return from_folder(self._folder, listed)
 
 
 def _real(path: Path) -> Path:
