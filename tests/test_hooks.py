@@ -116,6 +116,17 @@ def test_errors_come_first_in_a_context_that_stays_short(cli, plan):
     assert len(context) < 10_000 and "\x1b" not in context and "warning" not in context and "more" in context
 
 
+def test_the_limit_is_counted_as_claude_code_counts_it(cli, plan):
+    plan.write_text("".join(f"- [ ] Task 1.{n}: a [depends:{'🍞' * 400}]\n" for n in range(50)), encoding="utf-8")
+    assert 9000 < len(after_editing(cli, plan).encode("utf-16-le")) // 2 < 10_000
+
+
+def test_damaged_settings_are_named_after_an_edit_to_a_plan(cli, plan, project):
+    write(project / "planctl.toml", "strict")
+    assert "planctl.toml" in after_editing(cli, plan)
+    assert after_editing(cli, write(project / "README.md", TWINS)) is None
+
+
 def test_each_hook_works_in_the_folder_of_its_event(cli, plan, project):
     tree = str(write(project / "tree/PLAN.md", TWINS).parent)
     assert "Dig" in hook(cli, "session-start", cwd=tree)["hookSpecificOutput"]["additionalContext"]
@@ -144,6 +155,17 @@ def test_an_owner_is_first_told_of_the_task_that_it_holds(cli, project, monkeypa
     assert 'still hold "Task 1.4' in hook(cli, "stop")["reason"]
     cli("done 1.4")
     assert hook(cli, "stop") is None
+
+
+@pytest.mark.parametrize("other", ["specs/001-a/tasks.md", "PLAN.md"])
+def test_a_task_that_is_held_in_any_plan_is_named(cli, project, monkeypatch, other):
+    write(project / other, numbered_plan(1))
+    write(project / "specs/002-b/tasks.md", "- [ ] T001 Sow\n")
+    cli("claim --owner ann -f specs/002-b/tasks.md")
+    assert cli("hook stop", stdin=b"{}").err == ""
+    monkeypatch.setenv("PLANCTL_OWNER", "ann")
+    reason = hook(cli, "stop")["reason"]
+    assert "still hold" in reason and "002-b" in reason and "with -f" in reason
 
 
 @pytest.mark.parametrize("name", ["post-edit", "stop", "session-start"])

@@ -35,7 +35,10 @@ class Event:
 def for_the_model(text: str) -> str:
     from planctl.model.text import harmless, shorten
 
-    return shorten(harmless(text), _MOST_CHARS)
+    # JavaScript counts an emoji as two.
+    text = harmless(text)
+    fitting = text.encode("utf-16-le", "replace")[: 2 * _MOST_CHARS].decode("utf-16-le", "ignore")
+    return shorten(text, len(fitting))
 
 
 def with_context(event_name: str, text: str) -> dict[str, Any]:

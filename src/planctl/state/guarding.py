@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from planctl.dialects import may_be_notes
+from planctl.dialects import dialect_at, may_be_notes
 from planctl.editors.claiming import Claimant, claim_elsewhere
 from planctl.model.claims import owner_of
 from planctl.model.errors import PlanError
@@ -15,7 +16,7 @@ from planctl.model.task import Task, with_ref
 from planctl.model.text import plural, shorten
 from planctl.project.active import plan_if_any
 from planctl.project.documents import load
-from planctl.project.listing import is_a_plan
+from planctl.project.listing import find_plans, is_a_plan
 
 _MOST_FINDINGS = 20
 _MOST_CHARS_A_LINE = 300
@@ -26,8 +27,11 @@ def damage_to(file: str, folder: str) -> str:
     from planctl.lint.run import lint_file
 
     path = Path(file)
-    if not is_a_plan(path, Path(folder)):
-        return ""
+    try:
+        if not is_a_plan(path, Path(folder)):
+            return ""
+    except PlanError as error:  # the settings are damaged, so only a family's path can tell
+        return f"planctl cannot check this edit: {error}" if dialect_at(path.absolute().as_posix()) else ""
     try:
         findings = sorted(lint_file(path).findings, key=lambda found: found.severity != "error")
     except PlanError as error:
@@ -50,21 +54,32 @@ def damage_to(file: str, folder: str) -> str:
 
 def reason_to_go_on(folder: str, owner: str | None) -> str:
     """The task that the owner holds, or else one that is ready; nothing if there is neither."""
-    path = plan_if_any(None, folder)
-    if path is None:
-        return ""
-    plan = load(path)
-    if held := owner and _held_by(plan, owner):
+    try:
+        path = plan_if_any(None, folder)
+    except PlanError as error:
+        if error.code != "several_plans":
+            raise
+        path = None
+    plan = load(path) if path else None
+    if owner:
+        for one in _active_then_the_rest(plan, folder):
+            if held := _held_by(one, owner):
+                return (
+                    f"You ({owner}) still hold {_named(held)}, in {one.path}. Finish it and mark it done"
+                    " (`planctl done`), or say why you cannot (`planctl block --note`), or give it back"
+                    f" (`planctl release`).{'' if one is plan else ' Name that file with -f.'}"
+                )
+    if plan and (ready := _ready_for(plan, owner)):
         return (
-            f"You ({owner}) still hold {_named(held)}, in {path}. Finish it and mark it done (`planctl done`),"
-            " or say why you cannot (`planctl block --note`), or give it back (`planctl release`)."
-        )
-    if ready := _ready_for(plan, owner):
-        return (
-            f"{_named(ready)} is ready, in {path}. Take it (`planctl {'claim' if owner else 'start'}`) and go on."
-            " If the user asked you to stop here, say so and stop."
+            f"{_named(ready)} is ready, in {path}. Take it (`planctl {'claim' if owner else f'start {ready.ref}'}`)"
+            " and go on. If the user asked you to stop here, say so and stop."
         )
     return ""
+
+
+def _active_then_the_rest(active: Plan | None, folder: str) -> Iterator[Plan]:
+    yield from [active] if active else ()
+    yield from (row.plan for row in find_plans(folder) if row.plan and not row.active)
 
 
 def _held_by(plan: Plan, owner: str) -> Task | None:
