@@ -76,7 +76,9 @@ def test_batch_example(cli, plan):
 def test_links(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
     assert [
-        link for link in re.findall(r"\]\(([^)]+)\)", prose) if not (page.parent / link.partition("#")[0]).exists()
+        link
+        for link in re.findall(r"\]\((?!https:)([^)]+)\)", prose)
+        if not (page.parent / link.partition("#")[0]).exists()
     ] == []
 
 
