@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from planctl.model.claims import claim_root, claimed_at, holders, owner_of
+from planctl.model.claims import claim_chain, claim_root, claimed_at, holders, owner_of
 from planctl.model.elsewhere import Taken
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
@@ -110,7 +110,7 @@ class Claimant:
 
 def check_holder(plan: Plan, task: Task, owner: str) -> None:
     """Raise if somebody else now holds the task, here or in another worktree."""
-    for held in ancestry(task):
+    for held in claim_chain(task):
         latest = claim_elsewhere(plan, held)
         if name := latest.owner if latest else owner_of(held):
             if name != owner:

@@ -25,7 +25,14 @@ def owner_of(task: Task) -> str | None:
 
 def holder_of(task: Task) -> str | None:
     """The task's owner, or else that of the nearest task above it."""
-    return next(filter(None, map(owner_of, ancestry(task))), None)
+    return next(filter(None, map(owner_of, claim_chain(task))), None)
+
+
+def claim_chain(task: Task) -> list[Task]:
+    """The task, and those above it whose claims would cover it. In an outline, a finished group's claim is over."""
+    chain = ancestry(task)
+    tree = chain.index(claim_root(task)) + 1
+    return [*chain[:tree], *(group for group in chain[tree:] if not group.status.finished)]
 
 
 def claim_root(task: Task) -> Task:
@@ -77,5 +84,5 @@ def blocked_because(plan: Plan, task: Task) -> str | None:
 
 def claim_age(task: Task, now: datetime) -> timedelta | None:
     """Of the claim by which the task is held."""
-    since = next((claimed_at(other) for other in ancestry(task) if owner_of(other)), None)
+    since = next((claimed_at(other) for other in claim_chain(task) if owner_of(other)), None)
     return max(now - since, timedelta()) if since else None
