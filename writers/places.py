@@ -15,7 +15,7 @@ from planctl.model.plan import Plan, dialect_of, numbered_phases, roster
 from planctl.model.section import Section, is_optional_section, is_under, section_key
 from planctl.model.syntax import ItemNode
 from planctl.model.task import Task, ancestry, phase_section, surroundings
-from planctl.model.text import indent_of, lines_with_ends, width
+from planctl.model.text import heading_key, indent_of, lines_with_ends, width
 from planctl.model.vocabulary import PHASE_WORD
 from planctl.writers import style
 from planctl.writers.shared_text import SharedText, without
@@ -187,3 +187,9 @@ def _run_on_text(task: Task) -> int:
         last = last.body[-1]
     lines = lines_with_ends(last.text)[1:]
     return sum(map(len, takewhile(lambda line: line.strip() and width(indent_of(line)) <= column, reversed(lines))))
+
+
+def opened_by(plan: Plan, title: str) -> Section | None:
+    """The section that a new one goes above, if its title says that it introduces the plan."""
+    is_opening = heading_key(title) in ("overview", "goal", "goals")
+    return next((section for section in plan.sections if section.level == 2), None) if is_opening else None

@@ -16,7 +16,7 @@ from planctl.model.task import Task, ancestry, details_of
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
 from planctl.writers.facts import section_path
-from planctl.writers.places import NewTask, Place, as_read, details_end, extent, removed_lines
+from planctl.writers.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
 from planctl.writers.shared_text import SharedText, without
 from planctl.writers.spelling import StatusChange, as_past, flags_of
 
@@ -154,7 +154,9 @@ def phase_added(plan: Plan, within: Span, level: int, number: str, title: str) -
 
 
 def section_added(plan: Plan, title: str, lines: Sequence[str]) -> Effect:
-    return adding(_markdown(_place_of_a_new_section(plan, before_log=True), [f"## {title}", "", *lines]))
+    first = opened_by(plan, title)
+    within = around(plan.text, first.node.start) if first else _place_of_a_new_section(plan, before_log=True)
+    return adding(_markdown(within, [f"## {title}", "", *lines]))
 
 
 def body_appended(plan: Plan, section: Section, lines: Sequence[str]) -> Effect:

@@ -13,7 +13,7 @@ from planctl.model.section import Section, heading_text, phase_number
 from planctl.model.text import is_open_ended
 from planctl.writers import moving, style
 from planctl.writers.effect import is_filler
-from planctl.writers.places import home_of_tasks, required_phases
+from planctl.writers.places import home_of_tasks, opened_by, required_phases
 from planctl.writers.shared_text import SharedText, without
 from planctl.writers.splice import Splice, insertion
 from planctl.writers.summaries import new_status_line
@@ -22,9 +22,10 @@ _LIST_ITEMS = ("- ", "* ", "+ ")
 
 
 def add_section(plan: Plan, title: str, body: Sequence[str], *, before_log: bool = False) -> Splice:
-    """A new H2, at the end of the plan or before its Progress Log."""
+    """A new H2, at the end of the plan or before its Progress Log; but an Overview goes first."""
     log = log_section(plan) if before_log else None
     position = log.node.start if log and log.level <= 2 else SharedText(plan).footer_start()
+    position = first.node.start if (first := opened_by(plan, title)) else position
     return style.insert_paragraph(plan.text, position, [f"## {title}", *([""] if body else []), *body])
 
 

@@ -26,7 +26,7 @@ def write_section(editor: PlanEditor, heading: str, text: str, create: bool, app
         effect = plan_effects.section_added(plan, title, lines)
         level, new_headings, start = 2, 1, splices[0].span.start
     else:
-        section = plan.section(heading)
+        section = _existing(plan, heading)
         if append:
             splices, effect = (
                 sections.append_body(plan, section, lines),
@@ -57,6 +57,14 @@ def write_section(editor: PlanEditor, heading: str, text: str, create: bool, app
         editor._warn("tasks-removed", message, written.line)
     editor._is_restructured = True
     return written
+
+
+def _existing(plan: Plan, heading: str) -> Section:
+    try:
+        return plan.section(heading)
+    except PlanError as error:
+        error.message += "; `create` adds it" * (error.code == "no_match")
+        raise
 
 
 def set_field(editor: PlanEditor, key: str, value: str) -> None:
