@@ -34,3 +34,9 @@ class Counted(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         return tally(self.plan)
+
+
+def blocked_in(plan: Plan) -> list[dict[str, Any]]:
+    from planctl.model.claims import blocked_because
+
+    return [task.to_dict() | {"reason": blocked_because(plan, task)} for task in plan.find(status="blocked")]

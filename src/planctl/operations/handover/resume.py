@@ -11,7 +11,7 @@ from planctl.operations.common import (
 )
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
-from planctl.operations.results import Reported
+from planctl.operations.results import Reported, blocked_in
 
 
 @operation("resume", WRITES_PLAN, "--keep")
@@ -29,6 +29,7 @@ def resume(
         "stale": bool(resumed.stale),
         "changes": resumed.stale,
         "in_progress": [task.to_dict() for task in plan.find(status=Status.IN_PROGRESS)] if plan else [],
+        "blocked": blocked_in(plan) if plan else [],
         "next": plan.next_task.to_dict() if plan and plan.next_task else None,
     }
     return Reported(value, resumed.message)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from planctl.model.claims import blocked_because, claim_age, holder_of
+from planctl.model.claims import claim_age, holder_of
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan
 from planctl.model.status import Status
@@ -14,7 +14,7 @@ from planctl.operations.common import (
     READS_PLAN,
 )
 from planctl.operations.context import Context
-from planctl.operations.results import Counted
+from planctl.operations.results import Counted, blocked_in
 from planctl.parsers.hidden_work import hidden_work
 
 
@@ -32,10 +32,9 @@ class Overview(NamedTuple):
             "complete": plan.complete,
             "counts": Counted(plan).to_dict(),
             "phases": list(map(_phase, plan.phases)),
+            "open_criteria": [task.to_dict() for task in plan.criteria if not task.status.finished],
             "in_progress": [task.to_dict() for task in plan.find(status=Status.IN_PROGRESS)],
-            "blocked": [
-                task.to_dict() | {"reason": blocked_because(plan, task)} for task in plan.find(status=Status.BLOCKED)
-            ],
+            "blocked": blocked_in(plan),
             "claims": [_claim(held, self.now) for held in plan.tasks if holder_of(held) and not held.status.finished],
             "elsewhere": [taken.to_dict() for taken in plan.elsewhere],
             "next": task.to_dict() if task else None,
