@@ -107,6 +107,18 @@ def test_each_call_reads_the_file_afresh(agent, plan):
     assert status["next"]["title"] == "Dig" and "has no checkbox" in status["warnings"][0]
 
 
+def test_the_servers_owner_is_the_default(plan):
+    with connected(server_for(Path(), "ann")) as agent:
+        assert "required" not in agent.tools["claim"].input_schema and agent("claim")["tags"]["owner"] == "ann"
+
+
+def test_open_criteria_and_blockers_are_named(agent, plan):
+    (criterion,) = agent("status")["open_criteria"]
+    agent("mark", tasks=[criterion["ref"]], status="completed")
+    assert agent("status")["open_criteria"] == []
+    assert [task["reason"] for task in agent("resume")["blocked"]] == ["the printer is out of ink"]
+
+
 def test_tasks_come_in_pages(agent, project):
     (project / "PLAN.md").write_text(numbered_plan(120))
     pages = [agent("tasks"), agent("tasks", offset=50, limit=70), agent("tasks", offset=500)]
@@ -130,7 +142,7 @@ def test_tasks_come_in_pages(agent, project):
         ("status", {"plan": "nope"}, "no_plan: "),
         ("show", {}, "usage: `task` is required"),
         ("show", {"task": "9.9"}, "no_match: "),
-        ("claim", {}, "with `owner`"),
+        ("claim", {}, "`owner` is required"),
         ("claim", {"owner": "ann", "task": "2.3"}, "only a step of `apply` with `force`"),
         ("mark", {"tasks": ["2.2"], "status": "done"}, "use completed, "),
         ("mark", {"tasks": ["2.2"]}, "`status` is required: use completed, "),

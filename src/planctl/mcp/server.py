@@ -25,7 +25,7 @@ from planctl.model.errors import PlanError
 
 
 def server_for(folder: Path, owner: str | None = None, workflows: Collection[str] = ()) -> Server[Any]:
-    offered = tools(workflows)
+    offered = tools(workflows, has_owner=bool(owner))
     caller, listed = Caller(offered, folder, owner), [_described(tool) for tool in offered.values()]
     # The streams use anyio's 40 shared threads: if waiting calls took them all, not even a cancellation would be read.
     threads = anyio.CapacityLimiter(math.inf)

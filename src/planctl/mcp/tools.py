@@ -19,10 +19,13 @@ INSTRUCTIONS = (
 
 _APPLY = """
 A step is {"op": OP, ...keys}. "as" names its new task or phase, and later steps give "$name" wherever one is selected.
-A new plan: [{"op":"init","name":"Shop"},{"op":"phase add","title":"Pay"},\
+A new plan: [{"op":"init","name":"Shop"},{"op":"section set","heading":"Overview","text":"Sell bread.","create":true},\
+{"op":"phase add","title":"Pay"},\
 {"op":"add","title":"Cards","detail":["Files: pay.py"],"as":"c"},{"op":"add","title":"Refunds","depends":["$c"]}]
-Ids are given for you; add goes in the last phase by default. Select a task by ref, as a string ("1.10"), and a phase \
-by number. tag is ["key:value"], set_detail is {"Label":"text"}, depends is ids or "phase:2".
+Ids are given for you, and stay until renumber. add goes in the last phase by default. Select a task by ref, as a \
+string ("1.10"), and a phase by number. tag is ["key:value"], set_detail is {"Label":"text"}, depends adds ids or \
+"phase:2". Criteria are "- [ ] ..." lines in a section "Success Criteria". meta sync updates the Status field. \
+Steps count from 0.
 Ops, as OP(required; optional):"""
 
 
@@ -42,44 +45,47 @@ def _without_padding(schema: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in schema.items() if value not in ("", []) and key != "minimum"}
 
 
-def tools(workflows: Collection[str] = ()) -> dict[str, Tool]:
+def tools(workflows: Collection[str] = (), has_owner: bool = False) -> dict[str, Tool]:
     groups = [WORKFLOWS[name] for name in workflows]
     more = [_whole(operation) for operation in every_operation() if operation.group in groups] if groups else []
-    return {tool.name: tool for tool in (*_for_plans(), *more)}
+    return {tool.name: tool for tool in (*_for_plans(has_owner), *more)}
 
 
-def _for_plans() -> Iterator[Tool]:
-    own_state = "keep this agent's state apart from others'"
+def _for_plans(has_owner: bool) -> Iterator[Tool]:
+    own_state = "keep your state apart"
     yield _tool("plans", is_read_only=True, plan="only this one")
     yield _tool(
         "status",
-        "Where the plan stands: counts, phases, work in progress, blockers, the next task. Done if complete is true.",
+        "Progress, and the next task. complete ignores optional tasks and open_criteria, which mark ticks.",
         is_read_only=True,
-        plan="name or path, from plans; default: the active one",
+        plan="name or path; default: the active one",
     )
-    yield _tool("tasks", is_read_only=True)
+    yield _tool("tasks", is_read_only=True, phase="")
     yield _tool("show", is_read_only=True, task="a ref or an exact title")
-    yield _tool(
+    claim = _tool(
         "claim",
-        "Take the next ready task, so that no other agent does; it becomes in_progress. Do it, then mark it.",
-        task="this ref, in place of the next",
-        owner="your name; required unless PLANCTL_OWNER is set",
-        phase=None,
+        "Take the next ready task, so that no other agent does; it becomes in_progress.",
+        task="this ref instead",
+        owner="by default, the server's PLANCTL_OWNER" if has_owner else "a name for yourself",
+        phase="",
         tag="KEY:VALUE",
         optional="optional tasks too",
-        resume="return the task that you hold, if any",
-        wait="seconds to wait for one to be ready",
+        resume="the one that you hold, if any",
+        wait="seconds to wait for one",
     )
-    yield _tool("mark")
+    yield claim._replace(
+        parameters=tuple(p._replace(is_required=p.key == "owner" and not has_owner) for p in claim.parameters)
+    )
+    yield _tool("mark", "Set the status of tasks, all or none; dependencies and subtasks first. A note starts a log.")
     yield _tool(
         "apply",
         f"{VARIANTS['apply'].summary}{_APPLY} {', '.join(_step_signatures())}",
-        dry_run="return the diff, and write nothing",
-        if_revision="write only if this is still the revision",
+        dry_run="only return the diff",
+        if_revision="write only at this revision",
     )
     yield _tool(
         "lint",
-        "Find mistakes, such as duplicate ids or cycles. An empty list means none.",
+        "List mistakes, such as duplicate ids or cycles.",
         is_read_only=True,
         all="in every plan",
     )
@@ -87,13 +93,13 @@ def _for_plans() -> Iterator[Tool]:
         "fresh",
         "Before your context is cleared, save where the plan stands for resume.",
         notes="for the next session",
-        force=None,
-        dismiss=None,
+        force="overwrite it",
+        dismiss="delete it",
         owner=own_state,
     )
     yield _tool(
         "resume",
-        "In a new session: return what fresh saved and the next task, and delete that state.",
+        "In a new session: return what fresh saved, and delete it. Then take next, not next_pending.",
         keep="do not delete it",
         owner="as given to fresh",
     )
