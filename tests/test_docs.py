@@ -1,13 +1,17 @@
 """The manual's examples run, and its links and command list are whole."""
 
 import json
+import os
 import re
+import shlex
 import subprocess
 import tomllib
 
 import pytest
+from ruamel.yaml import YAML
 from support import COMMANDS, PLANCTL, ROOT, fixture, git
 
+from planctl.cli.arguments import flag_of
 from planctl.cli.dispatch import EXIT_CODES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -98,3 +102,30 @@ def test_every_error_code_is_in_the_manual_with_its_exit():
     source = "".join(path.read_text() for name in ("src", "parsers", "writers") for path in (ROOT / name).rglob("*.py"))
     raised = {"no_file", *re.findall(r'PlanError\(\s*"(\w+)"', source)}
     assert listed == {code: EXIT_CODES.get(code, 2) for code in raised}
+
+
+@pytest.mark.parametrize("page", ["docs/graph.md", "docs/commands.md"])
+def test_shell_examples(plan, project, page):
+    """With stand-ins for the programs that read planctl's output."""
+    (project / ".zfunc").mkdir()
+    programs = f'planctl() {{ {shlex.join(PLANCTL)} "$@"; }}; dot() {{ grep digraph; }}; jq() {{ grep waves; }}\n'
+    script = programs + "".join(blocks(page, "sh"))
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], env=os.environ | {"HOME": str(project)}, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_pre_commit_example():
+    (example,) = blocks("docs/lint-rules.md", "yaml")
+    assert YAML().load(example)["repos"][0]["hooks"] == [{"id": YAML().load(ROOT / ".pre-commit-hooks.yaml")[0]["id"]}]
+
+
+def test_each_command_in_the_prose_is_one_that_exists():
+    """With the flags that it is given there."""
+    pages = [*PAGES, ROOT / "plugin/skills/plan/SKILL.md", ROOT / "src/planctl/install/instructions.py"]
+    lines = [line for page in pages for line in re.findall(r"`planctl ([a-z][^`]*)`", page.read_text())]
+    assert len(lines) > 20
+    for words in map(str.split, lines):
+        command = COMMANDS.get(" ".join(words[:2])) or COMMANDS[words[0]]
+        assert {word for word in words if word.startswith("--")} <= {"--json", *map(flag_of, command.parameters)}
