@@ -8,20 +8,18 @@ from __future__ import annotations
 
 import hashlib
 import os
-import random
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from planctl.model.errors import PlanError
 from planctl.storage.private import private_folder
 
 DEFAULT_TIMEOUT = 30.0
+_POLL = 0.01
 _held: set[tuple[int, int, Path]] = set()
-_jitter = random.Random()
 
 
 @contextmanager
@@ -32,53 +30,66 @@ def locked(folder: Path, timeout: float) -> Iterator[None]:
         yield
         return
     with ExitStack() as release:
-        deadline = time.monotonic() + timeout
-        attempt = _lock_attempt(folder, release)
-        while not attempt():
-            if not time.monotonic() < deadline:
-                message = f"another writer held the lock for {timeout:g} s; try again, or raise `lock_timeout`"
-                raise PlanError("lock_timeout", message)
-            time.sleep(_jitter.uniform(0.001, 0.02))
+        if not _lock_folder(folder, timeout, release):
+            message = f"another writer held the lock for {timeout:g} s; try again, or raise `lock_timeout`"
+            raise PlanError("lock_timeout", message)
         _held.add(holder)
         release.callback(_held.discard, holder)
         yield
 
 
-def _lock_attempt(folder: Path, release: ExitStack) -> Callable[[], bool]:
+def is_busy(folder: Path) -> bool:
+    with suppress(PlanError), locked(folder, 0):
+        return False
+    return True
+
+
+def _lock_folder(folder: Path, timeout: float, release: ExitStack) -> bool:
     if sys.platform == "win32":
-        return _lock_file_attempt(folder, release)
+        return _lock_file(folder, timeout, release)
     import fcntl
 
-    descriptor = os.open(folder, os.O_RDONLY)
+    descriptor, is_over = os.open(folder, os.O_RDONLY), threading.Event()
     release.callback(os.close, descriptor)
 
     def attempt() -> bool:
-        try:
+        with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        except OSError:  # some network file systems refuse to lock a folder
-            return _lock_file_attempt(folder, release)()
-        # A forked child shares the descriptor, so closing ours would not be enough.
-        release.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
-        return True
+            return True
+        return False
 
-    return attempt
+    def queue(twin: int) -> None:
+        """The lock that a duplicate gets is the descriptor's own."""
+        with suppress(OSError):
+            fcntl.flock(twin, fcntl.LOCK_EX)
+            if is_over.is_set():
+                fcntl.flock(twin, fcntl.LOCK_UN)
+        os.close(twin)
+
+    try:
+        is_ours = attempt()
+    except OSError:  # some network file systems refuse to lock a folder
+        return _lock_file(folder, timeout, release)
+    # A forked child shares the descriptor, so closing ours would not be enough.
+    release.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+    if is_ours or not timeout > 0:
+        return is_ours
+    # The system serves blocked writers in turn, where polling starves some. A thread is what can block for a set time.
+    release.callback(is_over.set)
+    waiter = threading.Thread(target=queue, args=[os.dup(descriptor)], daemon=True)
+    waiter.start()
+    waiter.join(min(timeout, threading.TIMEOUT_MAX))
+    return attempt()
 
 
-def _lock_file_attempt(folder: Path, release: ExitStack) -> Callable[[], bool]:
+def _lock_file(folder: Path, timeout: float, release: ExitStack) -> bool:
     import filelock
 
     name = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:32]
     home = private_folder()
     lock = filelock.FileLock(home / f"{name}.lock" if home else folder / ".planctl.lock")
-
-    def attempt() -> bool:
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            return False
-        release.callback(lock.release)
-        return True
-
-    return attempt
+    try:
+        release.enter_context(lock.acquire(timeout if timeout > 0 else 0, poll_interval=_POLL))
+    except filelock.Timeout:
+        return False
+    return True
