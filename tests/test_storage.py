@@ -3,17 +3,23 @@
 import errno
 import fcntl
 import os
+import re
 import resource
 import signal
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import NOW, files_under, fixture, in_parallel, numbered_plan, process
 
 import planctl
 from planctl import PlanError
+from planctl.project import origins
+from planctl.storage.lock import is_busy, locked
 from planctl.storage.transaction import transaction
 
 TEXT = "# Café\n\n- [ ] Task 1.1: Crème\n\n## Progress Log\n\n- 2026-01-01 08:00: Begun"
@@ -83,6 +89,65 @@ def test_a_writer_waits_and_then_gives_up(plan):
         result = process("done", "2.2", "--lock-timeout", "0.1")
         assert process("count").returncode == 0
     assert (result.returncode, "held the lock" in result.stderr) == (3, True)
+
+
+def wait_for_queue(folder, length):
+    """Until the system lists this many writers as blocked on the folder."""
+    blocked, deadline = re.compile(rf"-> FLOCK .*:{folder.stat().st_ino} "), time.monotonic() + 60
+    while len(blocked.findall(Path("/proc/locks").read_text())) != length:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+sees_the_queue = pytest.mark.skipif(not os.path.exists("/proc/locks"), reason="only Linux lists blocked writers")
+
+
+@sees_the_queue
+def test_writers_are_served_in_the_order_that_they_came(project):
+    served = []
+
+    def write(number):
+        with locked(project, 60):
+            served.append(number)
+
+    with ThreadPoolExecutor(12) as pool, locked(project, 0):
+        for number in range(12):
+            pool.submit(write, number)
+            wait_for_queue(project, number + 1)
+    assert served == list(range(12))
+
+
+@sees_the_queue
+def test_a_writer_that_gave_up_does_not_keep_the_lock_when_its_turn_comes(project):
+    def write(timeout):
+        with locked(project, timeout):
+            return "written"
+
+    with ThreadPoolExecutor(1) as pool:
+        with locked(project, 0):
+            assert pool.submit(write, 0.01).exception().code == "lock_timeout"
+            wait_for_queue(project, 1)
+            patient = pool.submit(write, float("inf"))
+            wait_for_queue(project, 2)
+        assert patient.result(60) == "written"
+
+
+@pytest.mark.parametrize("is_overtaken", [False, True])
+def test_a_plan_is_parsed_before_the_lock_and_again_only_if_it_changed(plan, monkeypatch, is_overtaken):
+    parse, under_the_lock = origins.parse_plan, []
+
+    def parse_and_note(*arguments):
+        under_the_lock.append(in_parallel(is_busy, [plan.parent])[0])
+        if is_overtaken and len(under_the_lock) == 1:
+            plan.write_text(numbered_plan(3))
+        return parse(*arguments)
+
+    plan.write_text(numbered_plan(2))
+    monkeypatch.setattr(origins, "parse_plan", parse_and_note)
+    with planctl.edit(plan) as editor:
+        editor.set_status("1.1", "completed")
+    assert under_the_lock == [False, *[True] * is_overtaken]
+    assert plan.read_text() == numbered_plan(2 + is_overtaken).replace("[ ]", "[x]", 1)
 
 
 def test_nested_edits_do_not_deadlock(plan):

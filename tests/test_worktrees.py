@@ -16,6 +16,8 @@ from support import ROOT, fixture, git, in_parallel, numbered_plan, process, rea
 
 import planctl
 from planctl.dialects import every_dialect
+from planctl.project import siblings
+from planctl.storage.lock import is_busy
 
 PLAN = numbered_plan(4, lambda n: " [depends:1.1]" * (n == 2))
 
@@ -332,6 +334,30 @@ def test_a_locked_worktree_that_is_away_gives_a_warning(cli, trees, project):
     git("worktree", "lock", "../a tree")
     shutil.rmtree(project / "a tree")
     assert "out of reach, so only what it has committed counts" in cli("claim --owner bob").err
+
+
+@pytest.mark.parametrize(("line", "expected"), [("claim --owner me", "1.4"), ("add Mine", "1.7")])
+def test_copies_are_read_before_the_lock_and_those_that_change_are_read_again(
+    cli, trees, project, monkeypatch, line, expected
+):
+    trees("a", "b")
+    parse, under_the_lock = siblings.parse_plan, []
+
+    def work_in(name):
+        for words in (["claim", "--owner", name], ["add", f"Job of {name}"]):
+            assert process(*words, cwd=project / f"{name} tree").returncode == 0
+
+    def parse_and_note(text, origin, *rest):
+        is_held = in_parallel(is_busy, [project / "main/.git/planctl"])[0]
+        under_the_lock.append((origin.path.parent.name, is_held))
+        if len(under_the_lock) == 1:
+            work_in("b")
+        return parse(text, origin, *rest)
+
+    work_in("a")
+    monkeypatch.setattr(siblings, "parse_plan", parse_and_note)
+    assert cli(f"{line} --json").json["id"] == expected
+    assert under_the_lock == [("a tree", False), ("b tree", True)]
 
 
 def test_a_claim_waits_out_a_busy_lock(cli, trees, project, monkeypatch):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from planctl.model.dependency_lists import key_of
 from planctl.model.fields import find_field
@@ -12,7 +12,7 @@ from planctl.model.node import Node, Span
 from planctl.model.plan import Plan, archived, log_section, origin_of, roster
 from planctl.model.references import PHASE_PREFIX, expand, items_of
 from planctl.model.section import is_phase
-from planctl.model.task import label_of
+from planctl.model.task import Task, label_of
 from planctl.model.text import count_line_ends
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.writers.style import merged
@@ -33,14 +33,17 @@ _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
 
 def names_used(plan: Plan) -> Iterator[str]:
     """Task ids, and phases as `phase:2`, in the tasks, dependencies, log, overview lists and archives of every copy."""
-    for copy in (plan, *origin_of(plan).siblings.copies(plan)):
-        yield from _names_in(copy)
+    yield from _names_in(plan, plan.tasks)
+    copies = origin_of(plan).siblings.copies(plan)
+    ours = {task.node.text for task in plan.tasks} if copies else set()
+    for copy in copies:
+        yield from _names_in(copy, [task for task in copy.tasks if task.node.text not in ours])
 
 
-def _names_in(plan: Plan) -> Iterator[str]:
-    yield from (task.id for task in plan.tasks if task.id)
+def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
+    yield from (task.id for task in tasks if task.id)
     yield from (PHASE_PREFIX + phase.number for phase in plan.phases if phase.number)
-    yield from (name for task in plan.tasks for name in task.depends)
+    yield from (name for task in tasks for name in task.depends)
     yield from (name for phase in plan.phases for name in roster(plan).dependencies_of(phase.section))
     past = archived(plan)
     yield from (*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases))

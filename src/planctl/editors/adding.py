@@ -61,7 +61,7 @@ def queue_task(
     details: Iterable[str] | str,
 ) -> Added:
     title, depends = style.one_line(title, "title"), several(depends)
-    editor._siblings.reserve()
+    editor._siblings.reserve(editor._document)
     batch = editor._additions
     if batch is None or (spot := batch.spot_for(where, depends)) is None:
         batch = Additions(editor)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import TypeVar
 
 from planctl.model.claims import claim_chain, claim_root, claimed_at, holders, owner_of
@@ -24,7 +25,7 @@ class Claimant:
         self._owner = owner
         self._force = force
         self._stale_before = stale_before
-        self._rivals = {root: [t for t in held if owner_of(t) != owner] for root, held in holders(plan).items()}
+        self._rivals = cache(lambda root: [task for task in holders(plan, root) if owner_of(task) != owner])
         self._elsewhere = taken_elsewhere(plan)
         self._rivals_elsewhere: dict[Task, list[Taken]] = {}
         for task, taken in self._elsewhere.items():
@@ -38,12 +39,12 @@ class Claimant:
     def rivals_elsewhere(self, task: Task) -> list[Taken]:
         """The task itself, if another worktree has taken it, and those by which others hold its tree there."""
         own = [self._elsewhere[task]] if task in self._elsewhere else []
-        return list(dict.fromkeys([*own, *self._holding(task, self._rivals_elsewhere)]))
+        return list(dict.fromkeys([*own, *self._holding(task, lambda root: self._rivals_elsewhere.get(root, []))]))
 
-    def _holding(self, task: Task, by_root: Mapping[Task, list[_Held]]) -> list[_Held]:
-        found = list(by_root.get(claim_root(task), ()))
-        for other in self._kin(task) if by_root else ():
-            found += [held for held in by_root.get(other, ()) if not held.status.finished]
+    def _holding(self, task: Task, of_root: Callable[[Task], list[_Held]]) -> list[_Held]:
+        found = list(of_root(claim_root(task)))
+        for other in self._kin(task):
+            found += [held for held in of_root(other) if not held.status.finished]
         return found
 
     def _kin(self, task: Task) -> list[Task]:
@@ -55,9 +56,11 @@ class Claimant:
     def own_task(self) -> Task | None:
         """The one that this owner is working on, here or in another worktree."""
         for task in self._plan.tasks:
+            if task.status.finished:
+                continue
             taken = self._elsewhere.get(task)
             status, owner = (taken.status, taken.owner) if taken and _is_newer(taken) else (task.status, owner_of(task))
-            if (status, owner) == (Status.IN_PROGRESS, self._owner) and not task.status.finished:
+            if (status, owner) == (Status.IN_PROGRESS, self._owner):
                 return task
         return None
 

@@ -41,7 +41,7 @@ class OwningEditor(MarkingEditor):
         With `resume`, the task that this owner is already working on is returned, if there is one.
         """
         plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
-        self._siblings.reserve()
+        self._siblings.reserve(plan, for_tasks=True)
         claimant = Claimant(plan, owner, force, None if steal_after is None else _before(now, steal_after))
         own = claimant.own_task() if resume else None
         if own and (task is None or self.task(task) is own):

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector) -> Phase:
     plan, title = editor.plan, style.one_line(title, "title")
-    editor._siblings.reserve()
+    editor._siblings.reserve(plan)
     dialect, neighbour = dialect_of(plan), _neighbour(editor, before, after)
     if dialect.task_scope and not home_of_tasks(plan, ()):
         with editor._all_or_nothing():

@@ -37,7 +37,7 @@ def renumber(
     """`former` has the ids by which the plan still names tasks that a move had to give others."""
     plan = editor.plan
     check_can_renumber(plan)
-    editor._siblings.reserve()
+    editor._siblings.reserve(plan, for_tasks=True)
     editor._check_is_editable()
     change = _Renumbering(editor, scope, phases, former or {})
     if not change.ids and not change.numbers:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import UTC, datetime, timedelta
 
-from planctl.model.plan import Plan, roster
+from planctl.model.plan import Plan, roster, tasks_under
 from planctl.model.renumberings import log_with_ids
 from planctl.model.stamps import read_instant, read_stamp, runs_newest_first
 from planctl.model.status import Status
@@ -48,19 +48,14 @@ def claimed_at(task: Task) -> datetime | None:
     return moment.replace(tzinfo=UTC) if moment else read_instant(task.tags.get("claimed"))
 
 
-def holders(plan: Plan) -> dict[Task, list[Task]]:
-    """For the root of each tree, the members whose owners hold all of it.
+def holders(plan: Plan, root: Task) -> list[Task]:
+    """The members of a tree whose owners hold all of it.
 
     Those are the unfinished ones that have an owner, or else the finished one that was claimed last.
     """
-    owned: dict[Task, list[Task]] = {}
-    for task in filter(owner_of, plan.tasks):
-        owned.setdefault(claim_root(task), []).append(task)
-    return {
-        root: [task for task in tasks if not task.status.finished]
-        or [max(tasks, key=lambda task: claimed_at(task) or datetime.min.replace(tzinfo=UTC))]
-        for root, tasks in owned.items()
-    }
+    owned = [task for task in tasks_under(plan, root.node) if owner_of(task) and claim_root(task) is root]
+    last = max(owned, key=lambda task: claimed_at(task) or datetime.min.replace(tzinfo=UTC), default=None)
+    return [task for task in owned if not task.status.finished] or ([last] if last else [])
 
 
 def blocked_because(plan: Plan, task: Task) -> str | None:

@@ -56,5 +56,8 @@ class Siblings:
         """The ids, and the phases as `phase:2`, that they have added."""
         return ()
 
-    def reserve(self) -> None:
-        """From now until the edit is written, no other worktree hands out a task or a number."""
+    def reserve(self, plan: Plan, *, for_tasks: bool = False) -> None:
+        """From now until the edit is written, no other worktree hands out a task or a number.
+
+        `for_tasks` says that `taken` will be asked, so that it can be prepared before others have to wait.
+        """

@@ -160,14 +160,15 @@ class Context:
     def session(self) -> Session:
         return self.transactions.enter_context(documents.writing(self.separate_options))
 
-    def editor(self) -> PlanEditor:
-        """The plan's editor. What it holds when the operation returns is written."""
+    def editor(self, *, needs_all: bool = False) -> PlanEditor:
+        """The plan's editor. What it holds when the operation returns is written. See `Session.open_plan`."""
         from planctl.editors.plan import PlanEditor
 
         if self._editor is None and self.is_stdin(self.file):
             self._editor = PlanEditor(plan_from(self._from_stdin(), None, self.dialect), now=self._options.get("now"))
         elif self._editor is None:
-            self._edited, self._editor = self.session.open_plan(plan_path(self.file, self.folder))
+            path = plan_path(self.file, self.folder)
+            self._edited, self._editor = self.session.open_plan(path, needs_all=needs_all)
         assert isinstance(self._editor, PlanEditor)
         return self._editor
 

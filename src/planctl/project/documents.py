@@ -12,21 +12,22 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
-from planctl.model.plan import Plan
+from planctl.model.plan import Plan, roster
 from planctl.parsers.plan import parse_as
 from planctl.project.active import plan_path
 from planctl.project.locations import StrPath, archive_folder, markdown_in, state_path, work_path
 from planctl.project.origins import encoding_warnings, plan_from
 from planctl.project.settings import Settings, settings_for
 from planctl.storage import clock
-from planctl.storage.encoding import Decoded
+from planctl.storage.encoding import Decoded, decode
 from planctl.storage.paths import anchored
-from planctl.storage.reading import read_text
+from planctl.storage.reading import read_bytes, read_text
 
 # Editors and the write path are imported where they are used, to keep the reading commands quick.
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
+    from planctl.model.roster import Reader
     from planctl.model.work import Work
     from planctl.storage.transaction import File, Transaction
 
@@ -155,14 +156,28 @@ class Session:
                 Path(os.path.realpath(anchored(plan))).parent, state_path(plan).parent, archive_folder(plan)
             )
 
-    def open_plan(self, path: Path) -> tuple[File, PlanEditor]:
+    def open_plan(self, path: Path, *, needs_all: bool = False) -> tuple[File, PlanEditor]:
+        """It is parsed before the lock is taken: with `needs_all`, each task's line too.
+
+        If the file has changed by then, the grammar is at least loaded, and the lines that are the same stay parsed.
+        """
         from planctl.editors.plan import PlanEditor
 
+        early, plan = read_bytes(path) if os.path.isfile(path) else None, None
+        if early is not None:
+            plan = self._plan(decode(early, path), path)
+            for task in plan.tasks[: None if needs_all else 1]:
+                roster(plan).wording_of(task.node.paragraph)
         file = self.open(path, "no_plan")
-        return file, PlanEditor(self.plan_in(file), now=self.now)
+        if plan is None or file.data != early:
+            plan = self._plan(file.decoded, path, roster(plan).reader if plan else None)
+        return file, PlanEditor(plan, now=self.now)
 
     def plan_in(self, file: File) -> Plan:
-        return plan_from(file.decoded, file.path, self.dialect, self._is_local, self.files.lock_last)
+        return self._plan(file.decoded, file.path)
+
+    def _plan(self, decoded: Decoded, path: Path, reader: Reader | None = None) -> Plan:
+        return plan_from(decoded, path, self.dialect, self._is_local, self.files.lock_last, reader)
 
     def open_work(self, path: Path, template: str | None = None) -> tuple[File, WorkEditor]:
         """With a template, the file need not exist."""

@@ -20,6 +20,7 @@ from planctl.storage.paths import anchored
 
 if TYPE_CHECKING:
     from planctl.model.readiness import Archived
+    from planctl.model.roster import Reader
 
 
 def plan_from(
@@ -28,11 +29,12 @@ def plan_from(
     dialect: str | None = None,
     local: bool = False,
     lock: Callable[[Path], None] | None = None,
+    reader: Reader | None = None,
 ) -> Plan:
     origin = origin_at(path, dialect)
     if path and not local:
         origin = origin._replace(siblings=Shared(path, lock))
-    return parse_plan(decoded.text, origin, encoding_warnings(decoded))
+    return parse_plan(decoded.text, origin, encoding_warnings(decoded), reader)
 
 
 def origin_at(path: Path | None, named: str | None, settings: Settings | None = None) -> Origin:

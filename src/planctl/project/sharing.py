@@ -36,6 +36,7 @@ class Shared(Siblings):
         self._lock = lock
         self._known = {} if known is None else known
         self._survey: Survey | None = None
+        self._earlier: Survey | None = None
         self._is_reserved = self._has_failed = False
 
     @cached_property
@@ -55,8 +56,9 @@ class Shared(Siblings):
     def new_names(self, plan: Plan) -> Sequence[str]:
         return self._asked(plan, lambda survey: survey.new_names()) or ()
 
-    def reserve(self) -> None:
+    def reserve(self, plan: Plan, *, for_tasks: bool = False) -> None:
         from planctl.storage.atomic import is_read_only
+        from planctl.storage.lock import is_busy
 
         if self._is_reserved or not self._lock or not self._place:
             return
@@ -65,12 +67,18 @@ class Shared(Siblings):
             if is_read_only(common):
                 raise PermissionError("Permission denied")
             (common / "planctl").mkdir(exist_ok=True)
+            # Most copies will be the same under the lock; but not behind a queue, where each writer changes one.
+            if not is_busy(common / "planctl"):
+                said = len(self.warnings)
+                (self.taken if for_tasks else self.copies)(plan)
+                del self.warnings[said:]
             self._lock(common / "planctl")
         except OSError as error:
             message = f"cannot write in {common} ({error.strerror or error}), where the worktrees take turns; {_LOCAL}"
             raise PlanError("worktrees_unsafe", message) from None
         # What was read before the lock may be out of date.
-        self._is_reserved, self._has_failed, self._survey, self._known = True, False, None, {}
+        self._is_reserved, self._has_failed, self._known = True, False, {}
+        self._earlier, self._survey = self._survey, None
 
     def _asked(self, plan: Plan, question: Callable[[Survey], _Answer]) -> _Answer | None:
         if self._place is None or self._has_failed:
@@ -81,6 +89,8 @@ class Shared(Siblings):
 
             root, _, name = self._place
             self._survey = Survey(self._known.setdefault(root, Worktrees(root)), name, plan, self.warnings)
+            if self._earlier:
+                self._survey.learn_from(self._earlier)
         try:
             if self._is_reserved:
                 self._known[self._place[0]].check_is_seen()

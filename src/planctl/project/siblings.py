@@ -49,6 +49,12 @@ class Survey:
         self._worktrees, self._name, self._ours, self._warnings = worktrees, name, ours, warnings
         self._parsed: dict[str, Plan] = {}
         self._taken: WeakKeyDictionary[Roster, dict[Task, Taken]] = WeakKeyDictionary()
+        self._compared: dict[tuple[str, ...], list[Task]] = {}
+        self._written: dict[str, Counter[object]] = {}
+
+    def learn_from(self, earlier: Survey) -> None:
+        """A text that it has parsed and compared need not be again."""
+        self._parsed, self._compared, self._written = earlier._parsed, earlier._compared, earlier._written
 
     @cached_property
     def copies(self) -> list[_Copy]:
@@ -79,15 +85,30 @@ class Survey:
         committed = self._worktrees.committed((base for copy in self.copies for base in bases[copy.commit]), self._name)
         changes = []
         for copy in self.copies:
-            tasks = [task for task in copy.plan.tasks if task.status is not Status.PENDING]
             parsed = (self._parse(committed[commit], copy.worktree) for commit in bases[copy.commit])
             versions = [base for base in parsed if base]
-            for base in versions:
-                tasks = _changed(tasks, copy.plan, base)
-            changes.append(_Change(copy.worktree, copy.plan, tasks, versions))
+            changes.append(_Change(copy.worktree, copy.plan, self._changed(copy.plan, versions), versions))
             for archive in self._archives_of(copy) if versions else ():
                 changes.append(_Change(copy.worktree, archive, _archived(archive, copy.plan, versions), versions))
         return changes
+
+    def _changed(self, plan: Plan, bases: list[Plan]) -> list[Task]:
+        """The plan's tasks that are not pending, and whose status or claim is no base's."""
+        if (texts := (plan.text, *(base.text for base in bases))) not in self._compared:
+            tasks = [task for task in plan.tasks if task.status is not Status.PENDING]
+            for base in bases:
+                # Most are ruled out by their text.
+                here, before = self._written_in(plan), self._written_in(base)
+                suspects = [task for task in tasks if here[written := _written(task)] > before[written]]
+                pairs = _counterparts(suspects, plan, base)
+                tasks = [task for task, old in pairs if old is None or _state(old) != _state(task)]
+            self._compared[texts] = tasks
+        return self._compared[texts]
+
+    def _written_in(self, plan: Plan) -> Counter[object]:
+        if plan.text not in self._written:
+            self._written[plan.text] = Counter(_written(t) for t in plan.tasks if t.status is not Status.PENDING)
+        return self._written[plan.text]
 
     def _archives_of(self, copy: _Copy) -> list[Plan]:
         """Those that it has and we have not."""
@@ -148,17 +169,8 @@ def _state(task: Task) -> tuple[object, ...]:
     return task.status, owner_of(task), task.tags.get("claimed")
 
 
-def _changed(tasks: list[Task], plan: Plan, base: Plan) -> list[Task]:
-    """Those of the plan's `tasks` whose status or claim is not the base's. Most are ruled out by their text."""
-    if plan is base:
-        return []
-
-    def written(task: Task) -> tuple[object, ...]:
-        return task.status, task.node.paragraph.text, task.section and task.section.node.heading.title.text
-
-    added = Counter(map(written, plan.tasks)) - Counter(map(written, base.tasks))
-    pairs = _counterparts([task for task in tasks if written(task) in added], plan, base)
-    return [task for task, old in pairs if old is None or _state(old) != _state(task)]
+def _written(task: Task) -> object:
+    return task.status, task.node.paragraph.text, task.section and task.section.node.heading.title.text
 
 
 def _archived(archive: Plan, plan: Plan, bases: list[Plan]) -> list[Task]:

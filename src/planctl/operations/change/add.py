@@ -30,4 +30,5 @@ def add(
     detail: Details = (),
 ) -> Added:
     """Add a task with the next free id, by default in the last phase."""
-    return queue_task(context.editor(), title, Where(phase, after, before, parent), depends, tags_in(tag), detail)
+    editor = context.editor(needs_all=True)
+    return queue_task(editor, title, Where(phase, after, before, parent), depends, tags_in(tag), detail)
