@@ -9,6 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import contention
 import inputs
 import mistletoe
 import repositories
@@ -114,6 +115,7 @@ def main():
             "scaling": lambda: scaling.every_command(Path(folder, "scaling"), args.command),
             "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
+            "contention": lambda: contention.both(Path(folder, "crowd")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
             # Imported last: the SDK's objects would slow every collection in the rows above.
             "agents": lambda: import_module("agents").inside_an_agent(plan, Path(folder, "agent")),
