@@ -1,6 +1,7 @@
 """What must hold for any input. `fuzz.py` searches for a counter-example; `test_fuzz_findings.py` keeps those found."""
 
 import json
+import re
 import string
 from contextlib import suppress
 from functools import cache
@@ -92,13 +93,13 @@ def check_work(text):
 
 
 def check_merge(base, ours, theirs, dialect="devloop"):
-    """Each side gets a word of its own, which no merge may lose."""
+    """Each side gets a word of its own, which no merge may lose; but of two times, it keeps one."""
     ours, theirs = (
         f"{text[: len(text) // 2]}{word}{text[len(text) // 2 :]}" for text, word in ((ours, "Ω"), (theirs, "Ж"))
     )
     with suppress(PlanError):
         merged = merge_text(base, ours, theirs, dialect=dialect).text
-        assert "Updated" in base + ours + theirs or ("Ω" in merged and "Ж" in merged)
+        assert re.search("Updated|claimed", base + ours + theirs) or ("Ω" in merged and "Ж" in merged)
 
 
 def versions_of(data):
