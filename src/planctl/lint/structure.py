@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from planctl.lint.declared import phase_conflict, status_conflict
 from planctl.model.document import Diagnostic
+from planctl.model.node import last_leaf
 from planctl.model.own_tool import unseen_by_its_tool
 from planctl.model.plan import Plan, archived, dialect_of, repeated_ids
 from planctl.model.progress import in_words
@@ -59,9 +60,7 @@ def _duplicate_phases(plan: Plan) -> Iterator[Diagnostic]:
 
 def _open_end(plan: Plan) -> Iterator[Diagnostic]:
     """One that hides a checkbox is an error already. This one may hide the log, and would hide the next task."""
-    last = plan.root
-    while last.children:
-        last = last.children[-1]
+    last = last_leaf(plan.root)
     what = last.kind.removeprefix("unclosed_")
     if what != last.kind and not any(found.code == f"unclosed-{what}" for found in plan.diagnostics):
         yield Diagnostic("open-end", f"this unclosed {what} takes in the rest of the file", last.line)

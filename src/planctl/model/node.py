@@ -88,6 +88,13 @@ def peek(node: Node) -> Node:
     return node._peek()
 
 
+def last_leaf(node: Node) -> Node:
+    """Found without parsing what comes before it."""
+    while node.children:
+        node = node.children[-1]
+    return node
+
+
 def child(node: Node | None, kind: str) -> Node | None:
     """The first child of that kind."""
     for candidate in node.children if node else ():
