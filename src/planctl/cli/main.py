@@ -4,6 +4,7 @@ This module and `planctl/__init__.py` import only what Python starts with, so an
 """
 
 import gc
+import io
 import os
 import sys
 
@@ -26,6 +27,11 @@ def command() -> int:
 def main() -> int:
     # A short process makes little garbage; looking for it, as modules load and again at exit, is a tenth of a run.
     gc.set_threshold(200_000)
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        # A console takes UTF-8 already, but a pipe or file would get the legacy code page.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
     code = run_quietly(sys.argv[1:])
     gc.freeze()
     return code

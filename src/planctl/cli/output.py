@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -117,4 +118,6 @@ def _printing(stream: TextIO) -> Iterator[None]:
     except OSError as error:
         with suppress(OSError), open(os.devnull, "wb") as nowhere:  # or Python would try again as it exits
             os.dup2(nowhere.fileno(), stream.fileno())
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+            raise CannotPrint(errno.EPIPE, os.strerror(errno.EPIPE)) from None
         raise CannotPrint(error.errno, error.strerror) from None

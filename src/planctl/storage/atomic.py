@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from planctl.storage.in_use import WRITE_PATIENCE, when_free
+
 # The caller holds the folder's lock, so one name serves, and the next write clears what a crash left.
 _TEMPORARY = ".planctl.tmp"
 
@@ -16,6 +18,11 @@ _TEMPORARY = ".planctl.tmp"
 def replace(target: Path, data: bytes, last_check: Callable[[], None] = lambda: None) -> None:
     """Put `data` at a resolved path, keeping mode and owner. `last_check` may stop it by raising."""
     temporary = target.with_name(_TEMPORARY)
+
+    def rename() -> None:
+        last_check()  # each time: the program that has the file open may be saving it
+        os.replace(temporary, target)
+
     temporary.unlink(missing_ok=True)
     exists = target.exists()
     try:
@@ -26,8 +33,7 @@ def replace(target: Path, data: bytes, last_check: Callable[[], None] = lambda: 
             if exists:
                 _copy_permissions(target, temporary)
             os.fsync(stream.fileno())
-        last_check()
-        os.replace(temporary, target)
+        when_free(rename, WRITE_PATIENCE)
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
@@ -35,8 +41,12 @@ def replace(target: Path, data: bytes, last_check: Callable[[], None] = lambda: 
     _sync_folder(target.parent)
 
 
-def remove(target: Path) -> None:
-    target.unlink()
+def remove(target: Path, last_check: Callable[[], None] = lambda: None) -> None:
+    def unlink() -> None:
+        last_check()
+        target.unlink()
+
+    when_free(unlink, WRITE_PATIENCE)
     _sync_folder(target.parent)
 
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 from planctl.model.errors import MAX_FILE_BYTES, PlanError, too_large
 from planctl.storage.confinement import check_allowed
 from planctl.storage.encoding import Decoded, decode
+from planctl.storage.in_use import READ_PATIENCE, when_free
 
 
 def read_stream(stream: BinaryIO, path: Path | None) -> bytes:
@@ -24,7 +25,7 @@ def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None if it does not exist."""
     check_allowed(path, is_write=False)
     try:
-        with path.open("rb") as stream:
+        with when_free(lambda: path.open("rb"), READ_PATIENCE) as stream:
             return read_stream(stream, path)
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -146,8 +146,7 @@ class Transaction:
     def _write(self, file: File, data: bytes | None) -> None:
         with _failures(file.path):
             if data is None:
-                _check_unchanged(file)
-                atomic.remove(file.path)
+                atomic.remove(file.path, lambda: _check_unchanged(file))
             else:
                 make_folder(file.target.parent)
                 self._lock(file.target.parent)
