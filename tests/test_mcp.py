@@ -363,6 +363,7 @@ def test_the_other_workflows_on_request(work, project):
     with connected(server_for(Path(), workflows=["work", "proto"])) as agent:
         tools = agent.tools
         assert tools["work_resume"].annotations.read_only_hint and not tools["work_log"].annotations
+        assert not [name for name, tool in tools.items() if re.search("(?i)print|exit", tool.description)]
         agent("work_log", title="Chose rye", type="DECISION", plan="WORK.md")
         assert "Chose rye" in read(work) and agent("inbox_list")["result"]
         assert agent.fails("work_entries", id="LOG-999").endswith("`work_entries` lists them")
@@ -383,3 +384,8 @@ def test_without_the_extra(project):
     script = "import sys; sys.modules['mcp'] = None; from planctl.cli.main import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", script, "mcp"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "") and "pip install 'planctl-md[mcp]'" in done.stderr
+
+
+def test_a_pipe_is_not_read(agent):
+    os.mkfifo("pipe.md")
+    assert "not a regular file" in agent.fails("status", plan="pipe.md")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -76,10 +77,11 @@ def _for_plans(has_owner: bool) -> Iterator[Tool]:
     yield claim._replace(
         parameters=tuple(p._replace(is_required=p.key == "owner" and not has_owner) for p in claim.parameters)
     )
-    yield _tool("mark", "Set the status of tasks, all or none; dependencies and subtasks first. A note starts a log.")
+    yield _tool("mark", "Set tasks' status, all or none. Finish dependencies first. pending gives a task back.")
     yield _tool(
         "apply",
         f"{VARIANTS['apply'].summary}{_APPLY} {', '.join(_step_signatures())}",
+        plan="name, or .md path",
         dry_run="only return the diff",
         if_revision="write only at this revision",
     )
@@ -134,4 +136,5 @@ def _whole(operation: Operation) -> Tool:
     if "file" in shared:
         parameters.append(shared["file"]._replace(name="plan", about=About("the path of WORK.md or INBOX.md")))
     name = operation.name.replace(" ", "_")
-    return Tool(name, operation.summary, operation, tuple(parameters), "dry_run" not in shared)
+    summary = re.sub(r" Exit \d.*", "", operation.summary).replace("Print", "Return").replace("print", "return")
+    return Tool(name, summary, operation, tuple(parameters), "dry_run" not in shared)

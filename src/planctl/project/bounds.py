@@ -53,6 +53,8 @@ class Bounds:
             raise PlanError("usage", "`plan` holds a NUL character")
         path = self._folder / name
         self.check(path, is_write=False)
+        if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+            raise PlanError("read_failed", "not a regular file", path)  # reading a pipe would never end
         if path.suffix.lower() not in _MARKDOWN:
             if not may_be_a_name:
                 raise PlanError("usage", "`plan` must be the path of a Markdown file, such as WORK.md")
