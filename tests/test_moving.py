@@ -330,3 +330,20 @@ def test_the_heading_that_makes_boxes_tasks_says_why_it_stays(dialect, heading):
             edit()
     editor.add_phase("Second", before=editor.add_phase("First"))
     assert editor.rename_phase(1, "Last").title == "Phase 1: Last"
+
+
+def test_a_roadmaps_empty_phase_takes_a_task_and_gives_it_back():
+    text = (
+        "# Roadmap\n\n- [ ] **Phase 1: A**\n- [ ] **Phase 2: B**\n- [ ] **Phase 3: C**\n\n### Phase 1: A\n\n"
+        "- [ ] 01-01: a\n- [ ] 01-02: b\n\n### Phase 2: B\n\n"
+        "### Phase 3: C\n**Depends on**: Phase 2\n\n- [ ] 03-01: c\n"
+    )
+    editor = PlanEditor(text, dialect="gsd-roadmap")
+    assert editor.move("01-02", phase=2).tasks[0].phase == "Phase 2: B"
+    editor.move("01-02", after="01-01")
+    assert editor.text == text
+
+
+def test_a_move_keeps_the_spaces_on_a_lists_blank_lines():
+    text = "- [ ] 1. a\n  - [ ] 1.1 b\n  \n  - [ ] 1.2 c\n\n- [ ] 2. d\n  - [ ] 2.1 e\n  \n  - [ ] 2.2 f\n"
+    assert after(text, lambda e: (e.move("1.2", after="2.1"), e.move("1.2", after="1.1")), "kiro") == text

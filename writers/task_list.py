@@ -11,7 +11,7 @@ from planctl.model.plan import Plan, dialect_of, tasks_under
 from planctl.model.section import Section, is_phase, own_end, phase_number
 from planctl.model.status import Status
 from planctl.model.task import Task, ancestry, label_of, phase_section
-from planctl.model.text import BLANK, number_key, seen
+from planctl.model.text import BLANK, lines_with_ends, number_key, seen
 from planctl.model.wording import open_marks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
@@ -24,7 +24,7 @@ from planctl.writers.task_lines import detail_bullet, detail_lines, format_tag
 
 def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:
     """Several must follow a sibling. Each one's id is the one to put before its title, if any."""
-    bullet, gap = bullet_at(plan, place), gap_at(plan, place)
+    bullet, gap = bullet_at(plan, place), [""] * len(gap_at(plan, place))
     nested = detail_bullet(bullet, next((other for other in plan.tasks if other.node.body), None))
     lines: list[str] = []
     for task in tasks:
@@ -32,14 +32,14 @@ def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:
         lines += gap if lines else []
         lines.append(f"{bullet}[{dialect_of(plan).marker(Status.PENDING)}] {' '.join(words)}")
         lines += detail_lines(nested, task.details)
-    return insert_tasks(plan, place, lines)
+    return insert_tasks(plan, place, lines, gap)
 
 
-def insert_tasks(plan: Plan, place: Place, lines: Sequence[str]) -> Splice:
+def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], gap: Sequence[str]) -> Splice:
     if place.after:
-        return style.insert_item(plan.text, extent(plan, place.after).end, [*gap_at(plan, place), *lines])
+        return style.insert_item(plan.text, extent(plan, place.after).end, [*gap, *lines])
     if place.before:
-        return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap_at(plan, place)])
+        return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap])
     if place.parent:
         return style.insert_item(plan.text, place.parent.node.end, lines)
     if place.section and (status := child(place.section.node, "phase_status")) and status.text.startswith("-"):
@@ -157,14 +157,15 @@ def bullet_at(plan: Plan, place: Place) -> str:
 
 
 def gap_at(plan: Plan, place: Place) -> list[str]:
-    """The blank lines between this list's tasks, or between those of the nearest list that has two."""
+    """The blank lines, as written, between this list's tasks, or between those of the nearest list that has two."""
     anchor = place.after or place.before
     if anchor is None:
         return []
     nearby = chain([sibling(plan, anchor, 1), anchor], beyond(plan, anchor, -1), beyond(plan, anchor, 1))
     peers = (task for task in nearby if task and (task.parent is None) == (anchor.parent is None))
     model = next((task for task in peers if sibling(plan, task, -1)), None)
-    return style.gap_before(plan.text, model.node.start) if model else []
+    gap = plan.text[style.gap_start(plan.text, model.node.start) : model.node.start] if model else ""
+    return [line.rstrip("\r\n") for line in lines_with_ends(gap)]
 
 
 def _opening_gap(plan: Plan, section: Section, position: int) -> list[str]:

@@ -53,11 +53,12 @@ def move_tasks(plan: Plan, move: Move) -> list[Splice]:
         return ruler.fitted(moving.reorder(text, list(run.values()), blocks, at))
     pieces = [_as_placed(plan, move, task, text[slice(*block)]) for task, block in zip(move.tasks, blocks, strict=True)]
     # The writer of new tasks knows the gaps, and gets one line to stand for them all.
-    (start, _), frame = task_list.insert_tasks(plan, place, ["\0"])
+    gap = task_list.gap_at(plan, place)
+    (start, _), frame = task_list.insert_tasks(plan, place, ["\0"], gap)
     newline = style.newline_at(text, start)
     if start == len(plan.text) < len(text):
         start, frame = len(text), frame[len(newline) :] + newline
-    between = newline * len(task_list.gap_at(plan, place))
+    between = "".join(line + newline for line in gap)
     arrival = insertion(start, frame.replace(f"\0{newline}", between.join(pieces)))
     cuts = [_cut(plan, text, span, start) for span in moving.joined(text, blocks, style.gap_start)]
     return ruler.fitted([arrival, *cuts])

@@ -56,7 +56,7 @@ def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renu
         _carry_out(editor, task_moves.Move(tasks, blocks, place, ids))
         for task, first in counts:
             _recount(editor, task, first)
-        moved = {task: editor.task(task) for task in plan.tasks}
+        moved = {task: editor.task(task) for task in _own_tasks(plan)}
         _warn_of_lost_waits(editor, plan, moved, ids)
         former = {moved[task]: task.id or "" for task in ids}
         renamed = renumbering.renumber(editor, _touched(plan, moved, tasks), former=former) if renumber else {}
@@ -64,12 +64,18 @@ def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renu
         return Rearranged(tuple(map(editor.task, named)), renamed)
 
 
+def _own_tasks(plan: Plan) -> list[Task]:
+    """A phase's box is a task only until the phase gets one."""
+    return [task for task in plan.tasks if task.node.kind != "summary"]
+
+
 def _check(editor: PlanEditor, tasks: Sequence[Task], where: Where) -> None:
     plan = editor.plan
     for task in tasks:
         if task.node.kind != "task":
-            what = "is a criterion" if task.node.kind == "criterion" else "sums up a phase; move that with `phase move`"
-            raise PlanError("bad_value", f"{task.ref} {what}, so it cannot be moved", plan.path, task.line)
+            is_box = task.node.kind == "summary"
+            what = "sums up a phase; move that with `phase move`" if is_box else "is a criterion, so it cannot be moved"
+            raise PlanError("bad_value", f"{task.ref} {what}", plan.path, task.line)
     for anchor in (editor.task(name) for name in where[1:] if name is not None):
         if holder := next((task for task in ancestry(anchor) if task in tasks), None):
             what = "itself" if holder is anchor else f"its own subtask {anchor.ref}"
@@ -118,7 +124,7 @@ def _carry_out(editor: PlanEditor, move: task_moves.Move) -> None:
             name, is_whole = move.ids.get(task, task.id), block.end == root.node.end
             effects.append(arranging_effects.task_moved(task, within, name, depth, section, is_whole))
             carried.append(task)
-    parents = {task: place.parent if task in move.tasks else task.parent for task in plan.tasks}
+    parents = {task: place.parent if task in move.tasks else task.parent for task in _own_tasks(plan)}
     apply_move(editor, splices, together(effects), carried, [])
     if wrong := next((t for t, up in parents.items() if editor.task(t).parent is not (up and editor.task(up))), None):
         raise PlanError("unsafe_edit", f"edit refused, as {wrong.ref} would get another parent", plan.path, wrong.line)
@@ -199,5 +205,6 @@ def _warn_of_lost_waits(editor: PlanEditor, plan: Plan, moved: Mapping[Task, Tas
             editor._warn("wait-lost", f"{new.ref} no longer waits on {listing(lost)}, as its old place did", new.line)
     for name, waiter in awaited.items():
         still = set(after.targets(name))
-        if gone := [moved[t].ref for t in before.targets(name) if moved[t] not in still and not t.status.finished]:
+        were = [moved[task] for task in before.targets(name) if task in moved]
+        if gone := [t.ref for t in were if t not in still and not t.status.finished]:
             editor._warn("wait-lost", f"what waits on {name} no longer waits on {listing(gone)}", waiter.line)
