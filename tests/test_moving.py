@@ -115,8 +115,9 @@ def test_an_outlines_new_task_goes_after_all_of_its_neighbours_subtasks():
 
 def test_in_an_outline_the_id_gives_the_parent():
     text = fixture("dialects/kiro.md")
-    with pytest.raises(PlanError, match="only with `renumber`"):
-        PlanEditor(text, dialect="kiro").move("3", after="2.1")
+    for task, where in (("3", {"after": "2.1"}), ("2.1", {"before": "1"})):
+        with pytest.raises(PlanError, match="only with `renumber`"):
+            PlanEditor(text, dialect="kiro").move(task, **where)
     moved = after(text, lambda editor: editor.move("1", after="2.1", renumber=True), "kiro")
     assert "- [ ] 1. Take payments\n- [-] 1.1 Take cards\n  - _Requirements: 2.1_\n- [x] 1.2 Store orders\n" in moved
     assert "1.3 Send receipts\n  - _Depends: 1.2_\n" in moved and "2. Open the shop\n  - _Depends: 1_\n" in moved

@@ -95,7 +95,9 @@ def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool
             (t.id or "").startswith(f"{place.parent and place.parent.id}.") for t in leaving
         )
         above = [place.after] if place.after else []
-        if is_flush or any((t.id or "").startswith(f"{other.id}.") for t in leaving for other in above):
+        # A `7.1` with no parent would be taken in by 7, as soon as the two met.
+        is_orphan = not place.parent and any("." in (t.id or "") for t in leaving)
+        if is_flush or is_orphan or any((t.id or "").startswith(f"{other.id}.") for t in leaving for other in above):
             message = (
                 f"in this list an id says whose subtask it is, so {leaving[0].ref} can go there only with `renumber`"
             )
