@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -90,18 +91,31 @@ class Reading:
             from planctl.model.work import block_body, block_tag
 
             return block_body(node) if name == "body" else block_tag(node).lower()
-        view = self._views.get((node.start, node.kind))
+        view = self._view_of(node)
         if isinstance(view, Task) and name in _OF_A_TASK:
             return _OF_A_TASK[name](view)
         return phase_number(view) if isinstance(view, Section) and name == "number" else getattr(view, name, None)
 
-    @cached_property
-    def _views(self) -> dict[tuple[int, str], Any]:
+    def _view_of(self, node: Node) -> Any:
         document = cast("Plan | Work", self._document)
-        others: tuple[Any, ...] = (
-            (*document.tasks, *document.criteria, *roster(document).phase_boxes)
-            if isinstance(document, Plan)
-            else (*document.entries, *document.loops)
-        )
-        views: dict[tuple[int, str], Any] = {(view.node.start, view.node.kind): view for view in others}
-        return views | {(section.node.start, "heading"): section for section in document.sections}
+        if node.kind == "heading":
+            return _starting_at(document.sections, node.start)
+        found = (_starting_at(views, node.start) for views in self._views)
+        return next((view for view in found if view and view.node.kind == node.kind), None)
+
+    @cached_property
+    def _views(self) -> tuple[Sequence[Any], ...]:
+        """Each in source order."""
+        document = cast("Plan | Work", self._document)
+        if isinstance(document, Plan):
+            return list(roster(document).phase_boxes), document.criteria, document.tasks
+        return tuple(sorted(views, key=_start) for views in (document.loops, document.entries))
+
+
+def _start(view: Any) -> int:
+    return int(view.node.start)
+
+
+def _starting_at(views: Sequence[Any], position: int) -> Any:
+    at = bisect_left(views, position, key=_start)
+    return views[at] if at < len(views) and _start(views[at]) == position else None

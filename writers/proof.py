@@ -11,7 +11,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import merge
+from itertools import chain
 from typing import Generic, TypeVar
 
 from planctl.model.document import Document
@@ -95,13 +95,21 @@ class _Proof:
     def check_the_rest(self) -> dict[Fact, Node]:
         """Returns the facts that are new."""
         drops, removes, moved = set(self._effect.drops), _Spans(self._effect.removes), self._shifts.moved
-        found = dict(facts_of(self._new.root.children))
+        found, news = dict[Fact, Node](), facts_of(self._new.root.children)
         for (position, kind, text, depth, owner), _ in facts_of(self._old.root.children):
             if (position, kind) in drops or removes.covers(position, position + 1):
                 continue
-            if found.pop(Fact(moved(position), kind, text, depth, owner if owner < 0 else moved(owner)), None) is None:
+            wanted = (moved(position), kind, text, depth, owner if owner < 0 else moved(owner))
+            # Both run in the text's order, so only the facts that are new are ever held.
+            if found and found.pop(Fact(*wanted), None) is not None:
+                continue
+            for fact, node in news:
+                if fact == wanted:
+                    break
+                found[fact] = node
+            else:
                 raise self._refusal(f"it would also change the {_noun(kind)} here", position)
-        return found
+        return found | dict(news)
 
     def check_expected(self, found: dict[Fact, Node]) -> None:
         reading, accounted, allowed = Reading(self._new), list[Span](), defaultdict[str, list[Span]](list)
@@ -131,7 +139,8 @@ class _Proof:
         self, expected: Expected, waiting: dict[str, _Unclaimed[Fact]], found: dict[Fact, Node], reading: Reading
     ) -> Fact | None:
         window, values, wrong = self._shifts.window(expected.within), expected.values.items(), ""
-        for fact in merge(*(waiting[kind].within(*window) for kind in expected.kinds)):
+        first, *others = (waiting[kind].within(*window) for kind in expected.kinds)
+        for fact in sorted(chain(first, *others)) if others else first:
             name = next(
                 (name for name, wanted in values if not _is(reading.value(fact, found[fact], name), wanted)), None
             )
