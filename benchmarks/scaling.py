@@ -6,6 +6,7 @@ They run in this process, because Python's start-up would hide most of the small
 import gc
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -21,16 +22,16 @@ from planctl.cli.main import run_quietly
 from planctl.parsers.collector import paused
 
 LIMIT = 12
-ROUNDS = 7
-# What comes before a semicolon prepares for the command that is measured. Phases 1 to 4 are finished.
+ROUNDS = 5
+# What comes before a semicolon prepares for the command that is measured. N is the last phase, which is open.
 COMMANDS = [
-    *("count", "check", "check --strict", "status", "tasks", "tasks --json", "next", "next --all", "show 9.2"),
+    *("count", "check", "check --strict", "status", "tasks", "tasks --json", "next", "next --all", "show N.2"),
     *("plans", "graph", "graph --format json", "ast", "lint", "lint --fix", "report -o report.html"),
     *("log", "section list", "section get 'Progress Log'", "meta get", "hook session-start"),
-    *("done 9.1", "done phase:9", "start 9.1", "block 9.1", "skip 9.1", "reopen 1.1", "log Note"),
-    *("add New --phase 2", "edit 9.2 --title New --depends 1.1", "remove 9.3", "move 9.3 --phase 8 --renumber"),
-    "phase move 9 --before 1; renumber --phases",
-    *("phase add New", "phase rename 9 New", "phase move 9 --before 1", "phase remove 1"),
+    *("done N.1", "done phase:N", "start N.1", "block N.1", "skip N.1", "reopen 1.1", "log Note"),
+    *("add New --phase 2", "edit N.2 --title New --depends 1.1", "remove N.3", "move N.3 --phase 2 --renumber"),
+    "phase move N --before 1; renumber --phases",
+    *("phase add New", "phase rename N New", "phase move N --before 1", "phase remove 1"),
     *("section set Notes Text --create", "section append Notes Text --create", "meta set Owner me", "meta sync"),
     *("apply steps.json", "merge base.md .devloop/plan.md theirs.md"),
     *("claim --owner me", "claim --owner me; release --owner me", "fresh", "fresh; resume"),
@@ -58,7 +59,7 @@ def prepare(folder, tasks, line):
     }
     for name, content in files.items():
         (folder / name).write_text(content)
-    *before, measured = line.split("; ")
+    *before, measured = re.sub(r"\bN\b", str(tasks // 100), line).split("; ")
     with chdir(folder):
         for earlier in before:
             planctl(earlier)
