@@ -28,7 +28,7 @@ def _mended(task: Task) -> Fix:
 def _has_near_miss(task: Task) -> bool:
     node = task.node
     rest = node.paragraph.text
-    is_starred = rest.startswith(_STARS)  # Kiro's mark, which a space would spoil
+    is_starred = rest[:1] != " " and rest.startswith(_STARS)  # Kiro's mark, which a space would spoil
     return _is_near_miss(node.bullet.text + node.checkbox.text + (" " if is_starred else rest[:1]))
 
 
@@ -61,7 +61,7 @@ def marker_problems(items: list[Task]) -> Iterator[Diagnostic]:
 
 def range_problems(items: list[Task], text: str) -> Iterator[Diagnostic]:
     # Only a long number can end a wide range, so most task lines need not be parsed to rule one out.
-    long_number = re.compile(r"\[[Dd][Ee][Pp][Ee][Nn][Dd][Ss]:[^\[\]]*?\d{4}")
+    long_number = re.compile(r"\[[Dd][Ee][Pp][Ee][Nn][Dd][Ss]:(?=[^\[\]]*?\d{4})[^\[\]]*?(?:[-–]|to|through)")
     if not long_number.search(text):
         return
     for task in items:

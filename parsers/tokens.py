@@ -44,7 +44,7 @@ class Tokens:
     def emit(self, terminal: str, start: int, end: int, number: int, rules: Rules | None = None) -> None:
         if self._run or self._gap:
             self.flush()
-        self.leaves.append(Leaf(terminal, self.text[start:end], start, number, rules))
+        self.leaves.append(Leaf(terminal, self.text[start:end], start, number, rules, end))
 
     def prose(self, line: Line) -> None:
         """Emit a line that has no structure of its own."""
@@ -88,7 +88,7 @@ class Tokens:
 
     def _flush(self, terminal: str, held: list[int]) -> None:
         start, end, number = held
-        self.leaves.append(Leaf(terminal, self.text[start:end], start, number))
+        self.leaves.append(Leaf(terminal, self.text[start:end], start, number, None, end))
         held.clear()
 
     def _note_conflicts(self, first_number: int) -> None:

@@ -6,8 +6,9 @@ No Lark type goes further than this file.
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 from lark import UnexpectedInput
@@ -17,7 +18,7 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 from planctl import grammars
 from planctl.grammars import Grammar, Rule
-from planctl.model.node import Node
+from planctl.model.node import Node, slot_reader
 from planctl.model.syntax import NODE_TYPES
 from planctl.model.text import BLANK, UNSEEN, count_line_ends
 
@@ -26,22 +27,33 @@ Rules = tuple[Grammar, tuple[str, ...]]
 _LEADING = BLANK + UNSEEN
 
 
+class _Kinds(dict[str, str]):
+    def __missing__(self, terminal: str) -> str:
+        return self.setdefault(terminal, sys.intern(terminal.partition("__")[0].lower()))
+
+
+_KINDS = _Kinds()
+
+
 class Leaf(Node):
     """A token from the line lexer. With `rules`, a grammar splits it further when its children are read."""
 
     __slots__ = ("_rules", "_text", "type")
 
-    def __init__(self, terminal: str, text: str, start: int, line: int, rules: Rules | None = None) -> None:
+    def __init__(
+        self, terminal: str, text: str, start: int, line: int, rules: Rules | None = None, end: int = 0
+    ) -> None:
+        """Given `end`, it shares that number with the next leaf, which saves an eighth of the memory."""
         self.type = terminal  # the one attribute that Lark's parser reads from a token
-        self._kind = _kind_of(terminal)
+        self._kind = _KINDS[terminal]
         self._text = text
         self._start = start
-        self._end = start + len(text)
+        self._end = end or start + len(text)
         self._line = line
         self._children = ()
         self._rules = rules
 
-    @property
+    @slot_reader
     def text(self) -> str:
         return self._text
 
@@ -54,7 +66,7 @@ class Leaf(Node):
 
     def _peek(self) -> Node:
         rules = self._rules
-        return Node(self._kind, _parts(self, rules)) if rules else self
+        return (_tree_of(self, rules) or Node(self._kind, ())) if rules else self
 
 
 class _Terminal:
@@ -62,11 +74,12 @@ class _Terminal:
 
     def __init__(self, name: str, source: str) -> None:
         self.name = name
-        self._source = source
+        self.source = source
+        self.match: Callable[[str, int], re.Match[str] | None] = self._first_match
 
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source)
+    def _first_match(self, text: str, at: int) -> re.Match[str] | None:
+        self.match = re.compile(self.source).match
+        return self.match(text, at)
 
 
 class _Reduction:
@@ -80,6 +93,15 @@ class _Reduction:
         self.expansion = range(size)
         make = None if name.startswith("_") else partial(NODE_TYPES.get(name, Node), name)
         self.build: Callable[[list[Any]], Any] = (make or list) if kept is None else partial(_gathered, make, kept)
+        if not make and kept == ((0, True), (1, False)):
+            self.build = _repeated
+
+
+def _repeated(values: list[Any]) -> Any:
+    """One more of `thing+`, the commonest rule of all."""
+    things, thing = values
+    things.append(thing)
+    return things
 
 
 def _gathered(make: Callable[[list[Node]], Node] | None, kept: Iterable[tuple[int, bool]], values: list[Any]) -> Any:
@@ -96,8 +118,9 @@ def _gathered(make: Callable[[list[Node]], Node] | None, kept: Iterable[tuple[in
 
 class _Parser:
     def __init__(self, grammar: Grammar, starts: tuple[str, ...]) -> None:
-        patterns, rules, actions, self._expected, first_states, last_states = grammars.load(grammar, starts)
+        patterns, rules, actions, expected, first_states, last_states = grammars.load(grammar, starts)
         self.terminals = {name: _Terminal(name, source) for name, source in patterns.items()}
+        self._expected = {state: [self.terminals[name] for name in names] for state, names in expected.items()}
         reductions = [_Reduction(rule) for rule in rules]
         steps = [*((Shift, state) for state in range(len(actions))), *((Reduce, rule) for rule in reversed(reductions))]
         states = {state: {symbol: steps[to] for symbol, to in row.items()} for state, row in actions.items()}
@@ -109,25 +132,25 @@ class _Parser:
         no_lexer: Any = None
         return ParserState(self._settings[start], no_lexer)
 
-    def read(self, start: str, text: str, offset: int, line: int) -> tuple[Node, ...] | None:
-        """The parts of the text, if it follows the rule. As in Lark's own lexer, the state says what may come next."""
-        parser, terminals, expected = self.begin(start), self.terminals, self._expected
-        feed, states, at = parser.feed_token, parser.state_stack, 0
+    def read(self, start: str, text: str, offset: int, line: int) -> Node | None:
+        """The text's tree, if it follows the rule. As in Lark's own lexer, the state says what may come next."""
+        parser, expected = self.begin(start), self._expected
+        feed, states, at, end = parser.feed_token, parser.state_stack, 0, len(text)
         try:
-            while at < len(text):
-                for name in expected[states[-1]]:
-                    if found := terminals[name].pattern.match(text, at):
+            while at < end:
+                for terminal in expected[states[-1]]:
+                    if found := terminal.match(text, at):
                         break
                 else:
                     return None
-                feed(Leaf(name, token := found[0], offset + at, line))
+                feed(Leaf(terminal.name, token := found[0], offset + at, line))
                 at += len(token)
                 if "\n" in token:
                     line += token.count("\n")
             root: Node = feed(_END_OF_TEXT, True)
         except UnexpectedInput:
             return None
-        return root.children
+        return root
 
 
 _parser = cache(_Parser)
@@ -143,12 +166,7 @@ def parse_document(grammar: Grammar, tokens: Iterable[Leaf]) -> Node:
 
 def terminal(rules: Rules, name: str) -> re.Pattern[str]:
     """A grammar's own pattern for a terminal, so that the lexer does not spell it a second time."""
-    return _parser(*rules).terminals[name].pattern
-
-
-@cache
-def _kind_of(name: str) -> str:
-    return name.partition("__")[0].lower()
+    return re.compile(_parser(*rules).terminals[name].source)
 
 
 _END_OF_TEXT = Leaf("$END", "", 0, 0)
@@ -156,7 +174,7 @@ _END_OF_TEXT = Leaf("$END", "", 0, 0)
 
 def _split(leaf: Leaf, rules: Rules) -> tuple[Node, ...]:
     """The leaf's parts, and the space around them."""
-    parts = list(_parts(leaf, rules))
+    parts = list(tree.children) if (tree := _tree_of(leaf, rules)) else []
     if parts and (lead := leaf.text[: parts[0].start - leaf.start]):
         parts.insert(0, Leaf("SPACE", lead, leaf.start, leaf.line))
     if parts and (tail := leaf.text[parts[-1].end - leaf.start :]):
@@ -165,11 +183,10 @@ def _split(leaf: Leaf, rules: Rules) -> tuple[Node, ...]:
     return tuple(parts)
 
 
-def _parts(leaf: Leaf, rules: Rules) -> tuple[Node, ...]:
-    """By the first rule that reads the leaf's text; none if no rule does."""
+def _tree_of(leaf: Leaf, rules: Rules) -> Node | None:
+    """By the first rule that reads the leaf's text."""
     text = leaf._text.lstrip(_LEADING)
     for start in rules[1] if text else ():
-        parts = _parser(*rules).read(start, text.rstrip(BLANK), leaf._end - len(text), leaf._line)
-        if parts is not None:
-            return parts
-    return ()
+        if tree := _parser(*rules).read(start, text.rstrip(BLANK), leaf._end - len(text), leaf._line):
+            return tree
+    return None

@@ -58,8 +58,8 @@ def test_each_rule_reads_as_it_does_in_lark(grammar):
             expected = from_lark(theirs.parse(text, start=start))[1]
         except lark.UnexpectedInput:
             expected = None
-        parts = ours.read(start, text, 0, 1)
-        assert (None if parts is None else [*map(from_node, parts)]) == expected, (start, text)
+        tree = ours.read(start, text, 0, 1)
+        assert (tree and from_node(tree)[1]) == expected, (start, text)
         read += bool(expected)
     assert read > len(texts)
     # The tables keep none of these, so no grammar may use them.

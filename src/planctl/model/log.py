@@ -6,7 +6,7 @@ from typing import Any
 
 from planctl.model.escapes import unescape_line
 from planctl.model.frozen import NamedTuple
-from planctl.model.node import child_text
+from planctl.model.node import child_text, peek
 from planctl.model.syntax import LogEntryNode
 from planctl.model.text import BLANK, dedent, split_lines, width
 
@@ -23,7 +23,7 @@ class LogEntry(NamedTuple):
 
 
 def read_entry(node: LogEntryNode) -> LogEntry:
-    bullet, head, rest = node.bullet, node.first_line, node.body
+    bullet, head, rest = node.bullet, peek(node.first_line), node.body
     lines = [dedent(line, width(bullet.text)) for line in split_lines("".join(part.text for part in rest))]
     text = "\n".join([child_text(head, "message") or "", *map(unescape_line, lines)])
     return LogEntry(child_text(head, "stamp"), text.strip(BLANK), node.line)

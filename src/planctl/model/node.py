@@ -3,9 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from planctl.model.frozen import NamedTuple
+
+if TYPE_CHECKING:
+    from builtins import property as slot_reader
+else:
+
+    def slot_reader(getter):
+        """A property `name` that only returns `self._name`. It costs a third as much without a Python call."""
+        return property(attrgetter(f"_{getter.__name__}"), doc=getter.__doc__)
+
+
+__all__ = ["Node", "Span", "child", "child_text", "children", "peek", "slot_reader"]
 
 
 class Span(NamedTuple):
@@ -24,13 +36,14 @@ class Node:
         self._kind = kind
         self._children = tuple(children)
         if children:
-            self._start: int = children[0]._start
+            first = children[0]
+            self._start: int = first._start
             self._end: int = children[-1]._end
-            self._line: int = children[0]._line
+            self._line: int = first._line
         else:
             self._start, self._end, self._line = at, at, 1
 
-    @property
+    @slot_reader
     def kind(self) -> str:
         return self._kind
 
@@ -38,26 +51,27 @@ class Node:
     def span(self) -> Span:
         return Span(self._start, self._end)
 
-    @property
+    @slot_reader
     def start(self) -> int:
         return self._start
 
-    @property
+    @slot_reader
     def end(self) -> int:
         return self._end
 
-    @property
+    @slot_reader
     def line(self) -> int:
         """The line that the node starts on, counted from 1."""
         return self._line
 
-    @property
+    @slot_reader
     def children(self) -> tuple[Node, ...]:
         return self._children
 
     @property
     def text(self) -> str:
-        return "".join([child.text for child in self._children])
+        parts = self._children
+        return parts[0].text if len(parts) == 1 else "".join([part.text for part in parts])
 
     def leaves(self) -> Iterator[Node]:
         """The nodes without children, in source order."""

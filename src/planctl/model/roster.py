@@ -19,7 +19,7 @@ from planctl.model.task import Link, Task, ancestry
 from planctl.model.text import number_key, words
 from planctl.model.wording import Wording, read_wording
 
-_FEW = 30
+_FEW = 12
 _LONGEST_LABEL = 200
 _LONGEST_MARK = 24
 
@@ -72,12 +72,8 @@ class Roster:
         name, self._look_ups = name.lower(), self._look_ups + 1
         if self._look_ups > _FEW or "by_id" in vars(self):
             return self.by_id.get(name, ())
-        found = [task for task, text in zip(self.tasks, self._openings, strict=True) if name in text]
+        found = [t for t in self.tasks if name in t.node.paragraph.text[:_LONGEST_LABEL].replace("\\", "").lower()]
         return [task for task in found if task.id and task.id.lower() == name]
-
-    @cached_property
-    def _openings(self) -> list[str]:
-        return [task.node.paragraph.text[:_LONGEST_LABEL].replace("\\", "").lower() for task in self.tasks]
 
     @cached_property
     def by_phase_number(self) -> dict[str, list[Section]]:

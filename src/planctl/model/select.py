@@ -57,9 +57,9 @@ class TaskIndex:
 
     def _counterpart(self, old: Task) -> Task:
         """The task that one from another version of the plan has become, if that is beyond doubt."""
-        theirs, same = surroundings(old), self._by_line.get(old.line)
+        theirs = surroundings(old)
         assert isinstance(theirs, Roster)
-        if same is old:
+        if theirs is self._roster and (old.node.kind != "summary" or self._by_line.get(old.line) is old):
             return old
         if old.id and old.ref == old.id and len(found := self._roster.with_id(old.id)) == 1:
             return found[0]

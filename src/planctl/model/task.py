@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -47,11 +46,16 @@ class Task(Frozen):
     parent: Task | None
     section: Section | None
     _around: Surroundings
+    _known_wording: Wording | None
+    _known_depends: tuple[str, ...] | None
 
     def __init__(
         self, node: ItemNode, status: Status, parent: Task | None, section: Section | None, around: Surroundings
     ) -> None:
-        vars(self).update(node=node, status=status, parent=parent, section=section, _around=around)
+        # What is read later has its place from the start: a dictionary that grows takes three times the memory.
+        own = vars(self)
+        own["node"], own["status"], own["parent"], own["section"] = node, status, parent, section
+        own["_around"], own["_known_wording"], own["_known_depends"] = around, None, None
 
     @property
     def line(self) -> int:
@@ -95,10 +99,12 @@ class Task(Frozen):
     def tags(self) -> Mapping[str, str]:
         return MappingProxyType(self._wording.tags)
 
-    @cached_property
+    @property
     def depends(self) -> tuple[str, ...]:
         """The ids and phases (`phase:2`) that the task itself names, in tags and details."""
-        return self._around.dependencies_of(self)
+        if (known := self._known_depends) is None:
+            known = vars(self)["_known_depends"] = self._around.dependencies_of(self)
+        return known
 
     @property
     def optional(self) -> bool:
@@ -133,9 +139,11 @@ class Task(Frozen):
             "optional": self.optional,
         }
 
-    @cached_property
+    @property
     def _wording(self) -> Wording:
-        return self._around.wording_of(self.node.paragraph)
+        if (known := self._known_wording) is None:
+            known = vars(self)["_known_wording"] = self._around.wording_of(self.node.paragraph)
+        return known
 
     def __str__(self) -> str:
         """`Task 3.2: Title`, or the title alone for a task without an id."""

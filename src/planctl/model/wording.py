@@ -24,7 +24,7 @@ def read_wording(paragraph: Node) -> Wording:
     source, text = paragraph.text, peek(paragraph)
     parts, label = text.children, child(text, "label")
     title, wrapped = title_of(parts), ""
-    if parts and LINE_END.search(source.strip(BLANK)):
+    if parts and ("\n" in (inside := source.strip(BLANK)) or "\r" in inside):
         title, wrapped = _first_line(text), _later_lines(text)
     reopened = ""
     for mark in open_marks(label) if "*" in source or "~" in source else ():
@@ -37,7 +37,7 @@ def read_wording(paragraph: Node) -> Wording:
     written = child_text(label, "id")
     is_optional = "*" in source and bool(child(text, "optional") or child(label, "optional"))
     tags = tags_of(parts) if "[" in source else {}
-    if flags := flags_in(text):
+    if ("[" in source or "(" in source) and (flags := flags_in(text)):
         tags = {key: flag.text[1:-1].strip("\\[") for key, flag in flags.items()} | tags
     return Wording(
         written and written.replace("\\", ""), reopened + title, tags, wrapped and f"{wrapped}\n", is_optional
