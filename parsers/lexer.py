@@ -34,6 +34,7 @@ _OPENER = re.compile(
 CONFLICT_MARKER = r"(?:<{7,}+|>{7,}+|\|{7,}+)(?![^ \r\n])"
 _FRONT_MATTER = r"---[ \t]*(?:\r\n?|\n)(?:.*?[\r\n])??(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"
 _MAY_OPEN_A_BLOCK = frozenset("`~<>#-*_+=|0123456789")
+MOST_HELD = 10_000  # lines of one paragraph; a longer one is read in pieces, which bounds the memory
 
 
 class Line(NamedTuple):
@@ -140,7 +141,7 @@ class Scanner:
             line = self._read(rest, start, start + len(lead), end, number, indent)
             if self.html_end and self.html_end.search(rest):
                 self.html_end = None
-            if held and line.kind != "WRAPPED":
+            if held and (line.kind != "WRAPPED" or len(held) == MOST_HELD):
                 yield from held
                 held.clear()
             if self.paragraph == "open" and not self.items and line.kind in ("TEXT", "WRAPPED"):

@@ -3,28 +3,39 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
+from sys import intern
 
 from planctl.model.dialect import Dialect, is_named
 from planctl.model.document import Diagnostic
-from planctl.model.errors import MAX_NESTING, too_deep
+from planctl.model.errors import MAX_NESTING, task_limit, too_deep, too_many_tasks
 from planctl.model.node import child
 from planctl.model.stamps import read_stamp
 from planctl.model.status import Status
-from planctl.model.text import BLANK, heading_key
+from planctl.model.text import BLANK, count_line_ends, heading_key
 from planctl.model.vocabulary import TASK_WORD
 from planctl.parsers.field_lines import field_runs
-from planctl.parsers.lexer import Line, Scanner
+from planctl.parsers.lexer import MOST_HELD, Line, Scanner
 from planctl.parsers.plan_rules import rules_of
-from planctl.parsers.tokens import Tokens
+from planctl.parsers.tokens import PLAIN, Tokens
 from planctl.parsers.tree import Leaf
 
 # Enough of a label to place its task in the tree, without a parse of each.
 _NUMBER = r"[\s*~\\]*(?:(?i:task)\s)?(\d+(?:\\?\.\d+)*)(?=[a-z]?[\s*~\\.:])"
+_CHECKBOX_LINE = r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)]) \[[ xX]\]"
+
+
+def _check_checkbox_lines(text: str, limit: int) -> None:
+    """Refuses the usual plan that is too large at once, where the lexer would take seconds to reach the limit."""
+    if len(text) > limit and (over := next(islice(re.finditer(_CHECKBOX_LINE, text), limit, None), None)):
+        raise too_many_tasks(limit, 1 + count_line_ends(text, 0, over.end()))
 
 
 class PlanTokens(Tokens):
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text)
+        self._blocks, self._limit = 0, task_limit(text)
+        _check_checkbox_lines(text, self._limit)
         self._dialect = dialect
         self._rules = rules_of(dialect)
         self._items: list[int] = []  # the indentation of each open task or log entry
@@ -37,7 +48,7 @@ class PlanTokens(Tokens):
         self._log_level = 0
         self._in_log = False
         self._above_first_h2 = True
-        self._paragraph: list[Line] = []  # a task's first one, or one that may hold fields
+        self._paragraph: list[Line] = []  # the ends of a task's first one, or one that may hold fields
         self._scanner = Scanner(text, dialect)
         for line in self._scanner.lines():
             self._take(line)
@@ -50,10 +61,14 @@ class PlanTokens(Tokens):
         if self._dialect.phase_statuses and self._is_phase_status(line):
             self._end_paragraph()
             self._close_items(0)
+            self._count_block(line)
             self.emit("PHASE_STATUS", line.start, line.end, line.number, self._rules.own("phase_status"))
             return
         if self._paragraph:
-            if kind == "WRAPPED":
+            if kind == "WRAPPED" and self._paragraph[0].kind == "CHECKBOX":
+                self._paragraph[1:] = (line,)
+                return
+            if kind == "WRAPPED" and len(self._paragraph) < MOST_HELD:
                 self._paragraph.append(line)
                 return
             self._end_paragraph()
@@ -72,6 +87,7 @@ class PlanTokens(Tokens):
         elif kind == "HEADING":
             self._heading(line)
         elif kind == "ITEM" and self._in_log and not self._items:
+            self._count_block(line)
             self._items.append(line.indent)
             self._escaped_depth = 0
             self.emit("BULLET", line.start, line.inner[0], line.number)
@@ -79,11 +95,18 @@ class PlanTokens(Tokens):
         elif self._above_first_h2 and not self._items and kind in ("TEXT", "WRAPPED"):
             self._paragraph.append(line)
         else:
+            if kind not in PLAIN:
+                self._count_block(line)
             self.prose(line)
             if kind == "ITEM" and line.end - line.inner[0] <= 2:
                 self._note_checkbox_below(line)
             if kind[0] == "U" and (hidden := self._rules.count_checkboxes(self.text[line.start : line.end])):
                 self.note_unclosed(line, hidden, "checkbox line")
+
+    def _count_block(self, line: Line) -> None:
+        self._blocks += 1
+        if self._blocks > self._limit:
+            raise too_many_tasks(self._limit, line.number)
 
     def _is_phase_status(self, line: Line) -> bool:
         """Straight under a task too, where Markdown would have it run on; but not as a task's detail."""
@@ -109,6 +132,7 @@ class PlanTokens(Tokens):
         elif lines:
             for is_field, run in field_runs(self.text, lines, self._rules):
                 if is_field:
+                    self._count_block(run[0])
                     self.emit("FIELD", run[0].start, run[-1].end, run[0].number, self._rules.field)
                 else:
                     self.plain(run[0].start, run[-1].end, run[0].number)
@@ -138,12 +162,15 @@ class PlanTokens(Tokens):
     def _is_criterion(self, line: Line, paragraph_end: int) -> bool:
         if self._dialect.task_scope and not self._scope_level:
             return True
+        if not self._criteria_level and not self._dialect.needs_number:
+            return False
         text = self.text[line.inner[1] : paragraph_end]
         if self._dialect.needs_number and not re.match(r" \d+\.[\d ]", text):
             return not child(self._rules.as_task_text(text), "label")
         return bool(self._criteria_level and not self._phase_level and not self._has_task_id(text))
 
     def _task(self, line: Line, paragraph_end: int) -> None:
+        self._count_block(line)
         start, end = line.inner
         if self.text[start] != "\\":
             self._escaped_depth = min(self._escaped_depth, len(self._items))
@@ -152,10 +179,12 @@ class PlanTokens(Tokens):
         elif self._is_criterion(line, paragraph_end):
             self.emit("_CRITERION", start, start, line.number)
         text, number = self.text, line.number
-        self.emit("BULLET", line.start, start, number)
+        if self._run or self._gap:
+            self.flush()
         self.leaves += (
-            Leaf("CHECKBOX", text[start:end], start, number, self._rules.checkbox),
-            Leaf("TASK_TEXT", text[end:paragraph_end], end, number, self._rules.task_text),
+            Leaf("BULLET", intern(text[line.start : start]), line.start, number, None, start),
+            Leaf("CHECKBOX", intern(text[start:end]), start, number, self._rules.checkbox, end),
+            Leaf("TASK_TEXT", text[end:paragraph_end], end, number, self._rules.task_text, paragraph_end),
         )
         self._items.append(line.indent)
         if self._dialect.is_outline:
@@ -164,6 +193,7 @@ class PlanTokens(Tokens):
             raise too_deep(line.number)
 
     def _heading(self, line: Line) -> None:
+        self._count_block(line)
         self.open_section(line, self._rules.heading_text)
         title = self.leaves[-2]
         key = heading_key(title.text)

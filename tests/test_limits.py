@@ -6,9 +6,15 @@ import resource
 import pytest
 from support import numbered_plan, process
 
+import planctl
+from planctl.model import errors
+from planctl.parsers.lexer import MOST_HELD
+
 ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 10))
 INPUTS = {
     "40 MiB": (lambda: "- [ ] a\n" * (5 << 20), "count", "32 MiB"),
+    "too many tasks": (lambda: "- [ ] a\n" * 470_000, "done line:1", "limit of 250,000 tasks"),
+    "too many for its size": (lambda: f"- [ ] é{'a' * 120}\n" * 130_000, "count", "limit of 125,000 tasks"),
     "binary": (lambda: "\x7fELF\0\0", "count", "binary"),
     "deep tasks": (lambda: "".join(f"{'  ' * n}- [ ] a\n" for n in range(2000)), "count", "100 levels"),
     "deep list": (lambda: "- " * 2000 + "a", "count", "100 levels"),
@@ -47,3 +53,39 @@ def test_hostile_input(plan, name):
 def test_a_long_cycle_is_one_finding(plan):
     plan.write_text(numbered_plan(5000, lambda n: f" [depends:1.{n % 5000 + 1}]"))
     assert [found["code"] for found in json.loads(capped("lint", "--json").stdout)] == ["dependency-cycle"]
+
+
+BLOCKS = {
+    "tasks": "- [ ] a\n  - b\n\n",
+    "near misses": "- [] a\r",
+    "headings": "## a\n",
+    "log entries": "- 2026-03-01: a\n",
+    "quoted lines": "> a\n",
+    "fences": "```\na\n```\n",
+    "comments": "<!-- a -->\n",
+}
+
+
+@pytest.mark.parametrize("kind", BLOCKS)
+def test_each_block_counts_towards_the_limit_on_tasks(kind, monkeypatch):
+    monkeypatch.setattr(errors, "MAX_TASKS", 10)
+    text = "## Progress Log\n" + BLOCKS[kind] * 9
+    assert planctl.parse(text).text == text
+    with pytest.raises(planctl.PlanError) as refusal:
+        planctl.parse(text + BLOCKS[kind])
+    assert (refusal.value.code, refusal.value.line) == ("too_large", len(text.splitlines()) + 1)
+
+
+def test_an_edit_that_would_pass_the_limit_writes_nothing(cli, plan, monkeypatch):
+    monkeypatch.setattr(errors, "MAX_TASKS", 3)
+    plan.write_text(text := "## Phase 1\n\n- [ ] 1.1 a\n- [ ] 1.2 b\n")
+    assert cli("add c --json", code=2).json["error"] == "too_large"
+    assert plan.read_text() == text
+    cli("done 1.1")
+
+
+@pytest.mark.parametrize("opening", ["", "## Notes\n", "- [ ] "])
+def test_a_paragraph_of_very_many_lines_is_read_whole(opening):
+    text = opening + "word\n" * (2 * MOST_HELD + 5) + "- [x] last\n"
+    plan = planctl.parse(text)
+    assert plan.root.text == text and (plan.tasks[-1].title, plan.tasks[-1].line) == ("last", text.count("\n"))

@@ -8,6 +8,8 @@ from pathlib import Path
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
+MAX_TASKS = 250_000  # with a plan's other blocks: as many as an edit can hold twice over in 1 GiB
+LONG_TEXT = 16_000_000
 MAX_YAML_CHARS = 256 * 1024
 
 
@@ -53,3 +55,13 @@ def too_deep(line: int | None) -> PlanError:
 
 def too_large(path: Path | None) -> PlanError:
     return PlanError("too_large", f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB a file", path)
+
+
+def task_limit(text: str) -> int:
+    """Python may hold text that is not ASCII in four bytes a character, which leaves less room for tasks."""
+    return MAX_TASKS if len(text) <= LONG_TEXT or text.isascii() else MAX_TASKS // 2
+
+
+def too_many_tasks(limit: int, line: int) -> PlanError:
+    message = f"more than the limit of {limit:,} tasks, log entries, headings and other blocks; split the plan"
+    return PlanError("too_large", message, line=line)
