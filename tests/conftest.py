@@ -61,9 +61,8 @@ def cli(project, capsysbinary, monkeypatch):
 @pytest.fixture
 def golden(file_regression, tmp_path_factory):
     def check(name, text):
-        obtained = (
-            tmp_path_factory.mktemp("obtained") / (GOLDEN / name).name
-        )  # some versions would put it in the project
+        # Some versions would put this in the project.
+        obtained = tmp_path_factory.mktemp("obtained") / (GOLDEN / name).name
         file_regression.check(text, fullpath=GOLDEN / name, obtained_filename=obtained, encoding="utf-8", newline="\n")
 
     return check
