@@ -35,3 +35,21 @@ def work(entries):
         f"\n### [LOG-{n:03}] - [EXEC] - Step {n} - Task: SHOP-{n % 7}\n**Timestamp:** 2026-03-01 09:00\n\n{body}---\n"
         for n in range(1, entries + 1)
     )
+
+
+def at_the_limits():
+    """Plans just under the limit on tasks, on size, or both. The first task of each is 0.1, and open."""
+    head = "# Limits\n\n**Updated**: 2026-03-01 09:00\n\n## Phase 0\n\n- [ ] Task 0.1: Start\n"
+    log, entry = "\n## Progress Log\n\n", "- 2026-03-01 09:00: Completed Task 1.{n} - "
+    shapes = {
+        "short tasks": ("- [ ] a\n", 249_990),
+        "tasks with a detail": (f"- [ ] Task 1.{{n}}: {'Order ' * 8}[depends:0.1]\n  - {'Check ' * 7}\n\n", 249_990),
+        "100 tasks, many details": ("- [ ] Task 1.{n}: Order\n" + "  - Check the price list\n" * 13_000, 100),
+        "a long log": (f"{entry}{'Order ' * 13}\n", 249_990),
+        "many headings": ("\n## Phase {n}: Batch\n", 249_990),
+        "short tasks with emoji": ("- [ ] 1.{n} 🎉 Order\n  - 🎉 Check it\n\n", 249_990),
+        "long tasks with emoji": (f"- [ ] 1.{{n}} 🎉 {'Order ' * 20}[depends:0.1]\n  - 🎉 {'Check ' * 27}\n\n", 99_990),
+    }
+    for name, (block, count) in shapes.items():
+        blocks = "".join(block.format(n=n) for n in range(1, count + 1))
+        yield name, head + (log + blocks if name == "a long log" else f"{blocks}{log}{entry.format(n=0)}Plan\n")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import contention
 import inputs
+import limits
 import mistletoe
 import repositories
 import scaling
@@ -110,6 +111,7 @@ def main():
         # Memory goes first: a child's peak starts from that of the process that forked it.
         groups = {
             "memory": lambda: peak_memory(Path(folder)),
+            "limits": lambda: limits.within_a_gibibyte(Path(folder, "limits")),
             "processes": lambda: processes(plan, Path(folder)),
             "parsing": lambda: parsing(plan, work),
             "scaling": lambda: scaling.every_command(Path(folder, "scaling"), args.command),

@@ -34,7 +34,7 @@ COMMANDS = [
     *("phase add New", "phase rename N New", "phase move N --before 1", "phase remove 1"),
     *("section set Notes Text --create", "section append Notes Text --create", "meta set Owner me", "meta sync"),
     *("apply steps.json", "merge base.md .devloop/plan.md theirs.md"),
-    *("claim --owner me", "claim --owner me; release --owner me", "fresh", "fresh; resume"),
+    *("claim --owner me", "claim N.1 --owner me; release N.1 --owner me", "fresh", "fresh; resume"),
     *("archive", "archive; archive restore", "archive; next", "archive --force", "archive --force; archive restore"),
 ]
 

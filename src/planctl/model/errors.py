@@ -9,7 +9,7 @@ from pathlib import Path
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
 MAX_TASKS = 250_000  # with a plan's other blocks: as many as an edit can hold twice over in 1 GiB
-LONG_TEXT = 16_000_000
+LONG_TEXT, MAX_TASKS_IN_LONG_TEXT = 10_000_000, 100_000
 MAX_YAML_CHARS = 256 * 1024
 
 
@@ -59,7 +59,7 @@ def too_large(path: Path | None) -> PlanError:
 
 def task_limit(text: str) -> int:
     """Python may hold text that is not ASCII in four bytes a character, which leaves less room for tasks."""
-    return MAX_TASKS if len(text) <= LONG_TEXT or text.isascii() else MAX_TASKS // 2
+    return MAX_TASKS if len(text) <= LONG_TEXT or text.isascii() else MAX_TASKS_IN_LONG_TEXT
 
 
 def too_many_tasks(limit: int, line: int) -> PlanError:
