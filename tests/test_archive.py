@@ -219,3 +219,13 @@ def test_phases_archived_in_turn_within_a_second_come_back_together(cli, plan, o
         cli("archive --phase", phase)
     cli("archive restore")
     assert without_log(plan) == text.splitlines()
+
+
+def test_an_interrupted_archive_keeps_each_of_the_phases_that_read_alike(cli, plan):
+    text = finished_phases(PHASES["namesakes"], 3)
+    for now in ("2026-03-04T10:00", "2026-03-04T10:05"):
+        plan.write_text(text)
+        cli("archive --now", now)
+    assert len(list(plan.with_name("archive").iterdir())) == 3
+    cli("archive restore")
+    assert without_log(plan) == text.splitlines()

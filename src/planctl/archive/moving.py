@@ -7,6 +7,7 @@ command run again finds the copy, keeps it if it is still true or else replaces 
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Unpack
@@ -136,15 +137,17 @@ def _named_phase(plan: Plan, selector: str | int, force: bool) -> Section:
 def _archive_phases(
     session: Session, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy]
 ) -> Moved:
-    plan, by_text = editor.plan, {old.text: old.path for old in copies}
+    plan = editor.plan
     session.check(doubts := _doubts(plan, [section.node for section in chosen]))
     staying = left_behind(plan, chosen)
     going = [span for section, kept in zip(chosen, staying, strict=True) for span in without(section.node.span, kept)]
     apply_change(editor, style.delete_lines(plan.text, going), removing(plan.text, going))
-    paths: list[Path] = []
-    for section, kept in zip(chosen, staying, strict=True):
+    texts = [layout.moved_text(plan, section, kept) for section, kept in zip(chosen, staying, strict=True)]
+    uses = Counter(texts)  # one copy cannot stand for two phases that read alike
+    by_text, paths = {old.text: old.path for old in copies if uses[old.text] == 1}, list[Path]()
+    for section, kept, text in zip(chosen, staying, texts, strict=True):
         stem = f"{slug(plan.name or '').lower() or 'plan'}_phase_{phase_number(section) or slug(section.title).lower()}"
-        path = by_text.get(layout.moved_text(plan, section, kept)) or _write_new(
+        path = by_text.get(text) or _write_new(
             session,
             file,
             f"{stem}_{session.now:%Y%m%d_%H%M%S}",
