@@ -14,6 +14,7 @@ import time
 import tracemalloc
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from statistics import median
 
 import inputs
 from timing import row
@@ -82,16 +83,17 @@ def peak_allocated(line):
 
 
 def every_command(folder: Path, words=None):
-    def least(measure, line, rounds):
+    def typical(measure, line, rounds):
+        """The median: on a busy machine, the best time favours the shorter run."""
         found = {10_000: [], 1000: []}
         for tasks in [*found] * rounds:
             measured = prepare(folder, tasks, line)
             with chdir(folder):
                 found[tasks].append(measure(measured))
-        return map(min, found.values())
+        return map(median, found.values())
 
     for line in (line for line in COMMANDS if (words or "") in line):
-        large, small = least(processor_time, line, ROUNDS)
+        large, small = typical(processor_time, line, ROUNDS)
         row(f"{line}, time", "1,000 tasks", large / small, LIMIT, f"{large * 1000:.0f} ms / {small * 1000:.1f} ms")
-        large, small = least(peak_allocated, line, 1)
+        large, small = typical(peak_allocated, line, 1)
         row(f"{line}, memory", "1,000 tasks", large / small, LIMIT, f"{large / 1e6:.1f} MB / {small / 1e6:.1f} MB")
