@@ -79,6 +79,7 @@ def test_our_named_tuples_are_as_typings():
             "planctl.editors planctl.writers planctl.model.claims planctl.model.readiness planctl.model.select",
         ),
         (["done", "2.2"], "planctl.model.work planctl.writers.sections planctl.writers.task_list"),
+        (["done", "2.2"], "planctl.editors.claiming planctl.model.choosing planctl.model.cycles"),
     ],
 )
 def test_a_quick_command_leaves_out_what_it_does_not_run(plan, arguments, unused):

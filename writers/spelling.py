@@ -14,7 +14,6 @@ from planctl.model.status import Status
 from planctl.model.task import Task, surroundings
 from planctl.model.text import words
 from planctl.model.wording import flags_in
-from planctl.parsers.dependencies import remarks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers.places import NewTask
 
@@ -71,6 +70,8 @@ def with_flags(dialect: Dialect, title: str, tags: Tags) -> tuple[str, dict[str,
 
 def keeping_marks(dialect: Dialect, old: str, new: str) -> str:
     """A new title keeps the old one's flags and dependencies, as it does its tags."""
+    from planctl.parsers.dependencies import remarks
+
     for key, mark in _marks(dialect, old).items():
         new = new if key in _marks(dialect, new) else _with_mark(dialect, new, key, mark.text)
     if dialect.depends_remark and not any(remarks(new, rules_of(dialect))):

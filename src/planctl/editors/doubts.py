@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from planctl.model.claims import owner_of
-from planctl.model.cycles import cycles, describe_cycle
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.own_tool import unseen_by_its_tool
@@ -59,6 +58,8 @@ def new_faults(before: Plan, after: Plan) -> Iterator[Diagnostic]:
 
 def _faults(plan: Plan) -> Iterator[tuple[Diagnostic, object, tuple[str | None, ...]]]:
     """Each with what it is about, and the names of its task or phase."""
+    from planctl.model.cycles import cycles, describe_cycle
+
     for phase in plan.phases:
         for name in missing_dependencies(plan, phase.section):
             yield _missing(phase.title, name, phase.section.line), name, (phase.number, phase.title)

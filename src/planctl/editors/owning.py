@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from planctl.editors.claiming import Claimant, claim_elsewhere, held_error
 from planctl.editors.marking import MarkingEditor
-from planctl.model.choosing import choose
 from planctl.model.claims import owner_of
 from planctl.model.plan import dialect_of
 from planctl.model.status import Status
@@ -40,6 +38,9 @@ class OwningEditor(MarkingEditor):
         Another owner's task is taken only with `force`, or if their claim is at least `steal_after` old.
         With `resume`, the task that this owner is already working on is returned, if there is one.
         """
+        from planctl.editors.claiming import Claimant
+        from planctl.model.choosing import choose
+
         plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
         self._siblings.reserve(plan, for_tasks=True)
         claimant = Claimant(plan, owner, force, None if steal_after is None else _before(now, steal_after))
@@ -70,6 +71,8 @@ class OwningEditor(MarkingEditor):
 
     def release(self, task: str | Task, *, owner: str | None = None, force: bool = False) -> Task:
         """Give a task back: drop its claim, and reopen it if it is in progress. `owner` must be its holder."""
+        from planctl.editors.claiming import claim_elsewhere, held_error
+
         found = self.task(task)
         taken = claim_elsewhere(self.plan, found)
         if owner is not None and not force and (taken.owner if taken else owner_of(found)) not in (None, owner):
