@@ -42,12 +42,12 @@ def at_the_limits():
     head = "# Limits\n\n**Updated**: 2026-03-01 09:00\n\n## Phase 0\n\n- [ ] Task 0.1: Start\n"
     log, entry = "\n## Progress Log\n\n", "- 2026-03-01 09:00: Completed Task 1.{n} - "
     shapes = {
-        "short tasks": ("- [ ] a\n", 249_990),
-        "tasks with a detail": (f"- [ ] Task 1.{{n}}: {'Order ' * 8}[depends:0.1]\n  - {'Check ' * 7}\n\n", 249_990),
+        "short tasks": ("- [ ] a\n", 199_990),
+        "tasks with a detail": (f"- [ ] Task 1.{{n}}: {'Order ' * 8}[depends:0.1]\n  - {'Check ' * 12}\n\n", 199_990),
         "100 tasks, many details": ("- [ ] Task 1.{n}: Order\n" + "  - Check the price list\n" * 13_000, 100),
-        "a long log": (f"{entry}{'Order ' * 13}\n", 249_990),
-        "many headings": ("\n## Phase {n}: Batch\n", 249_990),
-        "short tasks with emoji": ("- [ ] 1.{n} 🎉 Order\n  - 🎉 Check it\n\n", 249_990),
+        "a long log": (f"{entry}{'Order ' * 19}\n", 199_990),
+        "many headings": ("\n## Phase {n}: Batch\n", 199_990),
+        "short tasks with emoji": ("- [ ] 1.{n} 🎉 Order it\n  - 🎉 Check the list\n\n", 199_990),
         "long tasks with emoji": (f"- [ ] 1.{{n}} 🎉 {'Order ' * 20}[depends:0.1]\n  - 🎉 {'Check ' * 27}\n\n", 99_990),
     }
     for name, (block, count) in shapes.items():

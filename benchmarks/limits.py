@@ -3,7 +3,6 @@
 import os
 import resource
 import subprocess
-import time
 from concurrent.futures import ProcessPoolExecutor
 
 import inputs
@@ -20,8 +19,7 @@ def write_plans(folder):
 
 
 def capped(path, line):
-    """The exit code, the seconds taken, and the peak resident size in MiB."""
-    start = time.perf_counter()
+    """The exit code, the processor's seconds, and the peak resident size in MiB."""
     child = subprocess.Popen(
         [PLANCTL, *line.split(), "-f", path],
         stdout=subprocess.DEVNULL,
@@ -29,7 +27,7 @@ def capped(path, line):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (GIB, GIB)),
     )
     _, status, usage = os.wait4(child.pid, 0)
-    return os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss >> 10
+    return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
 
 
 def within_a_gibibyte(folder):
