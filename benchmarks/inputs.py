@@ -47,8 +47,8 @@ def at_the_limits():
         "100 tasks, many details": ("- [ ] Task 1.{n}: Order\n" + "  - Check the price list\n" * 13_000, 100),
         "a long log": (f"{entry}{'Order ' * 19}\n", 199_990),
         "many headings": ("\n## Phase {n}: Batch\n", 199_990),
-        "short tasks with emoji": ("- [ ] 1.{n} 🎉 Order it\n  - 🎉 Check the list\n\n", 199_990),
-        "long tasks with emoji": (f"- [ ] 1.{{n}} 🎉 {'Order ' * 20}[depends:0.1]\n  - 🎉 {'Check ' * 27}\n\n", 99_990),
+        "short tasks with emoji": ("- [ ] 1.{n} 🎉 Order it [depends:0.1]\n  - 🎉 Check it\n\n", 199_990),
+        "long tasks with emoji": (f"- [ ] 1.{{n}} 🎉 {'Order ' * 60}[depends:0.1]\n  - 🎉 {'Check ' * 42}\n\n", 49_990),
     }
     for name, (block, count) in shapes.items():
         blocks = "".join(block.format(n=n) for n in range(1, count + 1))

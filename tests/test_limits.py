@@ -14,7 +14,7 @@ ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}
 INPUTS = {
     "40 MiB": (lambda: "- [ ] a\n" * (5 << 20), "count", "32 MiB"),
     "too many tasks": (lambda: "- [ ] a\n" * 470_000, "done line:1", "limit of 200,000 tasks"),
-    "too many for its size": (lambda: f"- [ ] é{'a' * 120}\n" * 110_000, "count", "limit of 100,000 tasks"),
+    "too many for its size": (lambda: f"- [ ] é{'a' * 120}\n" * 110_000, "count", "limit of 50,000 tasks"),
     "binary": (lambda: "\x7fELF\0\0", "count", "binary"),
     "deep tasks": (lambda: "".join(f"{'  ' * n}- [ ] a\n" for n in range(2000)), "count", "100 levels"),
     "deep list": (lambda: "- " * 2000 + "a", "count", "100 levels"),

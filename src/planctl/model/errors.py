@@ -9,7 +9,7 @@ from pathlib import Path
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
 MAX_TASKS = 200_000  # with a plan's other blocks: as many as an edit can hold twice over in 1 GiB
-LONG_TEXT, MAX_TASKS_IN_LONG_TEXT = 10_000_000, 100_000
+LONG_TEXT, MAX_TASKS_IN_LONG_TEXT = 12_000_000, 50_000
 MAX_YAML_CHARS = 256 * 1024
 
 
