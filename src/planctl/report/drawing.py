@@ -52,7 +52,7 @@ def _drawing(cards: Sequence[Sequence[GraphNode]], arrows: Sequence[Arrow], shee
     drawn = [_part(layers, cards, arrows, _room(layers, sheet, len(parts))) for layers in parts]
     whole = shelve([size for size, _ in drawn], sheet.width)
     width, height = (round(length + 2 * _MARGIN) for length in (whole.width, whole.height))
-    groups = (f'<g transform="translate({size.x:.0f} {size.y:.0f})">\n{svg}\n</g>\n' for size, svg in drawn)
+    groups = (f'<g transform="translate({size.x:z.0f} {size.y:z.0f})">\n{svg}\n</g>\n' for size, svg in drawn)
     return (
         f'<svg class="{sheet.name}" viewBox="-{_MARGIN} -{_MARGIN} {width} {height}" role="group"'
         f' aria-label="Dependency graph" style="max-width:{width}px;min-width:{width * 3 // 4}px">\n'
@@ -100,19 +100,19 @@ def _arrow(arrow: Arrow, route: Sequence[Box]) -> str:
     first, last, aside = route[0], route[-1], 14 * arrow.backward
     start = (_port(first, first.below, route[1]) + aside, first.y + first.height)
     end = (_port(last, last.above, route[-2]) + aside, last.y)
-    path = f"M{start[0]:.0f} {start[1] + 6 * arrow.backward:.0f}"
+    path = f"M{start[0]:z.0f} {start[1] + 6 * arrow.backward:z.0f}"
     for upper, lower in pairwise(route):
         left = start[0] if upper is first else upper.x
         right, bottom = (end[0], end[1] - 6 * (not arrow.backward)) if lower is last else (lower.x, lower.y)
         middle = (upper.floor + bottom) / 2
-        path += f"V{upper.floor:.0f}C{left:.0f} {middle:.0f} {right:.0f} {middle:.0f} {right:.0f} {bottom:.0f}"
-    head = f"M{start[0]:.0f} {start[1]:.0f}l4 7h-8z" if arrow.backward else f"M{end[0]:.0f} {end[1]:.0f}l4 -7h-8z"
+        path += f"V{upper.floor:z.0f}C{left:z.0f} {middle:z.0f} {right:z.0f} {middle:z.0f} {right:z.0f} {bottom:z.0f}"
+    head = f"M{start[0]:z.0f} {start[1]:z.0f}l4 7h-8z" if arrow.backward else f"M{end[0]:z.0f} {end[1]:z.0f}l4 -7h-8z"
     return _edge(" critical" * arrow.critical + " cycle" * arrow.cyclic, path, head)
 
 
 def _loop(box: Box) -> str:
     x = box.x + box.width / 2 - 40
-    return _edge(" cycle", f"M{x:.0f} {box.y:.0f}c0 -13 22 -13 22 -6", f"M{x + 22:.0f} {box.y:.0f}l4 -7h-8z")
+    return _edge(" cycle", f"M{x:z.0f} {box.y:z.0f}c0 -13 22 -13 22 -6", f"M{x + 22:z.0f} {box.y:z.0f}l4 -7h-8z")
 
 
 def _edge(classes: str, path: str, head: str) -> str:
@@ -137,11 +137,11 @@ def _node(node: GraphNode, x: float, y: float, width: float) -> str:
     shapes = [
         f"<title>{escape(tip)}</title>",
         f'<rect {_area(x + _PADDING, y, width - 2 * _PADDING, _ROW)} rx="{4 if node.task else 12}"/>',
-        f'<circle cx="{x + 16:.0f}" cy="{y + _ROW / 2:.0f}" r="4"/>',
-        f'<text x="{x + 26:.0f}" y="{y + 16:.0f}">',
+        f'<circle cx="{x + 16:z.0f}" cy="{y + _ROW / 2:z.0f}" r="4"/>',
+        f'<text x="{x + 26:z.0f}" y="{y + 16:z.0f}">',
         f'<tspan class="ref">{escape(ref)}</tspan>' if node.task else escape(ref),
         f" {escape(title)}</text>",
-        f'<text class="remark" x="{x + width - 10:.0f}" y="{y + 16:.0f}">{escape(remark)}</text>' * bool(remark),
+        f'<text class="remark" x="{x + width - 10:z.0f}" y="{y + 16:z.0f}">{escape(remark)}</text>' * bool(remark),
     ]
     tag, link = ("a", f' href="#line-{node.line}"') if node.task else ("g", "")
     return f'<{tag}{link} class="node is-{state_of(node)}{" critical" * node.critical}">{"".join(shapes)}</{tag}>'
@@ -152,7 +152,7 @@ def _remark(node: GraphNode) -> str:
 
 
 def _area(x: float, y: float, width: float, height: float) -> str:
-    return f'x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{height:.0f}"'
+    return f'x="{x:z.0f}" y="{y:z.0f}" width="{width:z.0f}" height="{height:z.0f}"'
 
 
 def _advance(char: str) -> float:
