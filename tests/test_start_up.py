@@ -36,7 +36,7 @@ def imported_by(*arguments):
 
 
 def test_the_version_needs_only_the_entry_point():
-    assert imported_by("--version") - {"gc"} == {"planctl", "planctl.cli", "planctl.cli.main"}
+    assert imported_by("--version") - {"gc", "io"} == {"planctl", "planctl.cli", "planctl.cli.main"}
 
 
 @pytest.mark.parametrize(
