@@ -153,6 +153,32 @@ def test_a_wait_that_belongs_to_the_place_is_reported():
 
 
 @pytest.mark.parametrize(
+    ("text", "dialect", "task", "where", "expected"),
+    [
+        (
+            "## Phase 1\n- [ ] 1.1 Dig\n## Phase 2 [depends:1.1]\n- [ ] 2.1 Sow\n- [ ] 2.2 Reap\n",
+            None,
+            "2.1",
+            {"before": "1.1"},
+            ["1.1 no longer waits on 1.2, as its old place did"],
+        ),
+        (
+            "- [ ] 1. Dig\n- [ ] 2. Sow [depends:1]\n  - [ ] 2.1 Rye\n  - [ ] 2.2 Oats\n",
+            "kiro",
+            "2.1",
+            {"before": "1"},
+            ["1 no longer waits on 2, as its old place did"],
+        ),
+        ("- [ ] 1. Dig\n  - [ ] 1.1 Bed\n- [ ] 2. Sow [depends:1.1]\n", "kiro", "1.1", {"before": "1"}, []),
+    ],
+)
+def test_a_lost_wait_is_reported_by_the_ids_after_renumbering(text, dialect, task, where, expected):
+    editor = PlanEditor(text, dialect=dialect)
+    editor.move(task, **where, renumber=True)
+    assert [warning.message for warning in editor.warnings if warning.code == "wait-lost"] == expected
+
+
+@pytest.mark.parametrize(
     ("dialect", "before", "wanted"),
     [
         (None, "1.2: a|1.2a: b|1.5: c [depends:1.2-1.2a]", "1.1: a|1.2: b|1.3: c [depends:1.1-1.2]"),

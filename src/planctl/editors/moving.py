@@ -11,6 +11,7 @@ from planctl.editors.placing import Where, place_named
 from planctl.model.errors import PlanError
 from planctl.model.node import Span
 from planctl.model.plan import Plan, dialect_of, readiness, roster
+from planctl.model.readiness import Readiness
 from planctl.model.references import phase_named
 from planctl.model.section import Section
 from planctl.model.task import Task, ancestry, phase_section
@@ -57,9 +58,9 @@ def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renu
         for task, first in counts:
             _recount(editor, task, first)
         moved = {task: editor.task(task) for task in _own_tasks(plan)}
-        _warn_of_lost_waits(editor, plan, moved, ids)
         former = {moved[task]: task.id or "" for task in ids}
         renamed = renumbering.renumber(editor, _touched(plan, moved, tasks), former=former) if renumber else {}
+        _warn_of_lost_waits(editor, plan, {task: editor.task(task) for task in moved} if renumber else moved)
         editor._is_restructured = True
         return Rearranged(tuple(map(editor.task, named)), renamed)
 
@@ -196,17 +197,31 @@ def _touched(plan: Plan, moved: Mapping[Task, Task], tasks: Sequence[Task]) -> s
     return scope
 
 
-def _warn_of_lost_waits(editor: PlanEditor, plan: Plan, moved: Mapping[Task, Task], ids: Mapping[Task, str]) -> None:
+def _warn_of_lost_waits(editor: PlanEditor, plan: Plan, moved: Mapping[Task, Task]) -> None:
     """What a task has from its parent or phase, or owes to `phase:N`, belongs to the place."""
     before, after = readiness(plan), readiness(editor.plan)
     awaited: dict[str, Task] = {}
     for old, new in moved.items():
-        names = () if old.status.finished or ids else plan.waiting_on(old)
+        names = () if old.status.finished else before.waiting_on(old)
         awaited |= {name: new for name in names if phase_named(name) is not None}
-        if lost := [name for name in names if name not in editor.plan.waiting_on(new) and not after.is_met(name)]:
+        if names and (lost := _lost_waits(names, after.waiting_on(new), before, after, moved)):
             editor._warn("wait-lost", f"{new.ref} no longer waits on {listing(lost)}, as its old place did", new.line)
     for name, waiter in awaited.items():
         still = set(after.targets(name))
         were = [moved[task] for task in before.targets(name) if task in moved]
         if gone := [t.ref for t in were if t not in still and not t.status.finished]:
             editor._warn("wait-lost", f"what waits on {name} no longer waits on {listing(gone)}", waiter.line)
+
+
+def _lost_waits(
+    were: Sequence[str], are: Sequence[str], before: Readiness, after: Readiness, moved: Mapping[Task, Task]
+) -> list[str]:
+    """Tasks are compared, not their ids, which the move may have changed."""
+    still = {task for name in are if phase_named(name) is None for task in after.targets(name)}
+    lost = []
+    for name in were:
+        if phase_named(name) is None and (targets := [moved[t] for t in before.targets(name) if t in moved]):
+            lost += [task.ref for task in targets if task not in still and not task.status.finished]
+        elif name not in are and not after.is_met(name):
+            lost.append(name)
+    return lost
