@@ -45,9 +45,10 @@ _EXAMPLES = ("markdown", "md", "text", "txt")
 def hidden_work(plan: Plan) -> list[Diagnostic]:
     rules = rules_of(dialect_of(plan))
     found = [*_in_callouts(plan, rules), *_in_fences(plan, rules), *_without_boxes(plan, rules), *_empty_phases(plan)]
-    found += _joined_lines(plan)
+    found += _in_colour(plan, rules)
     lines = {problem.line for problem in found}
-    found += (problem for problem in dict.fromkeys(_drawn_boxes(plan)) if problem.line not in lines)
+    guesses = (*_joined_lines(plan), *dict.fromkeys(_drawn_boxes(plan)))
+    found += (problem for problem in guesses if problem.line not in lines)
     return sorted(found, key=lambda problem: problem.line)
 
 
@@ -218,6 +219,17 @@ def _joined_lines(plan: Plan) -> Iterator[Diagnostic]:
             if before.count("`") % 2 == 0 and not before.endswith("\\n"):
                 message = "a checkbox follows a task on its line, so it is not counted; is a line end missing?"
                 yield Diagnostic("joined-lines", message, task.line + count_line_ends(before, 0, len(before)))
+
+
+def _in_colour(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
+    """A line pasted from a terminal may start with a code that nobody sees, and is then no list item."""
+    if "\x1b[" not in plan.text:
+        return
+    quoted = {fence.line + at for fence in _fences(plan.root) for at in range(len(split_lines(fence.text.rstrip())))}
+    for number, line in enumerate(split_lines(plan.text), 1):
+        plain = re.sub(r"\x1b\[[\d;]*[mK]", "", line)
+        if plain != line and number not in quoted and _is_open_box(plain, rules) and not rules.status_on(line):
+            yield Diagnostic("colour-codes", "terminal colour codes hide this checkbox, so it is not counted", number)
 
 
 def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:

@@ -32,6 +32,7 @@ _WARNINGS = {
     "missing-checkbox": "A heading or list item carries on the tasks' list or numbering, but has no checkbox.",
     "open-end": "A fence or comment is never closed. It hides no checkbox yet, but all that follows it.",
     "joined-lines": "An open checkbox runs on from a task's text, as if a line end were missing.",
+    "colour-codes": "A terminal's colour codes stand before or in an open checkbox. Remove them.",
     "empty-phase": "A phase has no task and no subphase, and does not say that it is finished.",
     "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",
     "open-subtask": "A completed task has an unfinished subtask.",
