@@ -14,7 +14,6 @@ import time
 import tracemalloc
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
-from statistics import median
 
 import inputs
 from timing import row
@@ -83,14 +82,15 @@ def peak_allocated(line):
 
 
 def every_command(folder: Path, words=None):
+    def once(measure, line, tasks):
+        measured = prepare(folder, tasks, line)
+        with chdir(folder):
+            return measure(measured)
+
     def typical(measure, line, rounds):
-        """The median: on a busy machine, the best time favours the shorter run."""
-        found = {10_000: [], 1000: []}
-        for tasks in [*found] * rounds:
-            measured = prepare(folder, tasks, line)
-            with chdir(folder):
-                found[tasks].append(measure(measured))
-        return map(median, found.values())
+        """The pair with the median ratio. A shared machine has slow spells, which two runs in a row mostly share."""
+        pairs = [(once(measure, line, 10_000), once(measure, line, 1000)) for _ in range(rounds)]
+        return sorted(pairs, key=lambda pair: pair[0] / pair[1])[rounds // 2]
 
     for line in (line for line in COMMANDS if (words or "") in line):
         large, small = typical(processor_time, line, ROUNDS)
