@@ -14,7 +14,7 @@ demo: $(VENV)/.installed
 		printf '\n$$ planctl %s\n' "$$command"; "$(abspath $(BIN))/planctl" $$command || exit; done
 
 test: $(VENV)/.installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto
 
 golden: $(VENV)/.installed
 	$(BIN)/python -m pytest -q --regen-all
