@@ -50,7 +50,7 @@ def test_console_example(cli, plan):
 
 
 def test_settings_example(cli, project):
-    (project / "planctl.toml").write_text(*blocks("docs/dialects.md", "toml"))
+    (project / "planctl.toml").write_text(*blocks("docs/which-plan.md", "toml"))
     assert cli("init Rye --json").json["path"] == "docs/roadmap.md"
 
 
