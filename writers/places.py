@@ -57,7 +57,7 @@ def place_in(plan: Plan, phase: Phase) -> Place:
     fences = children(phase.section.node, "fence") if dialect_of(plan).empty_phase_is_open else []
     if top and fences and fences[-1].start > top[-1].node.start:
         return Place(section=phase.section)
-    if top and (closing := dialect_of(plan).closing_task) and closing in top[-1].title.lower():
+    if top and (closing := dialect_of(plan).closing_task) and re.search(closing, top[-1].title):
         return place_before(plan, top[-1])
     return Place(top[-1], None, phase.section) if top else Place(section=phase.section)
 

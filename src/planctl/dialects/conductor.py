@@ -7,7 +7,7 @@ DIALECT = BASE._replace(
     paths=("conductor/tracks/*/plan.md", "conductor/archive/*/plan.md"),
     syntax=("conductor",),
     first_label=("", "Task: "),
-    closing_task="user manual verification",
+    closing_task=r"(?i)user manual verification|phase verification\W+(?:and\s+)?checkpoint",
     phases_in_order=True,
     archive_step="/conductor:review offers to, and also updates conductor/tracks.md",
 )
