@@ -1,10 +1,12 @@
 """GSD's roadmap. Its own tool never ticks a box that holds another marker."""
 
+from planctl.dialects._pointers import GSD
 from planctl.dialects.devloop import BASE
 
 DIALECT = BASE._replace(
     name="gsd-roadmap",
-    paths=(".planning/ROADMAP.md",),
+    paths=(".planning/ROADMAP.md", ".planning/workstreams/*/ROADMAP.md"),
+    pointer=GSD,
     ids=(*BASE.ids, r"\d{1,3}[A-Z]?(?:\\?\.\d+)*\\?-\d{2,3}[a-z]?"),
     syntax=("roadmap",),
     rules=("summary_text", "named_phases"),

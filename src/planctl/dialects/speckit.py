@@ -1,7 +1,7 @@
 """GitHub's Spec Kit."""
 
+from planctl.dialects._pointers import SPECKIT
 from planctl.dialects.devloop import BASE
-from planctl.model.dialect import Pointer
 
 DIALECT = BASE._replace(
     name="speckit",
@@ -13,6 +13,6 @@ DIALECT = BASE._replace(
     phases_in_order=True,
     flags={"parallel": "[P]", "story": "[{}]"},
     depends_remark="(depends on {})",
-    pointer=Pointer(".specify/feature.json", "feature_directory", "{}/tasks.md", follows_branch=True),
+    pointer=SPECKIT,
     usual_id=r"T\d{3}",
 )

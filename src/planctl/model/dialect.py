@@ -7,16 +7,8 @@ from typing import Literal
 
 from planctl.model.errors import PlanError
 from planctl.model.frozen import NamedTuple
+from planctl.model.pointer import Pointer
 from planctl.model.status import Status
-
-
-class Pointer(NamedTuple):
-    """A file in which the tool notes its active plan: under `key` if it is JSON, or else as its first line."""
-
-    file: str
-    key: str
-    plan: str  # the plan's path, given that value
-    follows_branch: bool = False  # failing that, the plan's folder is named as the branch is
 
 
 def is_named(key: str, headings: tuple[str, ...]) -> bool:
@@ -52,7 +44,7 @@ class Dialect(NamedTuple):
     optional_headings: tuple[str, ...] = ()
     optional_phases: str = ""  # a pattern for their numbers
     closed_headings: tuple[str, ...] = ()  # no task is added under these
-    closing_task: str = ""  # in the title of a task that stays last in its phase
+    closing_task: str = ""  # a pattern for the title of a task that stays last in its phase
     phases_in_order: bool = False
     empty_phase_is_open: bool = False
     drops_old_phases: bool = False  # one that is below all those in the file has been shipped
@@ -74,6 +66,7 @@ class Dialect(NamedTuple):
     ends_without_open_box: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
     has_workflow: bool = False  # whether the log, the saved state and the archive that we keep are its own
     fixed_numbers: str = ""  # why its tasks and phases cannot be renumbered
+    ids_name_phases: bool = False  # it rejects a task 1.2 that stands in phase 2
     archive_step: str = ""
     homes: tuple[str, ...] = ()  # its own places at the root, besides `paths`; they are often ignored by git
     pointer: Pointer | None = None
