@@ -17,8 +17,9 @@ DEVLOOP = Dialect(
     # A formatter may have escaped a dot or a hyphen.
     ids=(
         r"\d+[a-zA-Z]?(?:\\?\.\d+)+[a-zA-Z]?",
-        r"T\d{3,}[a-z]?",
-        r"S\d+\\?-T\d+[a-z]?",
+        r"T\d+(?:\\?\.\d+)+[a-z]?",
+        r"T\d{3,}[a-zA-Z]?(?:\\?-(?!T\d)[A-Z][A-Z\d]*)?",  # `T002-MIN` is an id, and `T002-T005` a range
+        r"(?:(?!T\d)[A-Z]{1,2}\d+(?:\\?[-.]|/))+T\d+[a-z]?",
         r"TASK(?:\\?-[A-Z]+)*\\?-\d+[a-z]?",
     ),
     first_label=("1.1", "Task {}: "),

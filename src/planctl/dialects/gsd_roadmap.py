@@ -7,7 +7,7 @@ DIALECT = BASE._replace(
     name="gsd-roadmap",
     paths=(".planning/ROADMAP.md", ".planning/workstreams/*/ROADMAP.md"),
     pointer=GSD,
-    ids=(*BASE.ids, r"\d{1,3}[A-Z]?(?:\\?\.\d+)*\\?-\d{2,3}[a-z]?"),
+    ids=(*BASE.ids, r"\d{1,3}[A-Z]?(?:\\?\.\d+)*(?:\\?-\d{2,3}(?:\\?\.\d+)*)?\\?-\d{2,3}[a-z]?"),
     syntax=("roadmap",),
     rules=("summary_text", "named_phases"),
     first_label=("01-01", "{}: "),
@@ -16,5 +16,5 @@ DIALECT = BASE._replace(
     drops_old_phases=True,
     claim_keeps_box=True,
     fixed_numbers="its folders and PLAN files are named by those numbers",
-    archive_step="run /gsd:complete-milestone",
+    archive_step="run /gsd-complete-milestone",
 )

@@ -12,7 +12,7 @@ from planctl.model.details import Detail, read_details
 from planctl.model.dialect import Dialect
 from planctl.model.node import Node, child_text, children
 from planctl.model.phase import Phase, phases_in
-from planctl.model.references import PHASE_PREFIX, expand, items_of, split_letter
+from planctl.model.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
 from planctl.model.section import Section, is_optional_section, is_phase
 from planctl.model.syntax import ItemNode
 from planctl.model.task import Link, Task, ancestry
@@ -177,7 +177,7 @@ class Roster:
 
     def names_in(self, item: str, own: str = "") -> list[str]:
         """A range covers the lettered ids inside it, and `1.2a` and `1.2b` stand for a `1.2` that is not there."""
-        if "-" in self.dialect.first_label[0] and item.count("-") == 1 and not item.startswith(PHASE_PREFIX):
+        if "-" in self.dialect.first_label[0] and item.count("-") == 1 and not self._is_range_of_phases(item):
             return [item]  # `01-03` is one id there
         names = expand(item) or [item]
         if len(names) == 1 or item.startswith(PHASE_PREFIX):
@@ -197,6 +197,12 @@ class Roster:
                 covered.append(name[: len(stem)])
             covered += [*inside, *[name] * bool(letter)]
         return list(dict.fromkeys(covered))
+
+    def _is_range_of_phases(self, item: str) -> bool:
+        """`Phases 1-4` is one, and `Phase 2-01` is not."""
+        number = phase_named(item)
+        known = {*self.by_phase_number, *(own for own, _ in self.phase_boxes.values())}
+        return number is not None and number not in known and not re.match(r"[1-9]\d*-0", item[len(PHASE_PREFIX) :])
 
     @cached_property
     def _lettered(self) -> dict[str, list[tuple[str, str]]]:
