@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from planctl.model.details import Detail
 from planctl.model.fields import Field, all_fields, find_field
 from planctl.model.node import Span, child, children
-from planctl.model.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, tasks_under
+from planctl.model.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, roster, tasks_under
 from planctl.model.section import Section, own_end
 from planctl.model.status import Status
 from planctl.model.summaries import Summary, summaries
 from planctl.model.task import Task, ancestry, details_of
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
+from planctl.model.waves import Wave, WavesBlock
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
 from planctl.writers.facts import section_path
 from planctl.writers.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
@@ -91,6 +92,22 @@ def summary_set(summary: Summary) -> Effect:
         return any(other.stated is summary.truth for other in summaries(new) if other.node.line == summary.node.line)
 
     return rewriting(summary.node, [summary.span], {"document": says_so})
+
+
+def waves_renumbered(block: WavesBlock, becomes: Callable[[str], Sequence[str]]) -> Effect:
+    """Each wave lists what its ids have become."""
+
+    def ids(waves: Iterable[Wave], change: Callable[[str], Sequence[str]]) -> list[list[str]]:
+        lists = (entries for wave in waves for entries in (wave.tasks, wave.depends_on))
+        return [[name for entry in entries for name in change(entry.id)] for entries in lists]
+
+    def holds(new: Plan) -> bool:
+        found = roster(new).waves
+        return found is not None and ids(found.waves, lambda name: [name]) == ids(block.waves, becomes)
+
+    lists = [entries for wave in block.waves for entries in (wave.tasks, wave.depends_on) if entries]
+    spans = [Span(entries[0].span.start, entries[-1].span.end) for entries in lists]
+    return rewriting(block.fence, spans, {"document": holds})
 
 
 def phase_box_added(position: int, number: str) -> Effect:

@@ -11,6 +11,7 @@ DIALECT = BASE._replace(
     rules=("blocked_detail",),
     first_label=("1", "{}. "),
     is_outline=True,
+    has_waves=True,
     has_optional_mark=True,
     flags={"parallel": "(P)"},
     depends_detail="_Depends: {}_",

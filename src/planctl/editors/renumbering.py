@@ -17,7 +17,7 @@ from planctl.model.renumberings import describe_renumbering
 from planctl.model.section import Section, phase_number
 from planctl.model.task import Task
 from planctl.model.text import listing, number_key
-from planctl.writers import arranging_effects, dependencies, labels, positions
+from planctl.writers import arranging_effects, dependencies, labels, plan_effects, positions, waves
 from planctl.writers.effect import Effect, together
 from planctl.writers.mentions import lines_naming
 from planctl.writers.splice import Splice
@@ -86,6 +86,7 @@ class _Renumbering:
         final = ((task, ids.get(task) or task.id or "") for task in plan.tasks if task in ids or task in former)
         self.ids = dict(final)
         self._new_names = self._names()
+        self._given = {name.lower() for task, name in self.ids.items() if name != self.known_as(task)}
 
     def known_as(self, task: Task) -> str:
         return self._former.get(task) or task.id or ""
@@ -131,7 +132,15 @@ class _Renumbering:
                 own += [Splice(labels.number_span(holder), self.numbers[holder])] if holder in self.numbers else []
                 effects.append(arranging_effects.phase_renumbered(plan, holder, number, lists, depends))
             splices += own
+        if block := roster(plan).waves:
+            splices += waves.rewrite(plan.text, block, self._in_a_wave)
+            effects.append(plan_effects.waves_renumbered(block, self._in_a_wave))
         return splices, together(effects)
+
+    def _in_a_wave(self, name: str) -> list[str]:
+        """The id of a removed task leaves its wave when another task gets it."""
+        is_reused = key_of(name) not in self._new_names and name.lower() in self._given
+        return [] if is_reused else self._becomes(name)
 
     def renamed(self) -> dict[str, str]:
         """By old id; or by old position, for an id that several tasks had."""
@@ -155,6 +164,7 @@ class _Renumbering:
                         "id-skipped", f"{name} is awaited here and found nowhere, so it was given to none", holder.line
                     )
         skipped = [listed.value.span for lists in self._lists.values() for listed in lists]
+        skipped += [block.fence.span] if (block := roster(plan).waves) else []
         if lines := lines_naming(plan, self._new_names, skipped):
             where = f"{'line' if len(lines) == 1 else 'lines'} {listing(lines)}"
             warn("old-id", f"the text on {where} names an old id, and was left as written", lines[0])

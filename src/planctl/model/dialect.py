@@ -46,6 +46,8 @@ class Dialect(NamedTuple):
     closed_headings: tuple[str, ...] = ()  # no task is added under these
     closing_task: str = ""  # a pattern for the title of a task that stays last in its phase
     phases_in_order: bool = False
+    phases_by_number: bool = False  # tasks are offered by their phase's number, wherever they stand
+    has_waves: bool = False  # a block of JSON may give the order of its tasks
     empty_phase_is_open: bool = False
     drops_old_phases: bool = False  # one that is below all those in the file has been shipped
     phase_statuses: Mapping[Status, str] = {}  # the words in which a phase says where it stands

@@ -13,10 +13,11 @@ from planctl.model.dialect import Dialect
 from planctl.model.node import Node, child_text, children
 from planctl.model.phase import Phase, phases_in
 from planctl.model.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
-from planctl.model.section import Section, is_optional_section, is_phase
+from planctl.model.section import Section, is_optional_section, is_phase, phase_number
 from planctl.model.syntax import ItemNode
-from planctl.model.task import Link, Task, ancestry
+from planctl.model.task import Link, Task, ancestry, phase_section
 from planctl.model.text import number_key, words
+from planctl.model.waves import WavesBlock, find_waves
 from planctl.model.wording import Wording, read_wording
 
 _FEW = 12
@@ -58,6 +59,10 @@ class Roster:
     @cached_property
     def phases(self) -> tuple[Phase, ...]:
         return phases_in(self.sections, self.tasks)
+
+    @cached_property
+    def waves(self) -> WavesBlock | None:
+        return find_waves([section.node for section in self.sections]) if self.dialect.has_waves else None
 
     @cached_property
     def by_id(self) -> dict[str, list[Task]]:
@@ -144,6 +149,15 @@ class Roster:
         details = read_details(item, self.wording_of(item.paragraph).wrapped)
         found = [(detail, self.reader.read("blocked_detail", detail.text)) for detail in details]
         return [(detail, words(child_text(node, "reason") or "")) for detail, node in found if node]
+
+    def turn_of(self, task: Task) -> tuple[str, ...]:
+        """What tasks are sorted by when they are offered. With equal turns, they keep the file's order."""
+        if not self.dialect.phases_by_number:
+            return ()
+        outer = (box for box in self.phase_boxes if box.node.start <= task.node.start < box.node.end)
+        section, box = phase_section(task), next(outer, None)
+        number = self.phase_boxes[box][0] if box else section and is_phase(section) and phase_number(section)
+        return tuple(part.zfill(20) for part in re.findall(r"\d+|[a-z]", number.lower())) if number else ("last",)
 
     def ref_of(self, task: Task) -> str:
         return task.id if task.id and self.with_id(task.id) == [task] else self.positions[task]
