@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from planctl.model.errors import PlanError
 from planctl.model.section import lineage
-from planctl.model.task import Task, ancestry
+from planctl.model.task import Task, ancestry, surroundings
 from planctl.model.text import several
 
 _PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
@@ -28,7 +28,7 @@ def choose(
             has_tag(tags, one) for one in unwanted for tags in (*own, *above)
         )
 
-    chosen = list(filter(passes, tasks) if wanted or unwanted else tasks)
+    chosen = sorted(filter(passes, tasks) if wanted or unwanted else tasks, key=lambda t: surroundings(t).turn_of(t))
     return sorted(chosen, key=_priority) if by else chosen
 
 

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from planctl.model.plan import Plan, readiness
 from planctl.model.readiness import Holder, Readiness
 from planctl.model.references import phase_named
+from planctl.model.section import Section
+from planctl.model.stages import Stage
 from planctl.model.task import Task
 from planctl.model.text import shorten
 
-# Besides tasks: a named phase, and what a holder passes down. With these, the edges are no more than the text.
-_Stop = Task | str | tuple[Holder]
+# Besides tasks: a named phase, what a holder passes down, and a stage. These keep the edges few.
+_Stop = Task | str | tuple[Holder] | Stage
 
 
 def cycles(plan: Plan) -> Iterator[list[Task]]:
+    """Those that the dependencies make; or, with none, those that they make with the order of phases or waves."""
+    rules, open_tasks = readiness(plan), [task for task in plan.tasks if not task.status.finished]
+    yield from list(_walk(plan.tasks, partial(_awaited, rules))) or _walk(open_tasks, partial(_awaited_in_turn, rules))
+
+
+def _walk(tasks: Iterable[Task], awaited: Callable[[_Stop], Iterator[_Stop]]) -> Iterator[list[Task]]:
     """Cycles that share no task, by a depth-first walk that keeps its own stack, as chains can be long."""
-    awaited = partial(_awaited, readiness(plan))
     seen: set[_Stop] = set()
-    for first in plan.tasks:
+    for first in tasks:
         if first in seen:
             continue
         seen.add(first)
@@ -71,12 +78,22 @@ def _named(rules: Readiness, names: Iterable[str], own: Task | None = None) -> I
 def _awaited(rules: Readiness, stop: _Stop) -> Iterator[_Stop]:
     if isinstance(stop, str):
         yield from rules.targets(stop)
+    elif isinstance(stop, Stage):
+        yield from stop.tasks
     elif isinstance(stop, tuple):
         yield from _named(rules, rules.passed_down(stop[0]))
     else:
         yield from _named(rules, rules.own(stop), stop)
         yield from ((holder,) for holder in rules.holders(stop) if rules.passed_down(holder))
         yield from rules.numbered_subtasks(stop) if stop.id or not stop.parent else [stop.parent]
+
+
+def _awaited_in_turn(rules: Readiness, stop: _Stop) -> Iterator[_Stop]:
+    """The order binds only open tasks, so a finished one ends the chain."""
+    yield from (other for other in _awaited(rules, stop) if not (isinstance(other, Task) and other.status.finished))
+    member = stop.section if isinstance(stop, Stage) else stop
+    if isinstance(member, Task | Section) and (stage := rules.stages.just_ahead(member)):
+        yield stage
 
 
 def describe_cycle(cycle: list[Task]) -> str:

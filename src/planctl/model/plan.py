@@ -214,7 +214,7 @@ class Plan(Document):
     @property
     def next_task(self) -> Task | None:
         """The first task that is ready."""
-        return next(filter(self._readiness.is_ready, self.tasks), None)
+        return next(filter(self._readiness.is_ready, sorted(self.tasks, key=self._roster.turn_of)), None)
 
     @cached_property
     def _log_section(self) -> Section | None:

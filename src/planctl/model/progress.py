@@ -59,9 +59,9 @@ def missing_dependencies(plan: Plan, holder: Task | Section) -> list[str]:
 def why_it_waits(plan: Plan, task: Task) -> str:
     if names := plan.waiting_on(task):
         return f"{task.ref} waits on {listing(dependency_state(plan, name) for name in names)}"
-    if phase := readiness(plan).phase_ahead(task):
-        state = f"{phase.counts.outstanding} open" if phase.tasks else "open, with no task"
-        return f'{task.ref} waits on "{phase.title}" ({state})'
+    if stage := readiness(plan).stage_ahead(task):
+        state = f"{len(stage.tasks)} open" if stage.tasks else "open, with no task"
+        return f'{task.ref} waits on "{stage.title}" ({state})'
     other = readiness(plan).obstacle(task)
     assert other
     relation = "waits on its subtask" if other.line > task.line else "is under"
@@ -86,9 +86,9 @@ def why_nothing_is_ready(plan: Plan) -> str:
     if not counts.outstanding:
         return "part of the plan cannot be read" if is_doubtful(plan) else "the plan has no tasks"
     pending = [t for t in plan.find(status=Status.PENDING) if not t.optional and t not in taken_elsewhere(plan)]
-    # One task stands for all that the order of phases holds back.
-    behind = [task for task in pending if readiness(plan).phase_ahead(task)]
-    named = [task for task in pending if not readiness(plan).phase_ahead(task) or task is behind[0]][:5]
+    # One task stands for all that the order of phases or waves holds back.
+    behind = [task for task in pending if readiness(plan).stage_ahead(task)]
+    named = [task for task in pending if not readiness(plan).stage_ahead(task) or task is behind[0]][:5]
     reasons = [why_it_waits(plan, task) for task in named]
     if len(pending) > len(named):
         reasons.append(f"{len(pending) - len(named)} more wait")

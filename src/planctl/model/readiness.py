@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 
 from planctl.model.frozen import NamedTuple
-from planctl.model.phase import Phase, is_declared_finished
+from planctl.model.phase import is_declared_finished
 from planctl.model.references import phase_named, split_letter
 from planctl.model.roster import Roster
 from planctl.model.section import (
@@ -20,8 +20,9 @@ from planctl.model.section import (
     phase_number,
     section_key,
 )
+from planctl.model.stages import Stage, Stages
 from planctl.model.status import Status
-from planctl.model.task import Task, ancestry, is_outstanding, phase_section
+from planctl.model.task import Task, ancestry, phase_section
 from planctl.model.text import number_key
 
 Holder = Task | Section
@@ -59,22 +60,15 @@ class Readiness:
 
     def is_ready_here(self, task: Task, optional: bool = False) -> bool:
         is_on_offer = task.status is Status.PENDING and (optional or not task.optional)
-        return is_on_offer and self.obstacle(task) is None and not self.phase_ahead(task) and not self.waiting_on(task)
+        return is_on_offer and self.obstacle(task) is None and not self.stage_ahead(task) and not self.waiting_on(task)
 
-    def phase_ahead(self, task: Task) -> Phase | None:
-        """Where phases run in order, the open one above the task's own."""
-        first = self._first_open_phase
-        own = phase_section(task) if first else None
-        return first if first and own and own.line > first.section.line else None
+    def stage_ahead(self, task: Task) -> Stage | None:
+        """The open phase or wave that must be finished before the task's own."""
+        return self.stages.first_ahead(task)
 
     @cached_property
-    def _first_open_phase(self) -> Phase | None:
-        return next(self.phases_in_turn(), None)
-
-    def phases_in_turn(self) -> Iterator[Phase]:
-        """Where phases run in order, the open ones."""
-        phases = self._roster.phases if self._roster.dialect.phases_in_order else ()
-        return (p for p in phases if any(map(is_outstanding, p.tasks)) or p.section in self.open_phases)
+    def stages(self) -> Stages:
+        return Stages(self._roster, self.open_phases)
 
     @cached_property
     def open_phases(self) -> list[Section]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from planctl.model.log import LogEntry
 from planctl.model.plan import Plan, readiness, roster
 from planctl.model.renumberings import log_with_ids
-from planctl.model.task import Task, is_outstanding
+from planctl.model.task import Task
 from planctl.model.vocabulary import TASK_WORD
 
 
@@ -36,8 +36,8 @@ def shown(plan: Plan, found: Task) -> Shown:
         for name in plan.waiting_on(found)
         for ref in [t.ref for t in rules.targets(name) if not t.status.finished] or [name]
     ]
-    if phase := rules.phase_ahead(found):
-        waiting_on += [other.ref for other in phase.tasks if is_outstanding(other)] or [phase.title]
+    if stage := rules.stage_ahead(found):
+        waiting_on += [other.ref for other in stage.tasks] or [stage.title]
     subtasks = [subtask.ref for subtask in roster(plan).subtasks.get(found, ())]
     log = [entry for entry, name in log_with_ids(plan, found) if _names(entry.text, name, found.title)]
     return Shown(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)

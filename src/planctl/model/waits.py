@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planctl.model.plan import Plan, readiness
 from planctl.model.readiness import Holder
-from planctl.model.references import PHASE_PREFIX, phase_named
-from planctl.model.section import Section, phase_number
-from planctl.model.task import Task, is_outstanding, phase_section
+from planctl.model.references import phase_named
+from planctl.model.section import Section
+from planctl.model.stages import Stage, phase_ref
+from planctl.model.task import Task
 
 # Up to this many on one side, joining each to each takes about as many edges as a gate would.
 _FEW = 2
@@ -44,28 +44,27 @@ class _Builder:
         self._named: dict[str, Stop] = {}
         self._joined: dict[tuple[Task, ...], Junction] = {}
         self._passed_down: dict[Holder, list[Stop]] = {}
+        self._ends: dict[Stage, Junction] = {}
         self._heirs = Counter(holder for task in self._tasks for holder in self._rules.holders(task))
 
     def build(self) -> Waits:
         for section in self._rules.open_phases:
             self._waits[self._phase(section, ())] = {}
-        turns = list(self._rules.phases_in_turn())
-        lines = [phase.section.line for phase in turns]
-        ends = [self._phase(phase.section, list(filter(is_outstanding, phase.tasks))) for phase in turns[:-1]]
-
-        def phase_before(section: Section | None) -> Iterator[tuple[Stop, str]]:
-            if at := bisect_left(lines, section.line) if section else 0:
-                if at > len(ends):  # the last phase needs a junction only if optional work follows it
-                    ends.append(self._phase(turns[-1].section, list(filter(is_outstanding, turns[-1].tasks))))
-                yield ends[at - 1], "order"
-
         for task in self._tasks:
-            for stop, kind in (*self._awaited(task), *phase_before(phase_section(task))):
+            for stop, kind in (*self._awaited(task), *self._stage_before(task)):
                 self._link(stop, task, kind)
         for section in self._rules.open_phases:
-            for stop, kind in phase_before(section):
+            for stop, kind in self._stage_before(section):
                 self._link(stop, self._phase(section, ()), kind)
         return self._waits
+
+    def _stage_before(self, member: Task | Section) -> Iterator[tuple[Stop, str]]:
+        if stage := self._rules.stages.just_ahead(member):
+            if stage not in self._ends:
+                wave = Junction(stage.ref, "gate", f"End of {stage.title}", stage.line)
+                end = self._phase(stage.section, stage.tasks) if stage.section else self._join(wave, stage.tasks)
+                self._ends[stage] = end
+            yield self._ends[stage], "order"
 
     def _link(self, first: Stop, then: Stop, kind: str) -> None:
         self._waits.setdefault(first, {})
@@ -101,7 +100,7 @@ class _Builder:
         return self._join(Junction(f"all:{name}", "gate", f"Every task {name}"), tasks) if tasks[1:] else tasks[0]
 
     def _phase(self, section: Section, tasks: Sequence[Task]) -> Junction:
-        end = Junction(_phase_ref(section), "phase", section.title, section.line)
+        end = Junction(phase_ref(section), "phase", section.title, section.line)
         return self._join(end, tasks) if tasks else end._replace(problem="no tasks yet")
 
     def _join(self, junction: Junction, tasks: Sequence[Task]) -> Junction:
@@ -115,14 +114,10 @@ class _Builder:
         if holder not in self._passed_down:
             stops = self._unmet(self._rules.passed_down(holder))
             if min(len(stops), self._heirs[holder]) > _FEW:
-                ref, name = (holder.ref,) * 2 if isinstance(holder, Task) else (_phase_ref(holder), holder.title)
+                ref, name = (holder.ref,) * 2 if isinstance(holder, Task) else (phase_ref(holder), holder.title)
                 gate = Junction(f"start:{ref}", "gate", f"Start of {name}", holder.line)
                 for stop in stops:
                     self._link(stop, gate, "depends")
                 stops = [gate]
             self._passed_down[holder] = stops
         return self._passed_down[holder]
-
-
-def _phase_ref(section: Section) -> str:
-    return PHASE_PREFIX + (phase_number(section) or section.title)

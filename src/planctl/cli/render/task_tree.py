@@ -10,7 +10,7 @@ from planctl.cli.screen import Screen
 from planctl.model.claims import owner_of
 from planctl.model.plan import Plan, readiness, taken_elsewhere
 from planctl.model.progress import in_words
-from planctl.model.section import Section
+from planctl.model.section import Section, phase_number
 from planctl.model.status import Status
 from planctl.model.task import Task, ancestry, phase_section
 from planctl.model.text import listing, shorten, words
@@ -79,8 +79,9 @@ def _waits(plan: Plan, task: Task) -> str:
     rules = readiness(plan)
     names = [name + " (found nowhere)" * rules.is_missing(name) for name in plan.waiting_on(task)]
     names += [other.ref for other in rules.numbered_subtasks(task) if not other.status.finished]
-    if phase := rules.phase_ahead(task):
-        names.append(f"phase:{phase.number}" if phase.number else f'"{shorten(phase.title, 30)}"')
+    if stage := rules.stage_ahead(task):
+        is_numbered = not stage.section or phase_number(stage.section)
+        names.append(stage.ref if is_numbered else f'"{shorten(stage.title, 30)}"')
     above = rules.obstacle(task)
     is_stopped = above and above.status in (Status.BLOCKED, Status.SKIPPED) and above in ancestry(task)
     parts = [f"waits on {listing(dict.fromkeys(names), most=5)}"] * bool(names)
