@@ -49,7 +49,7 @@ class Dialect(NamedTuple):
     phases_by_number: bool = False  # tasks are offered by their phase's number, wherever they stand
     has_waves: bool = False  # a block of JSON may give the order of its tasks
     empty_phase_is_open: bool = False
-    drops_old_phases: bool = False  # one that is below all those in the file has been shipped
+    has_milestones: bool = False  # they say which phases are shipped; so is one below all those in the file
     phase_statuses: Mapping[Status, str] = {}  # the words in which a phase says where it stands
     otherwise: Dialect | None = None  # the rules for a file that has no phase
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from planctl.model.frozen import NamedTuple
 from planctl.model.phase import is_declared_finished
 from planctl.model.references import phase_named, split_letter
+from planctl.model.roadmap import closed_phases
 from planctl.model.roster import Roster
 from planctl.model.section import (
     Section,
@@ -91,12 +92,20 @@ class Readiness:
         filled = {number for section, number in phases.items() if section in holders or roster.under(section.node)}
         empty: dict[str, Section] = {}
         for section, number in phases.items():
-            if number in filled or is_declared_finished(section) or number in self.archived.phases:
+            if number in filled or self._is_closed(section) or number in self.archived.phases:
                 continue
             is_logged = any(roster.dialect.is_log(section_key(outer)) for outer in lineage(section))
             if not is_logged and not is_optional_section(section):
                 empty.setdefault(number, section)
         return list(empty.values())
+
+    def _is_closed(self, section: Section) -> bool:
+        """For a phase with no task."""
+        return is_declared_finished(section) or section in self._closed_by_milestones
+
+    @cached_property
+    def _closed_by_milestones(self) -> set[Section]:
+        return closed_phases(self._roster) if self._roster.dialect.has_milestones else set()
 
     def obstacle(self, task: Task) -> Task | None:
         """The ancestor or subtask that goes first. A subtask without an id is a step of its parent."""
@@ -156,13 +165,13 @@ class Readiness:
             if tasks := self.targets(name):
                 self._met[name] = all(task.status.finished for task in tasks)
             else:
-                self._met[name] = self.is_archived(name) or any(map(is_declared_finished, self.phases_named(name)))
+                self._met[name] = self.is_archived(name) or any(map(self._is_closed, self.phases_named(name)))
         return self._met[name]
 
     def is_archived(self, name: str) -> bool:
         number = phase_named(name)
         if number is not None:
-            return number in self.archived.phases or (self._roster.dialect.drops_old_phases and self._is_old(number))
+            return number in self.archived.phases or (self._roster.dialect.has_milestones and self._is_old(number))
         return name.lower() in self.archived.ids or name.lower() in self._archived_stems
 
     def is_missing(self, name: str) -> bool:
