@@ -32,6 +32,7 @@ from planctl.model.text import (
 from planctl.model.vocabulary import TASK_WORD
 from planctl.model.wording import read_wording
 from planctl.parsers.plan_rules import PlanRules, rules_of
+from planctl.parsers.unboxed_work import unboxed_work
 
 _HOLDERS = ("section", "task", "criterion", "summary", "log_entry")
 _DRAWN_BOXES = "⬜☐◻□🔲🔳"
@@ -47,7 +48,7 @@ def hidden_work(plan: Plan) -> list[Diagnostic]:
     found = [*_in_callouts(plan, rules), *_in_fences(plan, rules), *_without_boxes(plan, rules), *_empty_phases(plan)]
     found += _in_colour(plan, rules)
     lines = {problem.line for problem in found}
-    guesses = (*_joined_lines(plan), *dict.fromkeys(_drawn_boxes(plan)))
+    guesses = (*_joined_lines(plan), *unboxed_work(plan, rules), *dict.fromkeys(_drawn_boxes(plan)))
     found += (problem for problem in guesses if problem.line not in lines)
     return sorted(found, key=lambda problem: problem.line)
 
