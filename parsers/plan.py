@@ -153,6 +153,11 @@ class _OnDemand:
 
         return read_inline(markdown)
 
+    def hidden_work(self, plan: Plan) -> list[Diagnostic]:
+        from planctl.parsers.hidden_work import hidden_work
+
+        return hidden_work(plan)
+
     def read(self, rule: str, text: str) -> Node | None:
         return self._rules.read(rule, text)
 

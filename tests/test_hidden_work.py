@@ -161,3 +161,83 @@ def test_a_half_escaped_box_is_text_only_under_a_plain_one():
 )
 def test_work_that_runs_on_or_has_a_drawn_box(text, expected):
     assert [(found.code, found.line) for found in planctl.lint_text(text).findings] == expected
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("rest", "line"),
+    [
+        ("### [ ] Task B - Signs\n\nPaint one.\n", 5),
+        ("### Signs \\[ \\]\n", 5),
+        ("### Signs [in_progress]\n", 5),
+        ("## Remaining\n\n- Deploy\n- Tell the press\n", 7),
+        ("## 🚧 Still TO DO:\n\n1. Deploy\n", 7),
+        ("**Remaining work:**\n\n* Deploy\n", 7),
+        ("2. Sow\n   - File: beds.md\n", 5),
+        ("- 2. Sow\n", 5),
+        ("[ ] Sow\n[ ] Weed\n", 5),
+        ("| Step | Done |\n|--|--|\n| Sow | [ ] |\n", 7),
+    ],
+)
+def test_open_work_in_another_form_is_not_complete_in_silence(cli, project, rest, line, newline):
+    (project / "PLAN.md").write_bytes(f"# Garden\n\n- [x] 1. Dig\n\n{rest}".replace("\n", newline).encode())
+    checked = cli("check --strict", code=1)
+    assert (checked.json["hidden_work"], checked.err.split(":")[1]) == (1, str(line))
+    assert f"complete, but for uncounted work on line {line}" in cli("status").out
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "### [x] Signs\n",
+        "### [API] Signs\n",
+        "### The `[ ]` marker\n",
+        "### [ ] Signs\n\n- [x] Paint\n",
+        "## Remaining\n\n- None\n- ~~Deploy~~\n",
+        "## Remaining risks\n\n- Frost\n",
+        "## Open questions\n\n- Which seed?\n",
+        "## Notes\n\n1. Dig deep\n2. Sow thin\n",
+        "2. Sow\n   - [x] Buy seed\n",
+    ],
+)
+def test_what_only_looks_like_such_work(cli, project, rest):
+    (project / "PLAN.md").write_text(f"# Garden\n\n- [x] 1. Dig\n\n{rest}")
+    assert cli("check --strict").err == ""
+
+
+def test_complete_comes_with_all_that_it_leaves_out(cli, project):
+    (project / "PLAN.md").write_text(
+        "- [x] 1.1 Cart\n- [-] 1.2 Refunds\n\n## Success Criteria\n\n- [ ] A card is charged\n"
+    )
+    assert {"complete": True, "skipped": 1, "open_criteria": 1}.items() <= cli("check").json.items()
+    said = "complete, but for 1 skipped task and 1 open criterion"
+    assert "A card is charged" in cli("status").out
+    for command in ("status", "status --short", "next", "claim --owner ann"):
+        result = cli(command, code=None)
+        assert said in result.out + result.err
+
+
+ROADMAP = "# Roadmap\n\n### Phase 1: Shelves\n- [x] 01-01: Build them\n\n{}### Phase {}: Loans\n**Plans**: {}\n\n{}"
+
+
+@pytest.mark.parametrize(
+    ("parts", "is_complete"),
+    [
+        (("", 2, "TBD", ""), False),
+        (("## 🚧 v2 (in progress)\n", 2, "0/3 plans complete", "## Progress\n| 2. Loans | Not started |\n"), False),
+        (("<details>\n<summary>v1 SHIPPED</summary>\n\n</details>\n\n", 2, "TBD", ""), False),
+        (("<details>\n<summary>✅ v1</summary>\n\n", 2, "3 plans", "</details>\n"), True),
+        (("## v1 - SHIPPED\n\n", 2, "3 plans", ""), True),
+        (("", 2, "3/3 plans complete", ""), True),
+        (("", 2, "3 plans", "## Progress\n\n| Phase | Status |\n|--|--|\n| 2. Loans | Complete |\n"), True),
+        (("", 999.1, "TBD", ""), True),
+    ],
+)
+def test_a_roadmap_phase_with_no_plans_is_open_unless_it_was_shipped(parts, is_complete):
+    assert planctl.parse(ROADMAP.format(*parts), dialect="gsd-roadmap").complete is is_complete
+
+
+@pytest.mark.parametrize("rest", ["## Progress\n| 2. Loans | Not started |\n", "- 📋 **v2** - Phases 2-4 (planned)\n"])
+def test_a_roadmap_phase_that_is_only_mentioned_is_hidden_work(rest):
+    text = f"# Roadmap\n\n### Phase 1: Shelves\n- [x] 01-01: Build them\n\n{rest}"
+    assert [found.code for found in planctl.lint_text(text, dialect="gsd-roadmap").findings] == ["empty-phase"]

@@ -9,7 +9,7 @@ from planctl.model.references import phase_named
 from planctl.model.section import Section
 from planctl.model.status import Counts, Status
 from planctl.model.status import in_words as in_words
-from planctl.model.task import Task, with_ref
+from planctl.model.task import Task, is_outstanding, with_ref
 from planctl.model.text import listing, plural
 
 
@@ -73,14 +73,30 @@ def rest_of_the_epic(plan: Plan) -> str:
     return archived(plan).epic if "Epic" in plan.fields else ""
 
 
-def _optional_left(counts: Counts) -> str:
-    return f", but for {plural(counts.optional, 'optional task')}" * bool(counts.optional)
+def open_criteria(plan: Plan) -> list[Task]:
+    return [criterion for criterion in plan.criteria if not criterion.status.finished]
+
+
+def caveats(plan: Plan) -> str:
+    """What to put after the word "complete": all that it does not cover, or nothing."""
+    counts, parts = plan.counts, []
+    if counts.skipped:
+        parts.append(plural(counts.skipped, "skipped task"))
+    if counts.optional:
+        parts.append(plural(counts.optional, "optional task"))
+    if criteria := open_criteria(plan):
+        parts.append(plural(len(criteria), "open criterion", "open criteria"))
+    if boxes := [box for box in roster(plan).phase_boxes if is_outstanding(box)]:
+        parts.append(plural(len(boxes), "unverified phase"))
+    if lines := [found.line for found in roster(plan).reader.hidden_work(plan)]:
+        parts.append(f"uncounted work on {'lines' if lines[1:] else 'line'} {listing(lines, most=3)}")
+    return f", but for {listing(parts)}" if parts else ""
 
 
 def why_nothing_is_ready(plan: Plan) -> str:
     counts = plan.counts
     if plan.complete:
-        return rest_of_the_epic(plan) or "the plan is complete" + _optional_left(counts)
+        return rest_of_the_epic(plan) or "the plan is complete" + caveats(plan)
     if not counts.outstanding and not is_doubtful(plan) and (phases := readiness(plan).open_phases):
         return f'"{phases[0].title}" is open, and has no task'
     if not counts.outstanding:

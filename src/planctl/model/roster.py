@@ -6,10 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 from planctl.model.details import Detail, read_details
 from planctl.model.dialect import Dialect
+from planctl.model.document import Diagnostic
 from planctl.model.node import Node, child_text, children
 from planctl.model.phase import Phase, phases_in
 from planctl.model.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
@@ -34,6 +35,7 @@ class Reader(Protocol):
 
     def stated_dependencies(self, run: Node) -> Iterable[Node]: ...
 
+    def hidden_work(self, plan: Any) -> Sequence[Diagnostic]: ...
     def read(self, rule: str, text: str) -> Node | None: ...
 
 

@@ -7,7 +7,15 @@ from datetime import datetime, timedelta
 from planctl.cli.output import Output
 from planctl.model.claims import blocked_because, claim_age, holder_of
 from planctl.model.plan import Plan
-from planctl.model.progress import headline, next_or_why_not, percentage, phase_progress, with_owner
+from planctl.model.progress import (
+    caveats,
+    headline,
+    next_or_why_not,
+    open_criteria,
+    percentage,
+    phase_progress,
+    with_owner,
+)
 from planctl.model.status import Status
 from planctl.model.task import Task, with_ref
 from planctl.model.text import shorten
@@ -30,6 +38,8 @@ def print_status(plan: Plan, now: datetime, out: Output) -> None:
         + f": {taken.reason}" * bool(taken.reason)
         for taken in plan.elsewhere
     ]
+    if plan.complete and (criteria := open_criteria(plan)):
+        lines += [f"Open criterion: {with_ref(criterion)}" for criterion in criteria]
     out.text("\n".join([*lines, f"Next: {next_or_why_not(plan)}"]))
 
 
@@ -53,7 +63,7 @@ def one_line(plan: Plan) -> str:
         counts.in_progress and f"{counts.in_progress} in progress",
         counts.blocked and f"{counts.blocked} blocked",
         task and f"next: {shorten(with_ref(task).removeprefix('Task '), 40)}",
-        plan.complete and "complete",
+        plan.complete and f"complete{caveats(plan)}",
     ]
     return " | ".join(str(part) for part in parts if part)
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from planctl.model.document import Diagnostic
 from planctl.model.plan import Plan, readiness
+from planctl.model.progress import open_criteria
 from planctl.model.text import plural
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
@@ -17,11 +18,20 @@ from planctl.parsers.hidden_work import hidden_work
 class Checked(NamedTuple):
     plan: Plan
     passes: bool
+    hidden: int
 
     def to_dict(self) -> dict[str, Any]:
         counts = self.plan.counts
         tally = {"total": counts.total, "done": counts.done, "pending": counts.total - counts.done}
-        return {"complete": self.plan.complete, **tally, "partial": counts.in_progress, "blocked": counts.blocked}
+        return {
+            "complete": self.plan.complete,
+            **tally,
+            "partial": counts.in_progress,
+            "blocked": counts.blocked,
+            "skipped": counts.skipped,
+            "open_criteria": len(open_criteria(self.plan)),
+            "hidden_work": self.hidden,
+        }
 
 
 @operation("check", READS_PLAN, "--strict")
@@ -30,9 +40,11 @@ def check(
 ) -> Checked:
     """Exit 0 if the plan is complete, and 1 if not. Always prints JSON."""
     plan = context.plan()
-    doubts = hidden_work(plan)
-    doubts += [Diagnostic("", f"{s.title} is open, and has no task", s.line) for s in readiness(plan).open_phases]
-    if unmet := [criterion for criterion in plan.criteria if not criterion.status.finished]:
+    hidden = hidden_work(plan)
+    doubts = hidden + [
+        Diagnostic("", f"{s.title} is open, and has no task", s.line) for s in readiness(plan).open_phases
+    ]
+    if unmet := open_criteria(plan):
         doubts.append(Diagnostic("", f"{plural(len(unmet), 'criterion is', 'criteria are')} still open", unmet[0].line))
     context.warn(plan.path, doubts)
-    return Checked(plan, plan.complete and not (doubts and strict))
+    return Checked(plan, plan.complete and not (doubts and strict), len(hidden))
