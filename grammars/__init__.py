@@ -23,7 +23,7 @@ from planctl.model.errors import PlanError
 from planctl.model.stamps import ISO_STAMP, OTHER_STAMP
 from planctl.model.status import Status
 from planctl.model.text import UNSEEN
-from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
+from planctl.model.vocabulary import PHASE_WORD, TASK_WORD, WORD_MARKERS
 from planctl.storage.private import private_folder
 
 _SLASH = r"\/"
@@ -64,7 +64,8 @@ def plan_grammar(dialect: Dialect) -> Grammar:
     terminals["_ID"] = f"(?:{'|'.join(dialect.ids)})"
     for status in Status:
         markers = dialect.markers.get(status, "").strip()
-        terminals[f"_{status.name}"] = f"[{re.escape(markers)}]" if markers else "(?!)."
+        spellings = [WORD_MARKERS.get(status), markers and f"[{re.escape(markers)}]"]
+        terminals[f"_{status.name}"] = "|".join(filter(None, spellings)) or "(?!)."
     return _shared_grammar(("plan", *dialect.syntax), tuple(terminals.items()))
 
 

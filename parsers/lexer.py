@@ -17,6 +17,7 @@ from planctl.model.dialect import Dialect
 from planctl.model.errors import MAX_NESTING, too_deep
 from planctl.model.frozen import NamedTuple
 from planctl.model.text import BOM, SPACES, UNSEEN, count_line_ends, seen, width
+from planctl.model.vocabulary import WORD_MARKER
 
 _SPACE = r"[ \t\xa0]"
 _PAD = rf"[ \t\xa0{UNSEEN}]"
@@ -69,6 +70,7 @@ def checkbox_item(dialect: Dialect) -> re.Pattern[str]:
     return re.compile(
         rf"(?:{_BULLET}{_SPACE}++){{0,{MAX_NESTING}}}{_BULLET}{_PAD}*+{others}"
         rf"(\[{_INSIDE_A_BOX}\](?!\S)|\[[{signs}]\](?!\()|\[[{letters}]\](?![(\[])"
+        rf"|\[{WORD_MARKER}\](?!\S)|\\\[{WORD_MARKER}\\\](?!\S)"
         rf"|\\\[{_INSIDE_A_BOX}\\\](?!\S)|\\\[[{signs}{letters}]\\\](?!\\?[(\[]))"
     )
 

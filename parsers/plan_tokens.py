@@ -12,6 +12,7 @@ from planctl.model.errors import MAX_NESTING, task_limit, too_deep, too_many_tas
 from planctl.model.node import child
 from planctl.model.stamps import read_stamp
 from planctl.model.status import Status
+from planctl.model.task import marker_in
 from planctl.model.text import BLANK, count_line_ends, heading_key
 from planctl.model.vocabulary import TASK_WORD
 from planctl.parsers.field_lines import field_runs
@@ -77,6 +78,8 @@ class PlanTokens(Tokens):
             return
         if kind == "ITEM" and self.text.startswith("\\[", line.inner[0]) and (box := self._half_escaped_box(line)):
             line, kind = line._replace(kind="CHECKBOX", inner=box), "CHECKBOX"
+        if kind == "CHECKBOX" and self._in_log and len(marker_in(self.text[slice(*line.inner)])) > 2:
+            line, kind = line._replace(kind="ITEM", inner=(line.inner[0], line.end)), "ITEM"  # `[done]` labels an entry
         if kind == "ITEM" and self._items and line.indent >= self._items[-1] + 2:  # a task's detail
             self.plain(line.start, self._scanner.take_siblings(line), line.number)
             return

@@ -34,7 +34,9 @@ def _has_near_miss(task: Task) -> bool:
 
 @lru_cache(maxsize=512)
 def _is_near_miss(spelled: str) -> bool:
-    return seen(spelled) != spelled or not re.fullmatch(r"[^\xa0\[]*[ \t]\[(?: |\S\ufe0f?)\][ \t\r\n]?", spelled)
+    return seen(spelled) != spelled or not re.fullmatch(
+        r"[^\xa0\[]*[ \t]\[(?: |\S\ufe0f?|[A-Za-z][\w -]+)\][ \t\r\n]?", spelled
+    )
 
 
 def _near_miss_cause(spelled: str) -> str:

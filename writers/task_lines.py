@@ -31,7 +31,7 @@ def set_status(task: Task, status: Status, *, is_claim: bool = False) -> Splice:
         status = Status.PENDING
     if status is Status.IN_PROGRESS and dialect.claim_keeps_box and (is_claim or "claimed" in task.tags):
         status = Status.PENDING
-    return Splice(task.marker_span, dialect.marker(status))
+    return Splice(task.marker_span, surroundings(task).marker_for(task, status))
 
 
 def change_status(text: str, task: Task, status: Status, change: StatusChange) -> list[Splice]:

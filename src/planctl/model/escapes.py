@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 
 from planctl.model.text import BLANK, UNSEEN, split_lines
+from planctl.model.vocabulary import WORD_MARKER
 
 # The point in a line where a backslash disarms it: after its indentation and bullets, before the opener.
 _PAD = rf"[\s{UNSEEN}]*"
 _OPENER = (
     rf"^((?:{_PAD}(?:[-*+]|\d{{1,9}}[.)]))*?{_PAD})(\\*)"
-    rf"(?=\[{_PAD}+(?:\\?\S\ufe0f?{_PAD})?\\?\]|\[(?i:LOG)-|#{{1,6}}(?:\s|$)|```|~~~|[<>|]|[-=*_][-=*_\s]*$)"
+    rf"(?=\[{WORD_MARKER}\]|"
+    rf"\[{_PAD}+(?:\\?\S\ufe0f?{_PAD})?\\?\]|\[(?i:LOG)-|#{{1,6}}(?:\s|$)|```|~~~|[<>|]|[-=*_][-=*_\s]*$)"
 )
 # No list is deeper than this reaches, and the bound keeps the search for bullets short.
 _REACH = 400

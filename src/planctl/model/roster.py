@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
@@ -15,9 +16,11 @@ from planctl.model.node import Node, child_text, children
 from planctl.model.phase import Phase, phases_in
 from planctl.model.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
 from planctl.model.section import Section, is_optional_section, is_phase, phase_number
+from planctl.model.status import Status
 from planctl.model.syntax import ItemNode
 from planctl.model.task import Link, Task, ancestry, phase_section
 from planctl.model.text import number_key, words
+from planctl.model.vocabulary import STATUS_WORDS
 from planctl.model.waves import WavesBlock, find_waves
 from planctl.model.wording import Wording, read_wording
 
@@ -151,6 +154,24 @@ class Roster:
         details = read_details(item, self.wording_of(item.paragraph).wrapped)
         found = [(detail, self.reader.read("blocked_detail", detail.text)) for detail in details]
         return [(detail, words(child_text(node, "reason") or "")) for detail, node in found if node]
+
+    def marker_for(self, task: Task, status: Status) -> str:
+        """What to write between its brackets. A plan that has words there keeps to its own."""
+        usual, known = self.dialect.marker(status), self._markers.get(status)
+        if known and len(known) > 1:
+            return known
+        if known or not task.marker[1:].isascii() or len(task.marker) == 1:
+            return usual
+        word = STATUS_WORDS[status][0]
+        return word.upper() if task.marker.isupper() else word.capitalize() if task.marker[0].isupper() else word
+
+    @cached_property
+    def _markers(self) -> dict[Status, str]:
+        """The commonest one for each status, in a plan that has any word for a marker."""
+        if all(len(task.node.checkbox.text) == 3 for task in self.tasks):
+            return {}
+        used = Counter((task.status, task.marker) for task in self.tasks)
+        return {status: marker for (status, marker), _ in reversed(used.most_common())}
 
     def turn_of(self, task: Task) -> tuple[str, ...]:
         """What tasks are sorted by when they are offered. With equal turns, they keep the file's order."""

@@ -32,6 +32,7 @@ class Surroundings(Protocol):
     def wording_of(self, text: Node) -> Wording: ...
 
     def ref_of(self, task: Task) -> str: ...
+    def marker_for(self, task: Task, status: Status) -> str: ...
     def turn_of(self, task: Task) -> tuple[str, ...]: ...
 
     def dependencies_of(self, holder: Task) -> tuple[str, ...]: ...
@@ -64,7 +65,7 @@ class Task(Frozen):
 
     @property
     def marker(self) -> str:
-        """The character between the brackets."""
+        """The character or word between the brackets."""
         return marker_in(self.node.checkbox.text)
 
     @property
@@ -161,6 +162,8 @@ def _inside(checkbox: str) -> tuple[int, int]:
 
 def marker_in(checkbox: str) -> str:
     inside = seen(checkbox[slice(*_inside(checkbox))]).strip(BLANK)
+    if inside[:1].isalpha():
+        return inside.replace("\\", "")
     return (inside[1:] or inside if inside.startswith("\\") else inside) or " "
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _WORDS = {
     "English": ("tasks?|sub-?tasks?", "phases?"),
     "Spanish": ("(?:sub)?tareas?", "fases?"),
@@ -14,3 +16,17 @@ _WORDS = {
     "Korean": ("작업|태스크", "단계|페이즈"),
 }
 TASK_WORD, PHASE_WORD = (f"(?i:{'|'.join(dict.fromkeys(words))})" for words in zip(*_WORDS.values(), strict=True))
+
+# The words that are markers, as in `- [in_progress] Sow`, by status. The first is written where a file has none.
+STATUS_WORDS = {
+    "pending": ("pending", "todo", "to do", "not started"),
+    "completed": ("done", "complete", "completed", "finished"),
+    "in_progress": ("in_progress", "wip", "doing", "started"),
+    "blocked": ("blocked", "on hold"),
+    "skipped": ("skipped", "cancelled", "canceled"),
+}
+WORD_MARKERS = {
+    status: "(?i:" + re.sub("[ _]", lambda _: r"(?:\\?[_-]| )", "|".join(names)) + ")(?![a-zA-Z])"
+    for status, names in STATUS_WORDS.items()
+}
+WORD_MARKER = f"(?:{'|'.join(WORD_MARKERS.values())})"

@@ -19,7 +19,8 @@ def marked(done: Outcome[Marked], out: Output) -> str:
 
 def _unmarked(task: Task) -> str:
     """A status that the family says some other way."""
-    return "" if task.marker in surroundings(task).dialect.markers[task.status] else f" ({in_words(task.status)})"
+    is_marked = len(task.marker) > 1 or task.marker in surroundings(task).dialect.markers[task.status]
+    return "" if is_marked else f" ({in_words(task.status)})"
 
 
 @renders("log")
