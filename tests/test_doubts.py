@@ -47,3 +47,64 @@ def test_strict_in_the_library(plan):
     assert (caught.value.code, caught.value.path) == ("doubtful", plan)
     assert [(doubt.code, doubt.line) for doubt in editor.doubts] == [("open-dependency", 27)]
     assert planctl.load(plan).task("2.4").status == "pending"
+
+
+RALPH = "# Fix\n\n## High\n\n- [x] Bake\n- [ ] Test\n\n## Medium\n\n- [ ] Sell\n\n## Future\n\n- [ ] Test\n"
+NESTED = "# Fix\n\n## Now\n\n### Oven\n\n- [ ] Bake\n\n## Optional\n\n### Van\n\n- [ ] Drive\n"
+KIRO = "- [ ] 1. Cart\n  - [ ] Add\n- [ ]* 2. Polish\n  - [ ] Wax\n"
+CRITERIA = "## Phase 1: Pay\n\n- [x] 1.1 Charge\n\n### Acceptance Criteria\n\n- [ ] Refunds\n  - [ ] In part\n"
+GROUPS = "## 1. Cart\n\n- [ ] 1.1 Add\n- [ ] 1.2 Total\n\n## 2. Pay\n\n- [ ] 2.1 Charge\n"
+RENAME = {"op": "phase rename", "phase": "Medium", "title": "Optional"}
+REMOVE_PHASE = {"op": "phase remove", "phase": "1"}
+MOVE = {"op": "move", "tasks": ["1.2"], "phase": "2"}
+
+
+def section_set(heading, text):
+    return {"op": "section set", "heading": heading, "text": text}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "steps", "codes"),
+    [
+        ("ralph", RALPH, [RENAME], "made-optional"),
+        ("ralph", RALPH, [RENAME, {"op": "done", "tasks": ["Sell"]}], ""),
+        ("ralph", RALPH, [RENAME, {**RENAME, "phase": "Optional", "title": "Low"}], ""),
+        ("ralph", RALPH, [{"op": "move", "tasks": ["@1.2"], "phase": "Future"}], "made-optional"),
+        ("ralph", RALPH, [{"op": "move", "tasks": ["Bake"], "phase": "Future"}], ""),
+        ("ralph", RALPH, [{"op": "move", "tasks": ["@3.1"], "before": "Bake"}], ""),
+        ("ralph", RALPH, [{"op": "remove", "task": "@1.2"}], ""),
+        ("ralph", RALPH, [{"op": "add", "title": "Sell", "phase": "Future"}], ""),
+        ("ralph", RALPH, [{"op": "edit", "task": "Sell", "title": "Vend"}, RENAME], "made-optional"),
+        ("ralph", RALPH, [section_set("Medium", "### Nice to have\n\n- [ ] Sell")], "made-optional"),
+        ("ralph", NESTED, [{"op": "phase move", "phase": "Oven", "after": "Van"}], "made-optional"),
+        ("kiro", KIRO, [{"op": "move", "tasks": ["Add"], "parent": "2"}], "made-optional"),
+        (None, RALPH, [section_set("Medium", "### Success Criteria\n\n- [ ] Sell")], "made-criterion"),
+        (None, RALPH, [section_set("Medium", "<!--\n- [ ] Sell\n-->")], "tasks-removed"),
+        (None, CRITERIA, [REMOVE_PHASE], "criteria-removed"),
+        (None, CRITERIA, [{"op": "done", "tasks": ["In part", "Refunds"]}, REMOVE_PHASE], ""),
+        (None, CRITERIA, [{"op": "remove", "task": "Refunds"}], "criteria-removed"),
+        (None, CRITERIA, [{"op": "remove", "task": "In part"}, {"op": "remove", "task": "Refunds"}], ""),
+        (None, CRITERIA, [section_set("Acceptance Criteria", "- [ ] Refunds")], "criteria-removed"),
+        (None, CRITERIA, [section_set("Acceptance Criteria", "- [x] In part\n- [ ] Refunds")], ""),
+        ("spec-workflow", "- [x] 1. Cart\n  - [ ] Sums\n", [{"op": "remove", "task": "1"}], "criteria-removed"),
+        ("openspec", GROUPS, [MOVE], "misplaced-id"),
+        ("openspec", GROUPS, [{**MOVE, "renumber": True}], ""),
+        ("openspec", GROUPS, [MOVE, {"op": "renumber"}], ""),
+        ("openspec", GROUPS, [{"op": "add", "title": "1.7: Refund"}], "misplaced-id"),
+        ("openspec", GROUPS + "- [ ] 1.3 Moved\n", [{"op": "add", "title": "Refund"}], ""),
+        ("openspec", GROUPS.replace("2. Pay", "Later"), [{**MOVE, "phase": "Later"}], ""),
+        ("openspec", "## 1. A\n\n- [ ] 1.1 a\n\n## Notes\n\n- b\n", [{"op": "remove", "task": "1.1"}], "no-task-left"),
+        (None, GROUPS, [MOVE], ""),
+    ],
+)
+def test_the_plan_is_compared_before_and_after(dialect, text, steps, codes):
+    editor = planctl.PlanEditor(text, dialect=dialect)
+    editor.apply(steps)
+    assert [doubt.code for doubt in editor.doubts] == codes.split()
+
+
+def test_a_rename_cannot_turn_tasks_into_criteria():
+    editor = planctl.PlanEditor(RALPH)
+    with pytest.raises(planctl.PlanError):
+        editor.rename_phase("Medium", "Acceptance Criteria")
+    assert editor.text == RALPH

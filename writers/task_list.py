@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain, starmap
 
+from planctl.model.misplaced_ids import group_number
 from planctl.model.node import Span, child, child_text, children
 from planctl.model.plan import Plan, dialect_of, tasks_under
 from planctl.model.section import Section, is_phase, own_end, phase_number
@@ -75,6 +76,9 @@ def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
     model, siblings, peers = _neighbours(plan, place)
     dialect, parent = dialect_of(plan), place.parent
     group = None if any(task.id for task in siblings) or not place.section else phase_number(place.section)
+    required = group_number(place.heading) if dialect.ids_name_phases and not parent else None
+    if required and model and number_key((model.id or "").partition(".")[0]) != number_key(required):
+        group = required  # the neighbour was moved here, and has its old group's id
     if model and model.id:
         return ids.next(model.id, number_key(group).upper() if group and _drops_padding(model) else group)
     if parent and parent.id and not peers and not re.fullmatch(r"\d.*-\d+", parent.id):

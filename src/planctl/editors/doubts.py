@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator
 
 from planctl.model.claims import owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
+from planctl.model.misplaced_ids import misplaced_ids
 from planctl.model.own_tool import unseen_by_its_tool
-from planctl.model.plan import Plan, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
+from planctl.model.plan import Plan, dialect_of, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
 from planctl.model.progress import dependency_state, missing_dependencies
 from planctl.model.status import Status
 from planctl.model.task import Task, is_outstanding
@@ -78,22 +78,14 @@ def _missing(holder: str, name: str, line: int) -> Diagnostic:
     return Diagnostic("missing-dependency", f"{holder} waits on {name}, found nowhere", line)
 
 
-def dropped(old: Plan, new: Plan) -> list[Task]:
-    """The tasks that are gone. One whose id or title is still there was reworded or renumbered."""
-    lost, left = list(old.tasks), list(new.tasks)
-    for name in (str, lambda task: task.title, lambda task: task.id):
-        shared = Counter(map(name, lost)) & Counter(filter(None, map(name, left)))
-        lost, left = (_less(tasks, name, shared.copy()) for tasks in (lost, left))
-    return lost
-
-
-def _less(tasks: list[Task], name: Callable[[Task], object], counts: Counter[Any]) -> list[Task]:
-    kept = []
-    for task in tasks:
-        counts[name(task)] -= 1
-        if counts[name(task)] < 0:
-            kept.append(task)
-    return kept
+def newly_rejected(before: Plan, after: Plan) -> Iterator[Diagnostic]:
+    """What the dialect's own validator rejects, and did not before."""
+    if not dialect_of(after).ids_name_phases:
+        return
+    known = {found.message for found in misplaced_ids(before)}
+    yield from (found for found in misplaced_ids(after) if found.message not in known)
+    if before.tasks and not after.tasks and re.search(r"(?m)^ {0,3}(?:[-*+]|\d+[.)])[ \t]+\S", after.text):
+        yield Diagnostic("no-task-left", f"a list is left and no task, which {after.dialect} rejects", 1)
 
 
 def refuse(doubts: Iterable[Diagnostic]) -> None:

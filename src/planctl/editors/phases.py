@@ -84,6 +84,7 @@ def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
             span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
             editor._apply([Splice(span, title)], arranging_effects.box_changed(box, span, title))
         follow_current_phase(editor, plan)
+        editor._is_restructured = True
         return editor.phase(phase)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from planctl.editors import doubts
@@ -27,8 +27,10 @@ class PlanEditor(OwningEditor):
     A task is selected by id, ref, exact title or `line:N`, or by a Task from any version of this plan.
     """
 
-    _is_restructured = False  # by an edit that can make a duplicate id, a cycle or a dangling dependency
+    _is_restructured = False  # by an edit that does more than mark tasks, log, or set fields
     _additions: Additions | None = None
+    # By the history's length: where the criteria start that the next change may delete without a doubt.
+    _free_to_go: Mapping[int, set[int]] = {}
 
     def _current(self) -> Plan:
         additions, self._additions = self._additions, None
@@ -45,9 +47,26 @@ class PlanEditor(OwningEditor):
             *(found for found in self._placed_warnings() if found.code in doubts.NOTED_DOUBTS),
             *doubts.newly_unseen(self._original, plan),
             *doubts.completed_too_soon(plan, dict.fromkeys(filter(None, completed))),
-            *(doubts.new_faults(self._original, plan) if self._is_restructured else ()),
+            *(self._structural_doubts() if self._is_restructured else ()),
         )
         return in_text(found, plan.text)
+
+    def _structural_doubts(self) -> Iterator[Diagnostic]:
+        from planctl.editors.lost_work import lost_work
+
+        before, after, history = self._original, self.plan, self._history
+
+        def may_go(old: Task) -> bool:
+            return any(self._moved(old.node.start, history[:at]) in free for at, free in self._free_to_go.items())
+
+        yield from doubts.new_faults(before, after)
+        yield from doubts.newly_rejected(before, after)
+        yield from lost_work(before, after, lambda old: self._task_at(old.node.start, history), may_go)
+
+    def _let_go(self, *named: Task) -> None:
+        """Before a change that deletes text: it may take the criteria that are met by now, and those named."""
+        met = [criterion for criterion in self._document.criteria if criterion.status.finished]
+        self._free_to_go = {**self._free_to_go, len(self._history): {task.node.start for task in (*met, *named)}}
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:

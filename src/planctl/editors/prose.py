@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from planctl.editors import doubts
+from planctl.editors.lost_work import dropped
 from planctl.model.errors import PlanError, located
 from planctl.model.fields import find_field
 from planctl.model.plan import Plan
@@ -47,12 +47,13 @@ def write_section(editor: PlanEditor, heading: str, text: str, create: bool, app
             message = "the plan ends inside a fence or a comment, which would hide the new section; close that first"
             raise PlanError("unsafe_edit", message, plan.path)
 
+    editor._let_go()
     new = editor._apply(splices, effect, check)
     written = next(section for section in new.sections if section.node.start >= start)
     if kept:
         lines_kept = listing(f'"{shorten(words(plan.text[start:end]), 30)}"' for start, end in kept)
         editor._warn("text-kept", f"{lines_kept} stays, as it belongs to the rest of the plan", written.line)
-    if lost := doubts.dropped(plan, new):
+    if lost := dropped(plan, new):
         message = f"the new text drops {plural(len(lost), 'task')}: {listing(shorten(str(t), 40) for t in lost)}"
         editor._warn("tasks-removed", message, written.line)
     editor._is_restructured = True

@@ -32,6 +32,7 @@ def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) ->
         _warn_of_claims(editor, tasks_under(plan, found.node))
         if extent(plan, found).end > found.node.end:
             editor._warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
+        editor._let_go(found)
         editor._apply(task_list.remove_task(plan, found), plan_effects.task_removed(plan, found))
     editor._is_restructured = True
     return found
@@ -49,6 +50,7 @@ def remove_phase(editor: PlanEditor, phase: Phase, force: bool) -> Phase:
     _check_for_dependents(plan, f'"{phase.title}"', section.line, set(going), gone, force)
     with editor._all_or_nothing():
         _warn_of_claims(editor, going)
+        editor._let_go()
         pieces = without(section.node.span, left_behind(plan, [section])[0])
         editor._apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
         if box := box_of(editor.plan, phase):
