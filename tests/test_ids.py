@@ -145,3 +145,71 @@ def test_adding_before_a_task(gap):
         "1.4: second [depends:1.3]\n",
     ]
     assert editor.text == "## Phase 1\n\n" + gap.join(f"* [ ] Task {task}" for task in [*tasks, "1.2: b\n"])
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("- [ ] **Phase 1: Dig**\n- [ ] **Phase 2: Sow**", "3"),
+        ("- ✅ **v1.0** - Phases 1-4 (shipped 2026-01-10)\n- ✅ **v1.1** - Phases 5\u20138 (shipped)", "9"),
+        ("- [x] **v1.0 Opening** - Phases 2-6", "7"),
+        ("<details>\n<summary>v1.0 (Phases 2, 3 and 4)</summary>\n</details>", "5"),
+        ("### v1.1 (Phases 5 to 8)", "9"),
+        ("> v1.1 was Phase 5 (shipped)", "6"),
+        ("| Phase | Plans |\n|---|---|\n| 1. Dig | 30 |\n| **4. Sow** | 20 |", "5"),
+        ("| # | Phase |\n|---|---|\n| 3 | Sow |", "4"),
+        ("| Milestone | Phases |\n|---|---|\n| v1 | 2-7 |\n\n| Size | Cost |\n|---|---|\n| 30 | 40 |", "8"),
+        ("- Cards wait for Phase 2\n- As in the shop's Phase 40", "3"),
+        ("- Phase 2 - 10 users", "3"),
+        ("Phase 2 will add cards.", "2"),
+    ],
+)
+@pytest.mark.parametrize("dialect", ["devloop", "gsd-roadmap"])
+def test_a_new_phase_repeats_no_number(dialect, text, number):
+    if dialect == "devloop" and text.startswith("- [x]"):
+        text = text.replace("[x] ", "")
+    editor = planctl.PlanEditor(f"# P\n\n## Overview\n\n{text}\n\n## Phase 1: Dig\n\n- [ ] a\n", dialect=dialect)
+    assert editor.add_phase("New").number == number
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "task_id"),
+    [
+        ("speckit", "- [ ] T001 a\n- [ ] T002-MIN b\n", "T003"),
+        ("speckit", "- [ ] T001 a\n- [ ] T007_old b\n", "T008"),
+        ("speckit", "The first release had T002-T005; see T900.\n\n- [ ] T001 a\n", "T006"),
+        ("openspec", "## 1. A\n\n```\n- [ ] 1.2 Example\n```\n\n- [ ] 1.1 a\n", "1.3"),
+    ],
+)
+def test_a_new_task_repeats_no_id(dialect, text, task_id):
+    assert planctl.PlanEditor(text, dialect=dialect).add_task("New").id == task_id
+
+
+@pytest.mark.parametrize("second", ["T002-MIN", "T002_old"])
+def test_renumbering_gives_no_two_tasks_one_number(second):
+    editor = planctl.PlanEditor(f"- [ ] T001 a\n- [ ] {second} b\n- [ ] T009 c\n", dialect="speckit")
+    assert editor.renumber() == {"T009": "T003"}
+
+
+@pytest.mark.parametrize(
+    ("outer", "first", "second", "following"),
+    [
+        ("# Phase 9", "## Phase 1", "## Phase 2", "## Phase 3"),
+        ("# Phase 3", "## Phase 1", "## Phase 2", "## Phase 4"),
+        ("# Phase 9", "## Phase 9.1", "## Phase 9.2", "# Phase 10"),
+        ("# P\n\n## Phase 1", "### Phase 1A", "### Phase 1B", "## Phase 2"),
+    ],
+)
+def test_new_work_goes_in_the_last_of_the_inner_phases(outer, first, second, following):
+    text = f"{outer}: All\n\n{first}: A\n\n- [ ] a\n\n{second}: B\n\n- [ ] b\n"
+    editor = planctl.PlanEditor(text)
+    editor.add_task("New")
+    editor.add_phase("More")
+    assert editor.text == f"{text}- [ ] New\n\n{following}: More\n"
+
+
+def test_a_closing_task_stays_last():
+    closing = "- [ ] Task: Phase Verification & Checkpoint (see the workflow)\n"
+    editor = planctl.PlanEditor(f"## Phase 1: Pay\n- [x] Task: Cart\n{closing}", dialect="conductor")
+    editor.add_task("Refund")
+    assert editor.text.endswith(f"- [ ] Task: Refund\n{closing}")

@@ -8,13 +8,16 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from planctl.model.dependency_lists import key_of
 from planctl.model.fields import find_field
-from planctl.model.node import Node, Span
-from planctl.model.plan import Plan, archived, log_section, origin_of, roster
+from planctl.model.node import Span
+from planctl.model.plan import Plan, archived, dialect_of, log_section, origin_of, roster
+from planctl.model.phase import says_finished
 from planctl.model.references import PHASE_PREFIX, expand, items_of
-from planctl.model.section import is_phase
+from planctl.model.section import is_phase, is_title
+from planctl.model.syntax import ItemNode, children_of
 from planctl.model.task import Task, label_of
-from planctl.model.text import count_line_ends
+from planctl.model.text import count_line_ends, split_lines
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
+from planctl.writers.places import required_phases
 from planctl.writers.style import merged
 
 _DISTINCT = r"(?:T\d{3,}|[A-Z][A-Z\d]*(?:-[A-Z]+)*(?:-T?\d+)+)"
@@ -29,6 +32,16 @@ _ITEM_OR_ROW = r"(?:^|(?<=[\r\n]))[ \t]*+(?:[-*+|]|\d{1,9}[.)])(?:\[.\]|[^\w\r\n
 _SAYS_IT_WAITS = r"(?i)\b(?:depend(?:s|ent|ency|encies)|blocked by|blocks|after|before)\b[^\r\n]*"
 _MOST_LINES = 50
 _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
+# What starts a box's title and is not read as its id: `Phase 2: Sow` in an overview, or `T002_old`.
+_IN_A_TITLE = rf"\W*+({_NAMED}|T\d{{3,}}(?=[-_./(+])|\d+(?:\.\d+)+(?=[-_][A-Z]))"
+_IN_ANY_BOX = r"[-*+.)][ \t]*\[.?\][ \t]*(\d+(?:\.\d+)+[a-z]?)\s"
+_PHASE_NUMBER = r"\d{1,3}(?:\\?\.\d+)*[a-zA-Z]?(?!\w)"
+# After the singular, `Phase 2 - 10 users` and `Phase 2, 3 days` name one phase.
+_PHASE_JOIN = r"(?:\\?[-–]|(?(plural)(?: [-–] |, ?|,? (?:and|to|through|&) )|(?!)))"
+_PHASES = (
+    rf"(?<!\w){PHASE_WORD}(?P<plural>(?<=[sSn]))?[ \t*`#]*(?P<numbers>{_PHASE_NUMBER}(?:{_PHASE_JOIN}{_PHASE_NUMBER})*)"
+)
+_ANY_TASKS = rf"(?<![\w.])(?:{TASK_WORD}[\s*`#]*{_NUMBER}|{_DISTINCT}){_MORE}"
 
 
 def names_used(plan: Plan) -> Iterator[str]:
@@ -42,17 +55,68 @@ def names_used(plan: Plan) -> Iterator[str]:
 
 def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
     yield from (task.id for task in tasks if task.id)
-    yield from (PHASE_PREFIX + phase.number for phase in plan.phases if phase.number)
+    inner = required_phases(plan)
+    phases = (phase for phase in plan.phases if not is_title(phase.section) or not inner or phase.section in inner)
+    yield from (PHASE_PREFIX + phase.number for phase in phases if phase.number)
     yield from (name for task in tasks for name in task.depends)
     yield from (name for phase in plan.phases for name in roster(plan).dependencies_of(phase.section))
     past = archived(plan)
     yield from (*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases))
     log = log_section(plan)
     mentions = [found[1] or found[2] for found in re.finditer(_IN_THE_LOG, log.node.text if log else "")]
-    for holder in (plan.root, *(section.node for section in plan.sections)):
-        mentions += [found[1] for text in _prose(holder) for found in re.finditer(_IN_A_LIST, text)]
+    mentions += [found[1] for text in _prose(plan) for found in re.finditer(_IN_A_LIST, text)]
     for item in items_of(", Task ".join(mentions)):
         yield (expand(item) or [item])[-1]
+    yield from uncounted_names(plan)
+    yield from (box.id for box in plan.criteria if box.id and not box.id.isdecimal())
+    yield from (PHASE_PREFIX + number for number in _phases_in_tables(plan))
+    for line, numbers in _phases_in_lines(plan):
+        if numbers[1:] or says_finished(line):
+            yield from (PHASE_PREFIX + number for number in numbers)
+
+
+def uncounted_names(plan: Plan) -> Iterator[str]:
+    """The ids and phases that boxes have, and that are no task's id."""
+    yield from (PHASE_PREFIX + number for number, _ in roster(plan).phase_boxes.values())
+    for task in (*plan.tasks, *plan.criteria):
+        if not task.id and (found := re.match(_IN_A_TITLE, task.title)):
+            yield from items_of(found[1])
+    if dialect_of(plan).ids_name_phases:  # its validator reads fences and comments too
+        yield from (name for name in re.findall(_IN_ANY_BOX, plan.text) if name not in roster(plan).by_id)
+
+
+def names_in_passing(plan: Plan) -> set[str]:
+    """A remark may be about another plan, so a new number avoids these but need not be above them."""
+    items = (item for text in _prose(plan) for found in re.findall(_ANY_TASKS, text) for item in items_of(found))
+    names = {name for item in items for name in expand(item) or [item]}
+    for line, numbers in _phases_in_lines(plan):
+        # A sentence such as `Phase 2 will add cards` announces the phase that is then added.
+        if re.match(r"\s*(?:[#<|]|(?:[-*+]|\d+[.)])\s)", line):
+            names.update(PHASE_PREFIX + number for number in numbers)
+    names.update(PHASE_PREFIX + phase.number for phase in plan.phases if phase.number)
+    return set(map(key_of, names))
+
+
+def _phases_in_lines(plan: Plan) -> Iterator[tuple[str, list[str]]]:
+    """Each phase, or run of them such as `Phases 5-8`, that a heading or the prose names, with its line."""
+    headings = (f"# {section.title}" for section in plan.sections if not is_phase(section))
+    for line in (*headings, *(line for text in _prose(plan) for line in split_lines(text))):
+        for found in re.finditer(_PHASES, line):
+            yield line, re.findall(_PHASE_NUMBER, found["numbers"].replace("\\", ""))
+
+
+def _phases_in_tables(plan: Plan) -> Iterator[str]:
+    """The numbers in a column that is headed Phase, and in one before it that is headed `#`."""
+    for text in _prose(plan):
+        columns: list[int] = []
+        for line in split_lines(text):
+            cells = [cell.strip(" \t*`#") for cell in line.strip().strip("|").split("|")] if "|" in line else []
+            if not cells or not columns:
+                columns = [at for at, cell in enumerate(cells) if re.fullmatch(PHASE_WORD, cell)]
+                columns += [0] if columns == [1] and not cells[0] else []
+            for cell in (cells[at] for at in columns if at < len(cells)):
+                if found := re.match(rf"\W*+({_PHASE_NUMBER})(?:[-–]({_PHASE_NUMBER}))?", cell):
+                    yield from (number.replace("\\", "") for number in found.groups() if number)
 
 
 def lines_naming(plan: Plan, names: Container[str], skipped: Iterable[Span]) -> list[int]:
@@ -82,5 +146,9 @@ def _plain_mentions(text: str) -> list[re.Match[str]]:
     return sorted(found, key=lambda one: one.start())
 
 
-def _prose(holder: Node) -> Iterator[str]:
-    return (part.text for part in holder.children if part.kind in ("text", "comment"))
+def _prose(plan: Plan) -> Iterator[str]:
+    """The text outside tasks and fences. A box that sums up a milestone gives its first paragraph."""
+    for holder in (plan.root, *(section.node for section in plan.sections)):
+        yield from (part.text for part in holder.children if part.kind in ("text", "comment", "quote"))
+        boxes = (box for box in children_of(holder, ItemNode) if box.kind == "summary")
+        yield from (box.bullet.text + box.paragraph.text for box in boxes)

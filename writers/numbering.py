@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import count
 
-from planctl.model.plan import Plan, dialect_of, roster
-from planctl.model.references import phase_named
-from planctl.writers.mentions import names_used
+from planctl.model.plan import Plan, dialect_of
+from planctl.model.references import PHASE_PREFIX, phase_named
+from planctl.writers.mentions import names_in_passing, names_used
 
 _NUMBERED = r"(.*?)(\d{1,18})[a-zA-Z]?"
+_SUFFIXED = r"(T)(\d{3,18})[a-zA-Z]?(-[A-Z][A-Z\d]*)"  # T002-MIN
 
 
 class TaskIds:
@@ -25,6 +27,10 @@ class TaskIds:
     def _used(self) -> list[str]:
         return list(names_used(self._plan))
 
+    @cached_property
+    def _avoided(self) -> set[str]:
+        return names_in_passing(self._plan)
+
     def next(self, like: str, group: str | None = None) -> str:
         """The next id in the series of `like`. For a dotted id, `group` replaces what is before the last dot."""
         prefix, digits = split_id(like)
@@ -34,7 +40,8 @@ class TaskIds:
             prefix = re.sub(r"^\d(?!\d)", r"0\g<0>", group) + "-"
         if prefix not in self._highest:
             self._highest[prefix] = highest([*self._used, *self._given], prefix)
-        return join_id(prefix, self._highest[prefix] + 1, digits)
+        names = (join_id(prefix, number, digits) for number in count(self._highest[prefix] + 1))
+        return next(name for name in names if name.lower() not in self._avoided)
 
     def take(self, names: Sequence[str]) -> None:
         """A new task has these, as its id and its dependencies."""
@@ -45,13 +52,19 @@ class TaskIds:
 
 def split_id(name: str) -> tuple[str, str]:
     """What names its series, and its digits."""
-    parts = re.fullmatch(_NUMBERED, name)
+    parts = re.fullmatch(_SUFFIXED, name) or re.fullmatch(_NUMBERED, name)
     return (parts[1], parts[2]) if parts else (f"{name}.", "1")
+
+
+def suffix_of(name: str) -> str:
+    """`-MIN` of `T002-MIN`."""
+    parts = re.fullmatch(_SUFFIXED, name)
+    return parts[3] if parts else ""
 
 
 def shape_of(name: str) -> str:
     """`#.#` for `1.2` and `4A.10b`."""
-    return re.sub(r"\d+[a-z]?(?![a-z])", "#", name.lower())
+    return re.sub(r"\d+[a-z]?(?![a-z])", "#", name.removesuffix(suffix_of(name)).lower())
 
 
 def join_id(prefix: str, number: int, like: str) -> str:
@@ -64,10 +77,13 @@ def next_phase_number(plan: Plan) -> str:
     numbers = [phase.number for phase in plan.phases if phase.number]
     ids_hold_phases = dialect_of(plan).first_label[0] != "1"  # `2.1` is under task 2 where tasks count from 1
     used = [phase_named(name) or name * (ids_hold_phases and "." in name) for name in names_used(plan)]
-    used += [number for number, _ in roster(plan).phase_boxes.values()]
     used = [number for number in used if not re.fullmatch(dialect_of(plan).optional_phases, number)]
     padding = max((len(found[0]) for number in numbers if (found := re.match(r"0\d+", number))), default=1)
-    return f"{highest(used, '') + 1:0{padding}}"
+    if numbers and (last := re.match(r"(\d+-)(\d+)", numbers[-1])):  # `2-01` is the first of milestone 2
+        return join_id(last[1], highest([*used, *numbers], last[1]) + 1, last[2])
+    avoided = names_in_passing(plan)
+    number = next(number for number in count(highest(used, "") + 1) if f"{PHASE_PREFIX}{number}" not in avoided)
+    return f"{number:0{padding}}"
 
 
 def highest(ids: Iterable[str], prefix: str) -> int:

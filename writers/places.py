@@ -12,7 +12,7 @@ from planctl.model.errors import PlanError
 from planctl.model.node import Span, child, children
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, numbered_phases, roster
-from planctl.model.section import Section, is_optional_section, is_under, section_key
+from planctl.model.section import Section, is_optional_section, is_phase, is_title, is_under, lineage, phase_number, section_key
 from planctl.model.syntax import ItemNode
 from planctl.model.task import Task, ancestry, phase_section, surroundings
 from planctl.model.text import heading_key, indent_of, lines_with_ends, width
@@ -125,7 +125,10 @@ def place_at_end(plan: Plan) -> Place:
     if dialect_of(plan).phases_in_order and unnumbered and not unnumbered[-1].number:  # such as `Phase N: Polish`
         return place_in(plan, unnumbered[-1])
     if phases := required_phases(plan):
-        return place_in(plan, plan.phase(f"line:{phases[-1].line}"))
+        last_phase = plan.phase(f"line:{phases[-1].line}")
+        while not last_phase.tasks and (inner := _inner_phases(plan, last_phase.section)):
+            last_phase = plan.phase(f"line:{inner[-1].line}")
+        return place_in(plan, last_phase)
     if last := next(
         (task for task in reversed(plan.tasks) if _takes_work(plan, task.section) and task.node.kind == "task"), None
     ):
@@ -135,7 +138,19 @@ def place_at_end(plan: Plan) -> Place:
 
 def required_phases(plan: Plan) -> list[Section]:
     """The phases that new work goes in, or after."""
-    return [section for section in numbered_phases(plan) if _takes_work(plan, section)]
+    phases = [section for section in numbered_phases(plan) if _takes_work(plan, section)]
+    if len(phases) == 1 and is_title(phases[0]):
+        # A title may name a phase of a larger plan. `Phase 9.1` under `Phase 9` is a part of it all the same.
+        inner, part = _inner_phases(plan, phases[0]), rf"{re.escape(phase_number(phases[0]) or '')}\D"
+        if any(not re.match(part, phase_number(section) or "") for section in inner):
+            return inner
+    return phases
+
+
+def _inner_phases(plan: Plan, outer: Section) -> list[Section]:
+    """The `Phase N` headings just inside it that take work."""
+    phases = (section for section in plan.sections if is_phase(section) and _takes_work(plan, section))
+    return [section for section in phases if next(filter(is_phase, lineage(section.parent)), None) is outer]
 
 
 def _takes_work(plan: Plan, section: Section | None) -> bool:

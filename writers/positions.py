@@ -14,7 +14,8 @@ from planctl.model.references import split_letter
 from planctl.model.section import Section, is_title, lineage, phase_number
 from planctl.model.task import Task, ancestry, label_of, phase_section
 from planctl.model.text import number_key
-from planctl.writers.numbering import join_id, shape_of, split_id
+from planctl.writers.mentions import uncounted_names
+from planctl.writers.numbering import join_id, shape_of, split_id, suffix_of
 from planctl.writers.places import required_phases
 
 
@@ -77,6 +78,8 @@ class _Count:
         self._last: dict[object, int] = {}
         others = (task.id.lower() for task in plan.tasks if task.id and not (task in scope and task in self._ids))
         self._taken = {*reserved, *(name for name in others if not (self._starts_afresh and name.isdecimal()))}
+        self._taken |= set(map(str.lower, uncounted_names(plan)))
+        self._taken |= {name.removesuffix(suffix_of(name.upper()).lower()) for name in self._taken}
 
     def ids(self) -> dict[Task, str]:
         models = {key: self._model(tasks) for key, tasks in self._lists.items()}
@@ -118,7 +121,7 @@ class _Count:
         while join_id(prefix, number, digits).lower() in self._taken:
             number += 1
         self._last[series] = number
-        return join_id(prefix, number, digits)
+        return join_id(prefix, number, digits) + suffix_of(old)
 
     def _dotted_prefix(self, task: Task, own: str) -> str:
         """The number of its heading or phase; what its list has after that number stays."""

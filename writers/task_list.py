@@ -115,7 +115,7 @@ def _labelled(plan: Plan, place: Place, new_id: str | None, title: str) -> str:
     label = next((label_of(model) for model in models if model.id), None)
     if label is None:
         return dialect_of(plan).first_label[1].format(new_id) + title
-    parts = [part for part in label.children if part.kind not in ("strike", "optional")]
+    parts = [part for part in label.children if part.kind not in ("strike", "optional", "slug")]
     spelled = "".join(new_id if part.kind == "id" else part.text for part in parts)
     # `1.` is followed by `1.1`, and `1*` by `2.`.
     if (child_text(label, "id") or "").isdecimal() and (child(label, "optional") or not new_id.isdecimal()):
