@@ -126,6 +126,11 @@ def test_a_removed_id_that_the_log_names_is_not_given_again(cli, plan):
         ("openspec", "1.1 a", "2.0 release notes", "1.2 2.0 release notes"),
         ("speckit", "T001 a", "T002 [P] Mop", "T002 [P] Mop"),
         ("kiro", "1. a", "2. Mop", "2. Mop"),
+        ("kiro", "1. a", "404: not found", "2. 404: not found"),
+        ("spec-workflow", "1. a", "404 page", "2. 404 page"),
+        ("spec-workflow", "1. a", "2 More shelves", "2. 2 More shelves"),
+        ("openspec", "1.1 a", "1.5 million rows", "1.2 1.5 million rows"),
+        (None, "Task 1.1: a", "1.2 million rows", "Task 1.2: 1.2 million rows"),
     ],
 )
 def test_a_title_with_its_own_id_is_not_numbered_twice(dialect, first, title, line):

@@ -13,7 +13,7 @@ from planctl.editors.depending import as_ids
 from planctl.editors.placing import Where, place_named
 from planctl.editors.tracking import TrackingEditor
 from planctl.model.errors import PlanError, located
-from planctl.model.node import child, child_text
+from planctl.model.node import Node, child, child_text
 from planctl.model.plan import Plan, archived, dialect_of, roster, tasks_with_id, tasks_within
 from planctl.model.references import items_of
 from planctl.model.task import Task
@@ -190,9 +190,21 @@ def _own_id(plan: Plan, next_id: str, title: str) -> tuple[str | None, str]:
     own = (child_text(label, "id") or "").replace("\\", "")
     if label is None or not own or child(label, "id_open") or open_marks(label) or not title[label.end :].strip():
         return None, title
+    if _is_part_of_the_title(label, own, next_id, title[label.end :]):
+        return None, title
     is_said = child(label, "task_word") or ":" in label.text or not own[0].isdigit()
     is_usual = ":" not in dialect_of(plan).first_label[1] and not tasks_with_id(plan, own)
     is_in_series = split_id(own)[0] == split_id(next_id)[0]
     if own == next_id or (is_said and shape_of(own) == shape_of(next_id)) or (is_usual and is_in_series):
         return own, title[label.end :].strip()
     return None, title
+
+
+def _is_part_of_the_title(label: Node, number: str, next_id: str, rest: str) -> bool:
+    """As in `404 page`, `404: not found` and `1.5 million rows`."""
+    if child(label, "task_word") or not number[0].isdigit():
+        return False
+    separator = (child_text(label, "separator") or "").strip()
+    if "." in number:
+        return not separator and rest[:1].islower()
+    return not separator or ("." not in separator and number != next_id)
