@@ -279,3 +279,18 @@ def test_fields_are_synced_in_their_own_spelling(key, markers, old, new):
     editor = editor_for(text.format(key, old, *markers))
     assert editor.sync_fields() == ({key: new} if new else {})
     assert editor.text == text.format(key, new or old, *markers)
+
+
+@pytest.mark.parametrize(
+    ("lines", "left"),
+    [
+        ("  - _Prompt: build it\n**Instructions**: then mark it_\n", ""),
+        ("  - _Prompt: build_it\nand then\nmark it_\n", ""),
+        ("  - _Prompt: build it_\n**Owner**: Ann\n", "**Owner**: Ann\n\n"),
+        ("**Owner**: _Ann_\nsaid so\n**Due**: May\n", "**Owner**: _Ann_\nsaid so\n**Due**: May\n\n"),
+    ],
+)
+def test_removing_a_task_whose_last_lines_are_not_indented(lines, left):
+    editor = planctl.PlanEditor(f"# Tasks\n\n- [ ] 1. Cart\n{lines}\n- [ ] 2. Pay\n", dialect="spec-workflow")
+    editor.remove_task("1")
+    assert editor.text == f"# Tasks\n\n{left}- [ ] 2. Pay\n"

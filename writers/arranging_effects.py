@@ -24,6 +24,7 @@ from planctl.writers.effect import (
     rewriting,
     together,
 )
+from planctl.writers.places import removed_lines
 
 
 def task_renumbered(task: Task, name: str | None, lists: Sequence[Span], depends: Iterable[str]) -> Effect:
@@ -34,6 +35,13 @@ def task_renumbered(task: Task, name: str | None, lists: Sequence[Span], depends
     (expected,) = effect.expects
     values = {**expected.values, "id": name, "depth": len(ancestry(task)) - 1}
     return effect._replace(expects=(expected._replace(values=values),))
+
+
+def run_on_text_freed(plan: Plan, task: Task) -> Effect:
+    """An unindented `**Key**: value` line that ran on from the task may be a field once the task is gone."""
+    start = removed_lines(plan, task)[-1].end
+    lines = split_lines(plan.text[start : task.node.end]) if start < task.node.end else []
+    return adding(*(Expected(("field",), Span(start, task.node.end), {}, is_optional=True) for _ in lines))
 
 
 def heading_changed(section: Section, spans: Sequence[Span], **values: object) -> Effect:

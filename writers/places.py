@@ -201,7 +201,17 @@ def _run_on_text(task: Task) -> int:
     while last.body and isinstance(last.body[-1], ItemNode):
         last = last.body[-1]
     lines = lines_with_ends(last.text)[1:]
-    return sum(map(len, takewhile(lambda line: line.strip() and width(indent_of(line)) <= column, reversed(lines))))
+    size = sum(map(len, takewhile(lambda line: line.strip() and width(indent_of(line)) <= column, reversed(lines))))
+    above, run_on = last.text[: len(last.text) - size], last.text[len(last.text) - size :]
+    # Lines that close the emphasis of a detail such as `_Prompt: ..._` are plainly that detail's.
+    closes = any(_open_emphasis(above, mark) > 0 > _open_emphasis(run_on, mark) for mark in ("_", r"\*"))
+    return 0 if closes else size
+
+
+def _open_emphasis(text: str, mark: str) -> int:
+    """How many more of these marks open than close."""
+    opening = re.findall(rf"(?<!\S){mark}(?![\s_*])", text)
+    return len(opening) - len(re.findall(rf"(?<![\s_*]){mark}(?![\w*])", text))
 
 
 def opened_by(plan: Plan, title: str) -> Section | None:

@@ -15,8 +15,8 @@ from planctl.model.section import Section, lineage
 from planctl.model.summaries import box_of
 from planctl.model.task import Task
 from planctl.model.text import listing, plural
-from planctl.writers import plan_effects, sections, style, task_list
-from planctl.writers.effect import removing
+from planctl.writers import arranging_effects, plan_effects, sections, style, task_list
+from planctl.writers.effect import removing, together
 from planctl.writers.places import extent
 from planctl.writers.shared_text import left_behind, without
 
@@ -33,7 +33,8 @@ def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) ->
         if extent(plan, found).end > found.node.end:
             editor._warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
         editor._let_go(found)
-        editor._apply(task_list.remove_task(plan, found), plan_effects.task_removed(plan, found))
+        effects = [plan_effects.task_removed(plan, found), arranging_effects.run_on_text_freed(plan, found)]
+        editor._apply(task_list.remove_task(plan, found), together(effects))
     editor._is_restructured = True
     return found
 
