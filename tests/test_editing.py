@@ -294,3 +294,13 @@ def test_removing_a_task_whose_last_lines_are_not_indented(lines, left):
     editor = planctl.PlanEditor(f"# Tasks\n\n- [ ] 1. Cart\n{lines}\n- [ ] 2. Pay\n", dialect="spec-workflow")
     editor.remove_task("1")
     assert editor.text == f"# Tasks\n\n{left}- [ ] 2. Pay\n"
+
+
+@pytest.mark.parametrize(("other", "gap"), [("", "\n"), ("- [ ] c\n  - [ ] c1\n  - [ ] c2\n", "")])
+def test_a_wide_gap_is_not_copied(other, gap):
+    wide = "\n" * 6
+    text = f"## Phase 1: A\n\n{other}{wide}## Phase 2: B\n\n- [ ] a\n  - [ ] a1\n{wide}  - [ ] a2\n- [ ] b\n  - [ ] b1\n"
+    editor = planctl.PlanEditor(text)
+    editor.add_task("b2", parent="b")
+    editor.add_phase("C")
+    assert editor.text == f"{text}{gap}  - [ ] b2\n\n## Phase 3: C\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line
@@ -173,6 +174,12 @@ def content_end(text: str, position: int) -> int:
     return gap_start(text, last) if stands_apart and re.fullmatch(_RULE, line_at(text, last)) else end
 
 
+def usual_gap(lines: Sequence[str]) -> list[str]:
+    """The gap to copy from this one. More than two blank lines in a row are a slip, and not a style."""
+    runs = (list(run) for _, run in groupby(lines, key=lambda line: not line.strip(BLANK)))
+    return [line for run in runs for line in (run if len(run) <= 2 else run[:1])]
+
+
 def separator_before(text: str, position: int) -> list[str]:
     """The blank lines and rule that part the text at `position` from what comes before; one blank at least."""
-    return split_lines(text[content_end(text, position) : position])[:-1] or [""]
+    return usual_gap(split_lines(text[content_end(text, position) : position])[:-1]) or [""]

@@ -12,7 +12,7 @@ from planctl.model.plan import Plan, dialect_of, tasks_under
 from planctl.model.section import Section, is_phase, own_end, phase_number
 from planctl.model.status import Status
 from planctl.model.task import Task, ancestry, label_of, phase_section
-from planctl.model.text import BLANK, lines_with_ends, number_key, seen
+from planctl.model.text import BLANK, number_key, seen, split_lines
 from planctl.model.wording import open_marks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
@@ -167,9 +167,12 @@ def gap_at(plan: Plan, place: Place) -> list[str]:
         return []
     nearby = chain([sibling(plan, anchor, 1), anchor], beyond(plan, anchor, -1), beyond(plan, anchor, 1))
     peers = (task for task in nearby if task and (task.parent is None) == (anchor.parent is None))
-    model = next((task for task in peers if sibling(plan, task, -1)), None)
-    gap = plan.text[style.gap_start(plan.text, model.node.start) : model.node.start] if model else ""
-    return [line.rstrip("\r\n") for line in lines_with_ends(gap)]
+    gap: list[str] = []
+    for model in (task for task in peers if sibling(plan, task, -1)):
+        written = split_lines(plan.text[style.gap_start(plan.text, model.node.start) : model.node.start])[:-1]
+        if (gap := style.usual_gap(written)) == written:
+            break
+    return gap
 
 
 def _opening_gap(plan: Plan, section: Section, position: int) -> list[str]:
