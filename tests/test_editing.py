@@ -299,8 +299,57 @@ def test_removing_a_task_whose_last_lines_are_not_indented(lines, left):
 @pytest.mark.parametrize(("other", "gap"), [("", "\n"), ("- [ ] c\n  - [ ] c1\n  - [ ] c2\n", "")])
 def test_a_wide_gap_is_not_copied(other, gap):
     wide = "\n" * 6
-    text = f"## Phase 1: A\n\n{other}{wide}## Phase 2: B\n\n- [ ] a\n  - [ ] a1\n{wide}  - [ ] a2\n- [ ] b\n  - [ ] b1\n"
+    text = (
+        f"## Phase 1: A\n\n{other}{wide}## Phase 2: B\n\n- [ ] a\n  - [ ] a1\n{wide}  - [ ] a2\n- [ ] b\n  - [ ] b1\n"
+    )
     editor = planctl.PlanEditor(text)
     editor.add_task("b2", parent="b")
     editor.add_phase("C")
     assert editor.text == f"{text}{gap}  - [ ] b2\n\n## Phase 3: C\n"
+
+
+LISTED = (
+    "# Roadmap\n\n## Phases\n\n- [x] **Phase 7: Shelves**\n- [ ] **Phase 7.1: Brackets**\n- [ ] **Phase 8: Loans**\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "number", "line"), [({"after": "7"}, "7.2", 6), ({"before": "Phase 8"}, "7.2", 7), ({}, "9", 8)]
+)
+def test_a_roadmap_of_boxes_gets_another_box(where, number, line):
+    editor, lines = planctl.PlanEditor(LISTED, dialect="gsd-roadmap"), LISTED.splitlines(keepends=True)
+    adds = [{"op": "add", "title": title, "phase": "$new"} for title in ("Sand", "Coat")]
+    results = editor.apply([{"op": "phase add", "title": "Paint", "as": "new", **where}, *adds])
+    assert results[0] == {"title": f"Phase {number}: Paint", "number": number, "line": line}
+    lines.insert(line - 1, f"- [ ] **Phase {number}: Paint**\n  - [ ] 0{number}-01: Sand\n  - [ ] 0{number}-02: Coat\n")
+    assert editor.text == "".join(lines)
+
+
+def test_a_task_goes_under_the_last_box_unless_that_is_finished():
+    assert planctl.PlanEditor(LISTED, dialect="gsd-roadmap").add_task("Lend").id == "08-01"
+    with pytest.raises(planctl.PlanError, match="phase 8 is finished"):
+        planctl.PlanEditor(LISTED.replace("[ ]", "[x]"), dialect="gsd-roadmap").add_task("Lend")
+
+
+def test_a_phase_with_no_heading_is_not_taken_for_its_list():
+    editor = planctl.PlanEditor(LISTED, dialect="gsd-roadmap")
+    with pytest.raises(planctl.PlanError, match='no phase matches "9"'):
+        editor.remove_phase(editor.add_phase("Paint"), force=True)
+
+
+def test_a_listed_phase_gets_its_heading_and_no_second_box():
+    editor = planctl.PlanEditor(LISTED, dialect="gsd-roadmap")
+    editor.add_phase("Phase 8: Loans")
+    assert editor.text == f"{LISTED}\n### Phase 8: Loans\n"
+
+
+def test_a_new_phase_stays_out_of_a_shipped_milestone():
+    text = "# Roadmap\n\n## Phases\n\n<details>\n\n- [x] Phase 1: Base\n\n</details>\n"
+    editor = planctl.PlanEditor(text, dialect="gsd-roadmap")
+    editor.add_phase("Pay")
+    assert editor.text == f"{text}\n### Phase 2: Pay\n"
+
+
+def test_the_first_phase_replaces_an_empty_tasks_heading(cli, project):
+    cli.script("init Shop\nphase add Cart")
+    assert "Active\n\n## Phase 1: Cart\n\n## Progress Log\n" in (project / ".devloop/plan.md").read_text()

@@ -9,8 +9,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from planctl.model.dependency_lists import key_of
 from planctl.model.fields import find_field
 from planctl.model.node import Span
-from planctl.model.plan import Plan, archived, dialect_of, log_section, origin_of, roster
 from planctl.model.phase import says_finished
+from planctl.model.plan import Plan, archived, dialect_of, log_section, origin_of, roster
 from planctl.model.references import PHASE_PREFIX, expand, items_of
 from planctl.model.section import is_phase, is_title
 from planctl.model.syntax import ItemNode, children_of

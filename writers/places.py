@@ -12,12 +12,22 @@ from planctl.model.errors import PlanError
 from planctl.model.node import Span, child, children
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, numbered_phases, roster
-from planctl.model.section import Section, is_optional_section, is_phase, is_title, is_under, lineage, phase_number, section_key
+from planctl.model.section import (
+    Section,
+    is_optional_section,
+    is_phase,
+    is_title,
+    is_under,
+    lineage,
+    phase_number,
+    section_key,
+)
 from planctl.model.syntax import ItemNode
 from planctl.model.task import Task, ancestry, phase_section, surroundings
 from planctl.model.text import heading_key, indent_of, lines_with_ends, width
 from planctl.model.vocabulary import PHASE_WORD
 from planctl.writers import style
+from planctl.writers.phase_boxes import box_number, current_boxes
 from planctl.writers.shared_text import SharedText, without
 
 
@@ -35,10 +45,11 @@ class Place(NamedTuple):
     parent: Task | None = None
     section: Section | None = None
     before: Task | None = None
+    box: Task | None = None  # of a phase with no heading, whose first task this is
 
     @property
     def anchor(self) -> Task | None:
-        return self.after or self.before or self.parent
+        return self.after or self.before or self.parent or self.box
 
     @property
     def heading(self) -> Section | None:
@@ -60,6 +71,17 @@ def place_in(plan: Plan, phase: Phase) -> Place:
     if top and (closing := dialect_of(plan).closing_task) and re.search(closing, top[-1].title):
         return place_before(plan, top[-1])
     return Place(top[-1], None, phase.section) if top else Place(section=phase.section)
+
+
+def place_in_box(plan: Plan, box: Task) -> Place:
+    """A phase with no heading has its tasks nested under its box."""
+    top = [task for task in roster(plan).phase_boxes[box][1] if task.parent is None]
+    if top:
+        return place_after(top[-1])
+    if box.status.finished:  # its tasks have ids, and the plan does not say which
+        message = f"phase {box_number(plan, box)} is finished and lists no task; use `phase add` first"
+        raise PlanError("bad_value", message, plan.path, box.line)
+    return Place(section=phase_section(box), box=box)
 
 
 def place_after(task: Task) -> Place:
@@ -129,6 +151,8 @@ def place_at_end(plan: Plan) -> Place:
         while not last_phase.tasks and (inner := _inner_phases(plan, last_phase.section)):
             last_phase = plan.phase(f"line:{inner[-1].line}")
         return place_in(plan, last_phase)
+    if boxes := current_boxes(plan) or [box for box in roster(plan).phase_boxes if not box.optional]:
+        return place_in_box(plan, boxes[-1])
     if last := next(
         (task for task in reversed(plan.tasks) if _takes_work(plan, task.section) and task.node.kind == "task"), None
     ):
@@ -159,7 +183,7 @@ def _takes_work(plan: Plan, section: Section | None) -> bool:
 
 def check_is_open(plan: Plan, place: Place, is_new_work: bool) -> None:
     anchor, section = place.anchor, place.heading
-    if anchor and anchor.node.kind == "summary":
+    if anchor and anchor.node.kind == "summary" and not place.box:
         raise PlanError("bad_value", f"{anchor.ref} sums up a phase; add to that with `phase`", plan.path, anchor.line)
     if anchor and anchor.node.kind == "criterion":
         raise PlanError("bad_value", f"{anchor.ref} is a criterion, so no task can go there", plan.path, anchor.line)

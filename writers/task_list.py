@@ -17,6 +17,7 @@ from planctl.model.wording import open_marks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
 from planctl.writers.numbering import TaskIds
+from planctl.writers.phase_boxes import box_number
 from planctl.writers.places import NewTask, Place, beyond, extent, removed_lines, sibling
 from planctl.writers.shared_text import SharedText
 from planctl.writers.splice import Splice
@@ -41,8 +42,8 @@ def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], gap: Sequence[s
         return style.insert_item(plan.text, extent(plan, place.after).end, [*gap, *lines])
     if place.before:
         return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap])
-    if place.parent:
-        return style.insert_item(plan.text, place.parent.node.end, lines)
+    if holder := place.parent or place.box:
+        return style.insert_item(plan.text, holder.node.end, lines)
     if place.section and (status := child(place.section.node, "phase_status")) and status.text.startswith("-"):
         return style.insert_lines(plan.text, status.start, lines)
     if place.section:
@@ -76,6 +77,8 @@ def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
     model, siblings, peers = _neighbours(plan, place)
     dialect, parent = dialect_of(plan), place.parent
     group = None if any(task.id for task in siblings) or not place.section else phase_number(place.section)
+    if place.box:
+        return ids.next(dialect.first_label[0], box_number(plan, place.box).upper())
     required = group_number(place.heading) if dialect.ids_name_phases and not parent else None
     if required and model and number_key((model.id or "").partition(".")[0]) != number_key(required):
         group = required  # the neighbour was moved here, and has its old group's id
@@ -149,6 +152,8 @@ def bullet_at(plan: Plan, place: Place) -> str:
         bullet = place.after.node.bullet.text
         before = sibling(plan, place.after, -1)
         return style.next_bullet(bullet, step=0 if before and before.node.bullet.text == bullet else 1)
+    if place.box:
+        return detail_bullet(place.box.node.bullet.text, place.box)
     if place.parent:
         cousin = _cousin(plan, place)
         is_alike = cousin and cousin.parent and cousin.parent.node.bullet.text == place.parent.node.bullet.text

@@ -11,13 +11,16 @@ from planctl.model.errors import PlanError
 from planctl.model.node import Span, child, child_text
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, archived, dialect_of, roster
+from planctl.model.references import phase_named
 from planctl.model.section import Section, is_under, phase_number
 from planctl.model.summaries import box_of
 from planctl.model.task import Task
 from planctl.model.text import number_key
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import arranging_effects, labels, moving, numbering, plan_effects, sections, style
-from planctl.writers.effect import together
+from planctl.writers.effect import removing, together
+from planctl.writers.mentions import names_used
+from planctl.writers.phase_boxes import box_number, box_without_heading, current_boxes
 from planctl.writers.places import home_of_tasks, required_phases
 from planctl.writers.splice import Splice
 from planctl.writers.summaries import add_phase_box
@@ -31,7 +34,8 @@ if TYPE_CHECKING:
 def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector) -> Phase:
     plan, title = editor.plan, style.one_line(title, "title")
     editor._siblings.reserve(plan)
-    dialect, neighbour = dialect_of(plan), _neighbour(editor, before, after)
+    dialect, box = dialect_of(plan), _listed_neighbour(editor, before, after)
+    neighbour = None if box else _neighbour(editor, before, after)
     if dialect.task_scope and not home_of_tasks(plan, ()):
         with editor._all_or_nothing():
             editor.append_section(dialect.task_headings[0].title(), "", create=True)
@@ -39,6 +43,14 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
     number, title = _own_number(plan, title)
     if number and number_key(number) in _numbers_in_use(editor):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
+    is_listed = bool(number and box_without_heading(plan, number))
+    if is_listed and box and (before is not None or after is not None):
+        raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
+    if box and not is_listed:
+        number = number or _number_among(editor, _box_numbers(plan, box, before is not None))
+        box = _add_box(editor, box, before is not None, number, title)
+        assert box.section
+        return Phase(f"Phase {number}: {title}", number, box.section, (box,))
     if neighbour is None:
         number = number or numbering.next_phase_number(plan)
         splice, at, level = (
@@ -49,19 +61,42 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
     else:
         section, is_before = neighbour.section, before is not None
         _check_is_not_the_home_of_tasks(plan, section, "have a phase beside it; add one without `before` or `after`")
-        number = number or _number_beside(editor, section, is_before)
+        number = number or _number_beside(editor, neighbour, is_before)
         splice, level = sections.add_phase_beside(plan, section, is_before, number, title), section.level
         at = section.node.start if is_before else sections.block_of(plan, section).end
     with editor._all_or_nothing():
         new = editor._apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
         phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
-        boxes = [box for box in roster(editor.plan).phase_boxes if not box.optional]
-        if box := (neighbour and box_of(editor.plan, neighbour)) or (boxes[-1] if boxes else None):
-            at = box.node.start if before is not None else box.node.end
-            editor._apply(
-                [add_phase_box(editor.plan, box, at, number, title)], plan_effects.phase_box_added(at, number)
-            )
+        box = (neighbour and box_of(editor.plan, neighbour)) or next(reversed(current_boxes(editor.plan)), None)
+        if box and not is_listed:
+            _add_box(editor, box, before is not None, number, title)
+        if not required_phases(plan):
+            _drop_empty_tasks_heading(editor)
         return editor.phase(phase)
+
+
+def _listed_neighbour(editor: PlanEditor, before: Selector, after: Selector) -> Task | None:
+    """The box that a new phase goes beside, where that phase is a box with no heading, or they all are."""
+    plan, named = editor.plan, [editor._followed_phase(one) for one in (before, after) if one is not None]
+    if len(named) == 1:
+        box = box_without_heading(plan, named[0])
+    else:
+        box = None if named or required_phases(plan) else next(reversed(current_boxes(plan)), None)
+    return box if box and box.section else None
+
+
+def _add_box(editor: PlanEditor, beside: Task, is_before: bool, number: str, title: str) -> Task:
+    at = beside.node.start if is_before else beside.node.end
+    editor._apply([add_phase_box(editor.plan, beside, at, number, title)], plan_effects.phase_box_added(at, number))
+    return next(box for box in roster(editor.plan).phase_boxes if box.node.start >= at)
+
+
+def _drop_empty_tasks_heading(editor: PlanEditor) -> None:
+    """`init` writes it for a plan's first task, and the first phase takes its place."""
+    plan, dialect = editor.plan, dialect_of(editor.plan)
+    section = home_of_tasks(plan, dialect.task_headings[:1])
+    if dialect.has_workflow and section and section.level > 1 and not section.body:
+        editor._apply(style.delete_lines(plan.text, [section.node.span]), removing(plan.text, [section.node.span]))
 
 
 def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
@@ -171,11 +206,28 @@ def _numbers_in_use(editor: PlanEditor) -> set[str]:
     return {*archived(editor.plan).phases, *(number_key(phase.number or "") for plan in plans for phase in plan.phases)}
 
 
-def _number_beside(editor: PlanEditor, neighbour: Section, is_before: bool) -> str:
-    """The next free one; but where phases can never be renumbered, one between two is `2.1`."""
+def _number_beside(editor: PlanEditor, neighbour: Phase, is_before: bool) -> str:
     plan, phases = editor.plan, required_phases(editor.plan)
-    above = phases[: phases.index(neighbour) + (not is_before)] if neighbour in phases else phases
-    if not dialect_of(plan).fixed_numbers or above == phases:
+    box = box_of(plan, neighbour)
+    at = phases.index(neighbour.section) + (not is_before) if neighbour.section in phases else len(phases)
+    numbers = [phase_number(section) or "" for section in phases]
+    listed_below = _box_numbers(plan, box, is_before)[1] if box else []
+    return _number_among(editor, (numbers[:at], numbers[at:] or listed_below))
+
+
+def _box_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
+    """Those above a new phase that goes beside the box, and those below it."""
+    boxes = [other for other in roster(plan).phase_boxes if not other.optional]
+    at = boxes.index(box) + (not is_before) if box in boxes else len(boxes)
+    numbers = [box_number(plan, other) for other in boxes]
+    return numbers[:at], numbers[at:]
+
+
+def _number_among(editor: PlanEditor, others: tuple[list[str], list[str]]) -> str:
+    """The next free one; but where phases can never be renumbered, one between two is `2.1`."""
+    plan, (above, below) = editor.plan, others
+    if not dialect_of(plan).fixed_numbers or not below:
         return numbering.next_phase_number(plan)
-    whole = (phase_number(above[-1]) or "").partition(".")[0] if above else "0"
-    return f"{whole}.{numbering.highest(_numbers_in_use(editor), f'{number_key(whole)}.') + 1}"
+    whole = above[-1].partition(".")[0] if above else "0"
+    used = [*_numbers_in_use(editor), *filter(None, map(phase_named, names_used(plan)))]
+    return f"{whole}.{numbering.highest(used, f'{number_key(whole)}.') + 1}"

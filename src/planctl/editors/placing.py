@@ -8,6 +8,7 @@ from planctl.model.errors import PlanError
 from planctl.model.phase import Phase
 from planctl.model.task import Task
 from planctl.writers import places
+from planctl.writers.phase_boxes import box_without_heading
 from planctl.writers.places import Place
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ def place_named(editor: TrackingEditor, where: Where, is_new_work: bool = True) 
     if after and before:
         raise PlanError("usage", "give `before` or `after`, and not both")
     anchor = after or before or parent
-    if anchor is None:
+    if anchor is None and phase is not None and (box := box_without_heading(plan, phase)):
+        place = places.place_in_box(plan, box)
+    elif anchor is None:
         place = places.place_at_end(plan) if phase is None else places.place_in(plan, plan.phase(phase))
     elif phase is not None and anchor not in plan.find(phase=phase):
         raise PlanError("bad_value", f'{anchor.ref} is not in phase "{phase}"', plan.path, anchor.line)

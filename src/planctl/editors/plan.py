@@ -63,6 +63,13 @@ class PlanEditor(OwningEditor):
         yield from doubts.newly_rejected(before, after)
         yield from lost_work(before, after, lambda old: self._task_at(old.node.start, history), may_go)
 
+    def _followed_phase(self, selector: str | int | Phase) -> str | int:
+        from planctl.writers.phase_boxes import has_no_heading
+
+        if isinstance(selector, Phase) and selector.number and has_no_heading(selector):
+            return selector.number
+        return super()._followed_phase(selector)
+
     def _let_go(self, *named: Task) -> None:
         """Before a change that deletes text: it may take the criteria that are met by now, and those named."""
         met = [criterion for criterion in self._document.criteria if criterion.status.finished]

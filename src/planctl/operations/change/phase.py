@@ -9,6 +9,7 @@ from planctl.operations.common import (
 )
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
+from planctl.writers.phase_boxes import has_no_heading
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]
 Title = Annotated[str, About("the phase's title", "TITLE", is_text=True)]
@@ -24,7 +25,8 @@ class PhaseResult(NamedTuple):
         return self.phase
 
     def to_dict(self) -> dict[str, Any]:
-        return {"title": self.phase.title, "number": self.phase.number, "line": self.phase.section.line}
+        line = self.phase.tasks[0].line if has_no_heading(self.phase) else self.phase.section.line
+        return {"title": self.phase.title, "number": self.phase.number, "line": line}
 
 
 @operation("phase add", WRITES_PLAN, '"Payments"')

@@ -1,0 +1,39 @@
+"""The phases that a roadmap lists as boxes. One may have no heading."""
+
+from __future__ import annotations
+
+import re
+
+from planctl.model.phase import Phase
+from planctl.model.plan import Plan, roster
+from planctl.model.section import phase_number
+from planctl.model.task import Task
+from planctl.model.text import number_key
+from planctl.model.vocabulary import PHASE_WORD
+
+
+def current_boxes(plan: Plan) -> list[Task]:
+    """Those that a new one may follow: not the backlog's, nor the finished ones folded away in `<details>`."""
+
+    def is_folded(box: Task) -> bool:
+        return plan.text.rfind("<details", 0, box.node.start) > plan.text.rfind("</details", 0, box.node.start)
+
+    boxes = [box for box in roster(plan).phase_boxes if not box.optional]
+    return [box for box in boxes if not (box.status.finished and is_folded(box))]
+
+
+def box_number(plan: Plan, box: Task) -> str:
+    return roster(plan).phase_boxes[box][0]
+
+
+def box_without_heading(plan: Plan, selector: str | int) -> Task | None:
+    """The box of the phase that `7` or `Phase 7` names, if there is no more of that phase."""
+    number = number_key(re.sub(rf"^{PHASE_WORD}[\s:]*", "", str(selector).strip()))
+    if not roster(plan).phase_boxes or number in roster(plan).by_phase_number:
+        return None
+    return next((box for box in roster(plan).phase_boxes if box_number(plan, box) == number), None)
+
+
+def has_no_heading(phase: Phase) -> bool:
+    """Whether it is a box that `add_phase` returned. Its section is then the one that holds the list."""
+    return phase.number != phase_number(phase.section)
