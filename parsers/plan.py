@@ -15,7 +15,7 @@ from planctl.model.node import Node, child, child_text
 from planctl.model.plan import Origin, Plan, origin_of, roster
 from planctl.model.roster import Reader, Roster
 from planctl.model.section import Section, is_phase, phase_number, sections_in
-from planctl.model.status import Status
+from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.syntax import ItemNode, LogEntryNode
 from planctl.model.task import Link, Task, ancestry, surroundings
 from planctl.model.text import number_key, split_lines
@@ -93,6 +93,9 @@ def _items_in(
             status = rules.status_of(node.checkbox.text)
             if dialect.reason_blocks and not status.finished and roster.reasons(node):
                 status = Status.BLOCKED
+            if dialect.has_status_tag and status is Status.PENDING and "status:" in node.paragraph.text.lower():
+                tagged = roster.wording_of(node.paragraph).tags.get("status", "").lower()
+                status = Status(tagged) if tagged in TAGGED_STATUSES else status
             if dialect.claim_keeps_box and status is Status.PENDING and _is_claimed(node, roster):
                 status = Status.IN_PROGRESS
             above = parent or (_outline_parent(node, items[-1]) if dialect.is_outline and items else None)

@@ -55,8 +55,8 @@ def task_changed(
 
 
 def status_set(text: str, task: Task, status: Status, change: StatusChange) -> Effect:
-    if change.untag:
-        return task_changed(task, status=status, tags=as_read({**task.tags, **dict.fromkeys(change.untag)}))
+    if change.tags:
+        return task_changed(task, status=status, tags=as_read({**task.tags, **change.tags}))
     if not any(change):
         return task_changed(task, status=status)
     kept = [as_past(d.text) if d in change.relabelled else d.text for d in details_of(task) if d not in change.dropped]

@@ -10,7 +10,7 @@ from planctl.model.details import Detail
 from planctl.model.dialect import Dialect
 from planctl.model.node import Node
 from planctl.model.references import items_of
-from planctl.model.status import Status
+from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.task import Task, surroundings
 from planctl.model.text import words
 from planctl.model.wording import flags_in
@@ -27,21 +27,35 @@ class StatusChange(NamedTuple):
 
     dropped: list[Detail]
     added: list[str]
-    untag: tuple[str, ...] = ()
+    tags: Tags = {}  # None removes one
     relabelled: Sequence[Detail] = ()  # reasons that hold more of the user's text, and so stay as past ones
 
 
 def status_change(task: Task, status: Status, reason: str | None) -> StatusChange:
     around = surroundings(task)
     dialect, reasons = around.dialect, [detail for detail, _ in around.reasons(task.node)]
-    if status is Status.PENDING and dialect.claim_keeps_box and "claimed" in task.tags:
-        return StatusChange([], [], ("owner", "claimed"))
+    if tags := _status_tags(dialect, task, status):
+        return StatusChange([], [], tags)
     is_said = status is Status.BLOCKED and dialect.reason_detail and (reason or (dialect.reason_blocks and not reasons))
     if status is Status.BLOCKED and not is_said:
         return StatusChange([], [])
     long = [detail for detail in reasons if re.search(r"\n|[^\s:][*_]\s", detail.text)]
     added = [dialect.reason_detail.format(words(reason or _NO_REASON))] if is_said else []
-    return StatusChange([detail for detail in reasons if detail not in long], added, (), long)
+    return StatusChange([detail for detail in reasons if detail not in long], added, {}, long)
+
+
+def _status_tags(dialect: Dialect, task: Task, status: Status) -> Tags:
+    """Where the checkbox stays open, the tags say the status. A claim says in progress."""
+    tags: dict[str, str | None] = {}
+    is_claimed = dialect.claim_keeps_box and "claimed" in task.tags
+    if status is Status.PENDING and is_claimed:
+        tags |= {"owner": None, "claimed": None}
+    if dialect.has_status_tag:
+        if status in TAGGED_STATUSES and not (status is Status.IN_PROGRESS and is_claimed):
+            tags["status"] = status.value
+        elif task.tags.get("status", "").lower() in TAGGED_STATUSES:
+            tags["status"] = None
+    return tags
 
 
 def as_past(reason: str) -> str:

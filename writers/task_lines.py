@@ -9,7 +9,7 @@ from planctl.model.details import Detail
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line, write_value
 from planctl.model.node import Node, Span, children
-from planctl.model.status import Status
+from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.syntax import TagNode, children_of
 from planctl.model.tags import tag_key
 from planctl.model.task import Task, label_of, own_text, subtask_nodes, surroundings
@@ -29,6 +29,8 @@ def set_status(task: Task, status: Status, *, is_claim: bool = False) -> Splice:
     dialect = surroundings(task).dialect
     if status is Status.BLOCKED and dialect.reason_blocks:
         status = Status.PENDING
+    if status in TAGGED_STATUSES and dialect.has_status_tag:
+        status = Status.PENDING
     if status is Status.IN_PROGRESS and dialect.claim_keeps_box and (is_claim or "claimed" in task.tags):
         status = Status.PENDING
     return Splice(task.marker_span, surroundings(task).marker_for(task, status))
@@ -39,7 +41,7 @@ def change_status(text: str, task: Task, status: Status, change: StatusChange) -
     splices = [set_status(task, status), *remove_details(text, change.dropped)]
     for span in (detail.lines[0] for detail in change.relabelled):
         splices.append(Splice(span, as_past(text[span.start : span.end])))
-    splices += set_tags(task, dict.fromkeys(change.untag)) if change.untag else []
+    splices += set_tags(task, change.tags) if change.tags else []
     return [*splices, add_details(text, task, change.added, None)] if change.added else splices
 
 

@@ -1,4 +1,4 @@
-"""GSD's roadmap. Its own tool never ticks a box that holds another marker."""
+"""GSD's roadmap. Its own tool adds a second row for a plan whose box holds neither a space nor an x."""
 
 from planctl.dialects._pointers import GSD
 from planctl.dialects.devloop import BASE
@@ -17,6 +17,8 @@ DIALECT = BASE._replace(
     empty_phase_is_open=True,
     has_milestones=True,
     claim_keeps_box=True,
+    has_status_tag=True,
+    unseen_markers="~!-",
     fixed_numbers="its folders and PLAN files are named by those numbers",
     archive_step="run /gsd-complete-milestone",
 )

@@ -65,6 +65,8 @@ class Dialect(NamedTuple):
     usual_id: str = ""  # a file that has tasks and no such id is another family's
     unwritten: Mapping[Status, str] = {}  # why each of these cannot be set
     claim_keeps_box: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
+    has_status_tag: bool = False  # it sees only `[ ]` and `[x]`, so an open box says more in `[status:blocked]`
+    unseen_markers: str = ""  # those that we read, and it does not
     ends_without_open_box: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
     has_workflow: bool = False  # whether the log, the saved state and the archive that we keep are its own
     fixed_numbers: str = ""  # why its tasks and phases cannot be renumbered

@@ -71,3 +71,7 @@ def count(statuses: Iterable[Status]) -> Counts:
 def progress_bar(percent: int, cells: int = 10) -> str:
     filled = percent * cells // 100
     return "█" * filled + "░" * (cells - filled)
+
+
+# Those that a `status` tag may give to an open checkbox.
+TAGGED_STATUSES = (Status.IN_PROGRESS, Status.BLOCKED, Status.SKIPPED)
