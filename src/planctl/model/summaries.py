@@ -40,7 +40,9 @@ class Summary(NamedTuple):
 
     @property
     def is_false(self) -> bool:
-        """Whether it is wrong about the phase being finished."""
+        """Whether it is wrong about the phase being finished. GSD ticks a box only once it has verified the phase."""
+        if self.box and not self.stated.finished:
+            return False
         return self.truth is not None and self.truth.finished != self.stated.finished
 
 
