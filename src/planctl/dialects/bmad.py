@@ -1,6 +1,7 @@
 """BMAD's stories. The heading is `Tasks / Subtasks`, `Tasks/Subtasks` or, in its newer specs, `Tasks & Acceptance`."""
 
 from planctl.dialects.devloop import BASE
+from planctl.model.status import Status
 
 DIALECT = BASE._replace(
     name="bmad",
@@ -9,5 +10,6 @@ DIALECT = BASE._replace(
     ids=(*BASE.ids, r"\d{1,9}(?=\s+\(AC)"),
     first_label=("1", "Task {}: "),
     task_headings=("tasks / subtasks",),
+    plan_statuses={Status.PENDING: "ready-for-dev", Status.IN_PROGRESS: "in-progress", Status.COMPLETED: "in-review"},
     task_scope=("tasks",),
 )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from itertools import chain
 
-from planctl.model.fields import find_field
-from planctl.model.plan import Plan
+from planctl.model.fields import FIELD_LINE, find_field
+from planctl.model.plan import Plan, dialect_of
+from planctl.model.status import Status
 from planctl.model.task import is_outstanding
 from planctl.model.text import heading_key, number_key
 from planctl.model.vocabulary import PHASE_WORD
@@ -31,6 +32,8 @@ def synced(plan: Plan) -> dict[str, str]:
 def _status(plan: Plan, old: str) -> str:
     """A word of the user's own, such as Active or Review, stays while there is work left."""
     said, counts = heading_key(old), plan.counts
+    if dialect_of(plan).plan_statuses:
+        return _known_status(plan, old)
     if plan.complete:
         new = "" if re.match(SAYS_DONE, said) else "Complete"
     elif counts.outstanding and (not said or re.match(SAYS_DONE, said)):
@@ -39,6 +42,23 @@ def _status(plan: Plan, old: str) -> str:
         new = "In Progress" if re.match(_SAYS_UNBEGUN, said) and counts.pending < counts.total else ""
     new = new.replace(" ", next((mark for mark in "_-" if re.search(rf"\w{mark}\w", old)), " "))
     return (new.lower() if old.islower() else new.upper() if old.isupper() else new) or old
+
+
+def _known_status(plan: Plan, old: str) -> str:
+    """In the words of a tool that halts on any other. Only its review may call a plan done."""
+    said, counts = heading_key(old), plan.counts
+    says_finished = re.match(SAYS_DONE, said) or "review" in said
+    if plan.complete:
+        field = find_field(plan.fields, "Status")
+        is_story = field and field.style == FIELD_LINE  # a spec has front matter, and says in-review
+        word = dialect_of(plan).plan_statuses[Status.COMPLETED]
+        return old if says_finished else word.removeprefix("in-") if is_story else word
+    is_begun = counts.pending < counts.total
+    if counts.outstanding and (
+        not said or says_finished or (is_begun and re.match(f"{_SAYS_UNBEGUN}|drafted|backlog", said))
+    ):
+        return dialect_of(plan).plan_statuses[Status.IN_PROGRESS if is_begun else Status.PENDING]
+    return old
 
 
 def _current_phase(plan: Plan, old: str) -> str:

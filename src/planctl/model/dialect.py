@@ -51,6 +51,7 @@ class Dialect(NamedTuple):
     empty_phase_is_open: bool = False
     has_milestones: bool = False  # they say which phases are shipped; so is one below all those in the file
     phase_statuses: Mapping[Status, str] = {}  # the words in which a phase says where it stands
+    plan_statuses: Mapping[Status, str] = {}  # the only words that its tool knows for a plan's `Status`
     otherwise: Dialect | None = None  # the rules for a file that has no phase
 
     # ---- How more is said of a task. Without these, it is said in tags.
