@@ -21,6 +21,7 @@ from planctl.writers.spelling import StatusChange, as_past
 from planctl.writers.splice import Splice, insertion
 
 _LONGEST_TRAILER = 2000
+_ENDING = r"[ \t]+\^[A-Za-z0-9-]+|[ \t]*<!--(?:(?!-->).)*+-->|[ \t]+%%(?:(?!%%).)*+%%"
 _PAIRS = (("[", "]"), ("](", ")"), ("<!--", "-->"))
 
 
@@ -85,7 +86,11 @@ def set_title(task: Task, title: str) -> list[Splice]:
     rest, label = task.node.paragraph, label_of(task)
     line_end = first_line_end(rest)
     line = rest.text[: line_end - rest.start]
-    end = line_end if trailer_of(title) else rest.start + len(line.rstrip(BLANK)) - len(trailer_of(line))
+    suffix = surroundings(task).dialect.commit_suffix
+    kept = trailer_of(line, suffix)
+    if suffix and not kept:  # tags may follow the commit
+        title += "" if trailer_of(title, suffix) else trailer_of(task.title, suffix)
+    end = line_end if trailer_of(title, suffix) else rest.start + len(line.rstrip(BLANK)) - len(kept)
     title += "".join(mark for mark in open_marks(label)[::-1] if line.count(mark) > 1)
     spans = [_trimmed(piece, end) for piece in children(rest, "title")]
     spans = [span for span in spans if span.start < span.end]
@@ -95,30 +100,27 @@ def set_title(task: Task, title: str) -> list[Splice]:
     return [Splice(spans[0], title), *(Splice(_with_gap(rest, span), "") for span in spans[1:])]
 
 
-def trailer_of(line: str) -> str:
-    """What must stay last on a line, with the space before it: a block link, comments, or a line break."""
-    line = line.rstrip(BLANK)
-    reach = line[-_LONGEST_TRAILER:]
-    found = re.search(
-        r"(?:[ \t]+\^[A-Za-z0-9-]+|[ \t]*<!--(?:(?!-->).)*+-->|[ \t]+%%(?:(?!%%).)*+%%)*+(?:(?<!\\)\\)?$", reach
-    )
+def trailer_of(line: str, commit_suffix: str = "") -> str:
+    """What must stay last on a line, with the space before it: a commit, a block link, comments, or a line break."""
+    parts = filter(None, [commit_suffix, _ENDING])
+    found = re.search(rf"(?:{'|'.join(parts)})*+(?:(?<!\\)\\)?$", line.rstrip(BLANK)[-_LONGEST_TRAILER:])
     return found[0] if found else ""
 
 
-def _new_tag_position(rest: Node) -> int:
+def _new_tag_position(rest: Node, commit_suffix: str) -> int:
     """At the end of the first line; or of the paragraph, if tags are there or something is open across lines."""
     text, line_end = rest.text, first_line_end(rest)
     line = text[: line_end - rest.start]
     is_open = line.count("`") % 2 or any(line.count(left) > line.count(right) for left, right in _PAIRS)
     if is_open or any(tag.end > line_end for tag in children_of(rest, TagNode)):
         line = text
-    return rest.start + len(line.rstrip(BLANK)) - len(trailer_of(split_lines(line.rstrip(BLANK))[-1]))
+    return rest.start + len(line.rstrip(BLANK)) - len(trailer_of(split_lines(line.rstrip(BLANK))[-1], commit_suffix))
 
 
 def set_tags(task: Task, tags: Mapping[str, str | None]) -> list[Splice]:
     """Set each tag in its place, or after the others. None removes a tag."""
     rest = task.node.paragraph
-    end = _new_tag_position(rest)
+    end = _new_tag_position(rest, surroundings(task).dialect.commit_suffix)
     splices = []
     for key, value in tags.items():
         old = [tag for tag in children_of(rest, TagNode) if tag_key(tag) == key.lower()]

@@ -60,9 +60,9 @@ def edit_task(
 
 
 def _retitle(editor: PlanEditor, task: Task, title: str) -> Task:
-    """A block link or comment at the title's end stays, unless the new title has its own."""
-    kept = words(title + task_lines.trailer_of(task.title))
-    is_replaced = task_lines.trailer_of(title) or not task_lines.trailer_of(task.title)
+    """A commit, block link or comment at the title's end stays, unless the new title has its own."""
+    old, new = (task_lines.trailer_of(text, dialect_of(editor.plan).commit_suffix) for text in (task.title, title))
+    kept, is_replaced = words(title + old), new or not old
     tags = flags_of(dialect_of(editor.plan), title) | tags_of(task.node.paragraph.children)
     effect = plan_effects.task_changed(
         task, title=lambda read: words(read) == kept or (is_replaced and read == title), tags=tags

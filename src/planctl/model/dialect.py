@@ -58,6 +58,7 @@ class Dialect(NamedTuple):
     flags: Mapping[str, str] = {}  # tags that are marks in the title
     depends_detail: str = ""
     depends_remark: str = ""  # at the end of the title
+    commit_suffix: str = ""  # a pattern for the commit that its tool notes at the end of a task's line
     reason_detail: str = ""  # why it is blocked
     reason_blocks: bool = False  # that detail blocks it, and no marker is written
 
