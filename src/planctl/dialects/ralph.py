@@ -8,8 +8,10 @@ DIALECT = BASE._replace(
     homes=(".ralph/fix_plan.md", ".ralph/@fix_plan.md"),
     first_label=("", ""),
     task_headings=("high priority", "tasks"),
-    optional_headings=("optional", "future", "nice to have"),
+    optional_headings=("optional", "future", "future enhancements", "nice to have"),
+    optional_setting=(".ralphrc", "OPTIONAL_SECTIONS"),
     closed_headings=("completed",),
     claim_keeps_box=True,
+    open_checkbox="- [ ]",
     ends_without_open_box="plan",
 )

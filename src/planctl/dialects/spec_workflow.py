@@ -16,6 +16,7 @@ DIALECT = BASE._replace(
     depends_detail="_Depends: {}_",
     reason_detail="_Blocked: {}_",
     foreign_syntax={"]*": "kiro", "]\\*": "kiro"},
+    unseen_markers="X!",
     unwritten={Status.SKIPPED: "spec-workflow reads [-] as in progress; tick the task or remove it"},
     archive_step="archive the spec in its dashboard",
 )

@@ -10,6 +10,7 @@ from planctl.lint.dependencies import check_dependencies
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.lint.structure import check_structure
 from planctl.model.document import Diagnostic, in_text
+from planctl.model.own_tool import unseen_markers
 from planctl.model.plan import Plan
 from planctl.model.section import is_title, section_key
 from planctl.model.work import Work
@@ -55,7 +56,8 @@ def lint_document(document: Plan | Work, fix: bool) -> Linted:
         return Linted(_in_order([*document.diagnostics, *checks(document)], document), 0, document.text)
     plan, mended = document, {}
     if fix and not any(found.code == "conflict-markers" for found in plan.diagnostics):
-        mended = {plan.task(f"line:{found.line}"): Splice(*found.fix) for found in plan.diagnostics if found.fix}
+        fixable = (*unseen_markers(plan), *plan.diagnostics)
+        mended = {plan.task(f"line:{found.line}"): Splice(*found.fix) for found in fixable if found.fix}
         effect = together(task_respelled(task, splice.span) for task, splice in mended.items())
         plan = apply_change(PlanEditor(plan), mended.values(), effect)
     # The repaired plan was parsed from text, so it does not know how the file was encoded.

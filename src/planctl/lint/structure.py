@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from planctl.lint.declared import phase_conflict, status_conflict
 from planctl.model.document import Diagnostic
 from planctl.model.node import last_leaf
-from planctl.model.own_tool import unseen_by_its_tool
+from planctl.model.own_tool import unseen_by_its_tool, unseen_markers
 from planctl.model.plan import Plan, archived, dialect_of, repeated_ids
 from planctl.model.progress import in_words
 from planctl.model.section import is_phase
@@ -35,6 +35,7 @@ def check_structure(plan: Plan) -> Iterator[Diagnostic]:
             message = f"phase {summary.number} is marked {in_words(summary.stated)}, but {truth}"
             yield Diagnostic("summary-mismatch", message, summary.node.line)
     yield from unseen_by_its_tool(plan)
+    yield from unseen_markers(plan)
     has_phases = dialect_of(plan).empty_phase_is_open and plan.phases
     if not plan.tasks and not has_phases and plan.fields.get("Status") != NO_ACTIVE_PLAN and not archived(plan).ids:
         yield Diagnostic("no-tasks", "the plan has no tasks", 1)

@@ -41,7 +41,8 @@ class Dialect(NamedTuple):
     needs_number: bool = False  # a box without one is a criterion
     has_optional_mark: bool = False
     not_markers: str = ""  # in brackets after a bullet, these make no box
-    optional_headings: tuple[str, ...] = ()
+    optional_headings: tuple[str, ...] = ()  # whole titles
+    optional_setting: tuple[str, str] | None = None  # the shell file and variable in which its users list others
     optional_phases: str = ""  # a pattern for their numbers
     closed_headings: tuple[str, ...] = ()  # no task is added under these
     closing_task: str = ""  # a pattern for the title of a task that stays last in its phase
@@ -69,6 +70,7 @@ class Dialect(NamedTuple):
     claim_keeps_box: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
     has_status_tag: bool = False  # it sees only `[ ]` and `[x]`, so an open box says more in `[status:blocked]`
     unseen_markers: str = ""  # those that we read, and it does not
+    open_checkbox: str = "[ ]"  # what it looks for
     ends_without_open_box: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
     has_workflow: bool = False  # whether the log, the saved state and the archive that we keep are its own
     fixed_numbers: str = ""  # why its tasks and phases cannot be renumbered

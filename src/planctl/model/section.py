@@ -15,12 +15,6 @@ from planctl.model.tags import tags_of, title_of
 from planctl.model.text import heading_key, trim_blank_lines, words
 from planctl.model.vocabulary import PHASE_WORD
 
-# `Future work` is for later. `Future-proof the API` and `Optional chaining` are work like any other.
-_NO_TOPIC = (
-    r"(?:\s*(?:$|[^\w\s])|\s+(?:enhancement|work|feature|idea|improvement|task|item|extra|plan|goal|consideration"
-    r"|phase|step|addition|polish|stuff|thing|later|someday|release|version|roadmap|extension|optional|future|v?\d))"
-)
-
 
 class Section(Frozen):
     """A heading, and everything up to the next heading of its level or above."""
@@ -105,9 +99,8 @@ def is_optional_section(section: Section | None) -> bool:
         return any(
             is_phase(s) and re.fullmatch(dialect.optional_phases, phase_number(s) or "") for s in lineage(section)
         )
-    names = "|".join(dialect.optional_headings) if dialect else ""
-    keys = (section_key(outer) for outer in lineage(section) if not is_title(outer))
-    return bool(names) and any(re.match(rf"(?:{names}){_NO_TOPIC}", key) for key in keys)
+    names = dialect.optional_headings if dialect else ()
+    return bool(names) and any(outer.title.casefold() in names for outer in lineage(section))
 
 
 def may_hold_tasks(section: Section) -> bool:

@@ -15,6 +15,7 @@ from planctl.model.plan import Origin, Plan
 from planctl.parsers.plan import parse_plan
 from planctl.project.settings import Settings, settings_for
 from planctl.project.sharing import Shared
+from planctl.project.tool_settings import configured
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 
@@ -46,7 +47,7 @@ def origin_at(path: Path | None, named: str | None, settings: Settings | None = 
     family, named = dialect_at(whole.as_posix()), listed if named is None else named
     dialect = dialect_named(named) if named is not None else family or DEVLOOP
     feature = _feature(whole, family) if family else whole.parent.name if listed else None
-    return Origin(dialect, path, feature, _find_archived, named is not None)
+    return Origin(configured(dialect, whole), path, feature, _find_archived, named is not None)
 
 
 def _feature(path: Path, family: Dialect) -> str | None:
