@@ -23,7 +23,7 @@ from planctl.model.errors import PlanError
 from planctl.model.stamps import ISO_STAMP, OTHER_STAMP
 from planctl.model.status import Status
 from planctl.model.text import UNSEEN
-from planctl.model.vocabulary import PHASE_WORD, TASK_WORD, WORD_MARKERS
+from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD, WORD_MARKERS
 from planctl.storage.private import private_folder
 
 _SLASH = r"\/"
@@ -59,7 +59,7 @@ WORK = Grammar(("work",))
 @cache
 def plan_grammar(dialect: Dialect) -> Grammar:
     """What the dialect states, or the model needs too, is spelled there alone."""
-    terminals = {"_UNSEEN": f"[{UNSEEN}]", "_TASK": TASK_WORD, "_PHASE": PHASE_WORD}
+    terminals = {"_UNSEEN": f"[{UNSEEN}]", "_TASK": TASK_WORD, "_PHASE": PHASE_WORD, "_STATUS_LABEL": STATUS_LABEL_WORD}
     terminals |= {"_ISO_STAMP": ISO_STAMP, "_OTHER_STAMP": OTHER_STAMP}
     terminals["_ID"] = f"(?:{'|'.join(dialect.ids)})"
     for status in Status:

@@ -115,7 +115,7 @@ class PlanTokens(Tokens):
         """Straight under a task too, where Markdown would have it run on; but not as a task's detail."""
         is_placed = line.kind in ("TEXT", "WRAPPED") or (line.kind == "ITEM" and line.indent < 2)
         text = self.text[line.start : line.end] if is_placed and self.levels and self.levels[-1] > 1 else ""
-        return "**status" in text.lower() and bool(self._rules.read("phase_status", text))
+        return "**" in text and bool(self._rules.read("phase_status", text))
 
     def _half_escaped_box(self, line: Line) -> tuple[int, int] | None:
         """remark writes `\\[ ]`. So do we, to keep a detail or a log entry text: there, only its parent can tell."""

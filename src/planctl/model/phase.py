@@ -9,6 +9,7 @@ from planctl.model.frozen import NamedTuple
 from planctl.model.section import Section, is_phase, phase_number
 from planctl.model.status import Counts, count
 from planctl.model.task import Task, phase_section, surroundings
+from planctl.model.vocabulary import STATUS_LABEL_WORD
 
 _FINISHED = r"(?:\b(?:completed?|done|finished|shipped|archived|skipped|cancell?ed)\b|[✅✔✓☑])"
 
@@ -59,5 +60,5 @@ def says_finished(line: str) -> bool:
 
 def is_declared_finished(section: Section) -> bool:
     """For a phase with no task, by its heading or its Status line."""
-    status = rf"(?im)^\W*(?:status\W*{_FINISHED}|archived\b)"
+    status = rf"(?im)^\W*(?:{STATUS_LABEL_WORD}\W*{_FINISHED}|archived\b)"
     return says_finished(section.title) or bool(re.search(status, section.body[:2000]))

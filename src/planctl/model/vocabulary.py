@@ -1,4 +1,4 @@
-"""The words for Task and Phase, as patterns that match in any letter case."""
+"""The words for Task, Phase and each status, as patterns that match in any letter case."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ _WORDS = {
     "Chinese": ("子?任[务務]", "[阶階]段"),
     "Japanese": ("(?:サブ)?タスク", "フェーズ"),
     "Korean": ("작업|태스크", "단계|페이즈"),
+    "Arabic": ("(?:ال)?مهمة", "(?:ال)?مرحلة"),
 }
 TASK_WORD, PHASE_WORD = (f"(?i:{'|'.join(dict.fromkeys(words))})" for words in zip(*_WORDS.values(), strict=True))
+STATUS_LABEL_WORD = "(?i:status|estado|statut|статус|状态|狀態|ステータス|상태|الحالة)"
 
 # The words that are markers, as in `- [in_progress] Sow`, by status. The first is written where a file has none.
 STATUS_WORDS = {
