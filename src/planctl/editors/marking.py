@@ -72,16 +72,25 @@ class MarkingEditor(TrackingEditor):
             self.check_owner(found, owner)
         suffix = f" ({style.checked(note, 'note').strip()})" if note and note.strip() else ""
         changes = self._changes(found, status)
-        if suffix and status is Status.BLOCKED and dialect_of(plan).reason_detail:
-            changes = {t: status for t in found if t in changes or blocked_because(plan, t) != words(note or "")}
+        if suffix and status in (Status.BLOCKED, Status.SKIPPED):  # the reason may come after the status
+            changes = {t: status for t in found if t in changes or self._is_new_reason(t, status, note or "")}
         # A note asks for a log: without one it would be lost.
         needs_log = suffix and not (status is Status.BLOCKED and dialect_of(plan).reason_detail)
-        logged = changes if needs_log or keeps_a_log(plan) else {}
+        logged = changes if needs_log or keeps_a_log(plan) or any(call.entries for call in self._queue) else {}
         texts = [f"{_VERBS[status]} {readable(describe(task, ' - '))}{suffix}" for task in logged]
         if suffix and (unchanged := next((task for task in found if task not in changes), None)):
             self._warn("note-unused", "the status is the same, so the note was not logged", unchanged.line)
         self._enqueue(_Call(changes, [progress_log.dated(self._now(), text) for text in texts], bool(changes), note))
         return tuple(changes)
+
+    def _is_new_reason(self, task: Task, status: Status, note: str) -> bool:
+        plan = self._document
+        if any(task in call.statuses and call.note == note for call in self._queue):
+            return False
+        if status is Status.BLOCKED and dialect_of(plan).reason_detail:
+            return blocked_because(plan, task) != words(note)
+        entry = words(f"{_VERBS[status]} {readable(describe(task, ' - '))} ({note.strip()})")
+        return all(words(old.text) != entry for old in plan.log)
 
     def check_owner(self, tasks: Iterable[str | Task], owner: str) -> None:
         """Raise `held` if somebody else now holds one of the tasks, here or in another worktree."""
