@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 from support import FIXTURES, ROOT, fixture
 
 import planctl
@@ -49,3 +50,23 @@ def test_a_finding_has_its_range_and_its_fix():
     assert near_miss["fix"] == {"span": [13, 20], "text": "  - [x]"}
     assert (duplicate["end_line"], duplicate["end_column"], duplicate["fix"]) == (3, 17, None)
     assert len(planctl.parse(text).diagnostics[0]) == 5  # callers unpack it
+
+
+@pytest.mark.parametrize(
+    ("said", "is_found"),
+    [
+        ("[depend:1.1]", True),
+        ("[depends-on: 1.1]", True),
+        ("[after:1.1]", True),
+        ("(depends on Task 1.1)", True),
+        ("\n  - Requires: 1.1", True),
+        ("[depends:1.1]", False),
+        ("[depend:1.2]", False),
+        ("\n  - _Requirements: 1.1_", False),
+        ("\n  - It does not depend on 1.1", False),
+        ("after 1.1 seconds", False),
+    ],
+)
+def test_a_dependency_that_is_not_read(said, is_found):
+    findings = planctl.lint_text(f"- [ ] 1.1 Dig\n- [x] 1.2 Rake\n- [ ] 1.3 Sow {said}\n").findings
+    assert [found.code for found in findings] == ["unread-dependency"] * is_found

@@ -37,6 +37,7 @@ _WARNINGS = {
     "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",
     "open-subtask": "A completed task has an unfinished subtask.",
     "open-dependency": "A completed task depends on an unfinished one.",
+    "unread-dependency": "A task names an open one that it waits on, in words that are not read as a dependency.",
     "no-tasks": "The plan has no checkbox items, so it can never be complete.",
     "invalid-front-matter": "The front matter is not a YAML mapping. Its values are not read.",
     "status-mismatch": "The `Status` field contradicts the tasks. Change it with `meta set`.",
