@@ -50,7 +50,7 @@ def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagno
         root = parse_document(rules.grammar, tokens.leaves)
         fields, matter_problems = _front_matter(root, rules)
     sections = sections_in(root, dialect)
-    listed = Roster(dialect, sections, reader or _OnDemand(rules))
+    listed = Roster(dialect, sections, reader or _OnDemand(rules), origin.path)
     items = _items_in(root, None, None, listed, rules)
     for section in sections:
         items += _items_in(section.node, None, section, listed, rules)

@@ -89,3 +89,9 @@ def test_a_paragraph_of_very_many_lines_is_read_whole(opening):
     text = opening + "word\n" * (2 * MOST_HELD + 5) + "- [x] last\n"
     plan = planctl.parse(text)
     assert plan.root.text == text and (plan.tasks[-1].title, plan.tasks[-1].line) == ("last", text.count("\n"))
+
+
+def test_ranges_that_name_nothing_are_refused_past_a_limit(cli, project):
+    (project / "PLAN.md").write_text("".join(f"- [ ] 1.{n} a [depends:{n + 1}.1-{n + 1}.999]\n" for n in range(1, 999)))
+    assert "PLAN.md:51: error: ranges of dependencies name more than 50,000 ids" in cli("graph", code=2).err
+    assert cli("count --json").json["total"] == 998

@@ -9,6 +9,7 @@ from planctl.model.text import number_key
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 
 MAX_RANGE = 1000
+MAX_ABSENT_NAMES = 50_000  # in all of a plan's ranges: a short line can name a thousand
 PHASE_PREFIX = "phase:"
 _RANGE = r"(\D*(?:\d+\D+)*?)(\d+)([a-z]?)[-–]\1(\d+)([a-z]?)"
 _LONGEST_RANGE_TEXT = 200

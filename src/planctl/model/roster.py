@@ -7,14 +7,16 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from planctl.model.details import Detail, read_details
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
+from planctl.model.errors import PlanError
 from planctl.model.node import Node, child_text, children
 from planctl.model.phase import Phase, phases_in
-from planctl.model.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
+from planctl.model.references import MAX_ABSENT_NAMES, PHASE_PREFIX, expand, items_of, phase_named, split_letter
 from planctl.model.section import Section, is_optional_section, is_phase, phase_number
 from planctl.model.status import Status
 from planctl.model.syntax import ItemNode
@@ -45,7 +47,8 @@ class Reader(Protocol):
 class Roster:
     """The parser fills in the tasks, criteria and phase boxes; nothing changes after that."""
 
-    def __init__(self, dialect: Dialect, sections: tuple[Section, ...], reader: Reader) -> None:
+    def __init__(self, dialect: Dialect, sections: tuple[Section, ...], reader: Reader, path: Path | None) -> None:
+        self.path = path
         self.dialect = dialect
         self.sections = sections
         self.reader = reader
@@ -54,6 +57,8 @@ class Roster:
         self.phase_boxes: dict[Task, tuple[str, list[Task]]] = {}  # with the phase's number, and its tasks
         self._stand_ins: dict[Node, list[Task]] = {}
         self._look_ups = 0
+        self._counted: set[Task | Section] = set()
+        self._absent_names = 0
 
     def add_stand_ins(self, boxes: Sequence[Task]) -> None:
         self.tasks = tuple(sorted([*self.tasks, *boxes], key=_start))
@@ -195,6 +200,12 @@ class Roster:
         names: dict[str, None] = {}
         for item in (item for value in values if value for item in items_of(value)):
             names.update(dict.fromkeys(self.names_in(item, own)))
+        if len(names) > _FEW and holder not in self._counted:
+            self._counted.add(holder)
+            self._absent_names += sum(name.lower() not in self.by_id for name in names)
+        if self._absent_names > MAX_ABSENT_NAMES:
+            message = f"ranges of dependencies name more than {MAX_ABSENT_NAMES:,} ids that no task has; narrow them"
+            raise PlanError("too_large", message, self.path, holder.line)
         return tuple(names)
 
     def stated(self, holder: Task | Section) -> Iterator[Node]:
