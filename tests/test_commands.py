@@ -118,7 +118,8 @@ def test_check(cli, project):
     assert cli("check", code=2).json["error"] == "no_plan"
     shutil.copyfile(FIXTURES / "cases" / "criteria.md", "PLAN.md")
     result = cli("check")
-    assert result.json == {"complete": True, "total": 2, "done": 2, "pending": 0, "partial": 0, "blocked": 0}
+    counts = {"complete": True, "total": 2, "done": 2, "pending": 0, "partial": 0, "blocked": 0}
+    assert result.json == counts | {"skipped": 1, "open_criteria": 1, "hidden_work": 0}
     assert result.err == "PLAN.md:10: 1 criterion is still open\n"
     cli("check --strict", code=1)
 

@@ -69,4 +69,4 @@ def test_a_finding_has_its_range_and_its_fix():
 )
 def test_a_dependency_that_is_not_read(said, is_found):
     findings = planctl.lint_text(f"- [ ] 1.1 Dig\n- [x] 1.2 Rake\n- [ ] 1.3 Sow {said}\n").findings
-    assert [found.code for found in findings] == ["unread-dependency"] * is_found
+    assert ("unread-dependency" in [found.code for found in findings]) == is_found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from planctl.model.details import Detail
@@ -27,7 +28,7 @@ class StatusChange(NamedTuple):
 
     dropped: list[Detail]
     added: list[str]
-    tags: Tags = {}  # None removes one
+    tags: Tags = MappingProxyType({})  # None removes one
     relabelled: Sequence[Detail] = ()  # reasons that hold more of the user's text, and so stay as past ones
 
 
