@@ -174,3 +174,11 @@ def test_all_plans(cli, plan, project):
 
 def test_all_of_no_plans(cli):
     assert cli("report --all --json", code=2).json["error"] == "no_plan"
+
+
+def test_a_complete_plan_says_what_it_leaves_out(cli, project):
+    (project / "PLAN.md").write_text("- [x] Dig\n- [-] Sow\n\n## Acceptance Criteria\n- [ ] It grows\n")
+    cli("report --all -o all.html")
+    page = (project / "all.html").read_text()
+    assert "1 of 1 plan complete, 1 of them with skipped, optional or uncounted work" in page
+    assert "the plan is complete, but for 1 skipped task and 1 open criterion" in page

@@ -13,7 +13,7 @@ from planctl.model.claims import owner_of
 from planctl.model.node import Node
 from planctl.model.phase import count_tasks
 from planctl.model.plan import Plan, log_section, readiness, roster, tasks_with_id
-from planctl.model.progress import in_words
+from planctl.model.progress import caveats, in_words
 from planctl.model.section import Section, is_title
 from planctl.model.status import Counts, Status
 from planctl.model.task import Task, ancestry
@@ -79,6 +79,8 @@ def _several(found: Sequence[FoundPlan]) -> str:
             f'<article id="plan-{number}"><nav><a href="#top">All plans</a> / {place}</nav>{body}</article>'
         )
     headline = f"{sum(row.complete for row in found)} of {plural(len(found), 'plan')} complete"
+    if qualified := sum(bool(row.complete and row.plan and caveats(row.plan)) for row in found):
+        headline += f", {qualified} of them with skipped, optional or uncounted work"
     index = f'<header><h1>Plans</h1><p>{headline}</p><ul class="summary">{"".join(rows)}</ul></header>'
     return "\n".join([index, *articles])
 
@@ -117,11 +119,13 @@ def _header(plan: Plan, name: str) -> str:
     fields = "".join(
         f"<div><dt>{escape(key)}</dt><dd>{inline_html(str(value))}</dd></div>" for key, value in plan.fields.items()
     )
-    optional = f"; {counts.optional} of those left are optional" * bool(counts.optional)
+    rest = f"; {counts.optional} of those left are optional" * bool(counts.optional)
+    if plan.complete and caveats(plan):
+        rest = f": the plan is complete{escape(caveats(plan))}"
     warnings = "".join(f'<p class="warning">Line {d.line}: {escape(d.message)}</p>' for d in plan.diagnostics[:20])
     return (
         f"<header><h1>{inline_html(name)}</h1><dl>{fields}</dl>{warnings}"
-        f"<p><strong>{counts.percent}%</strong> {counts.completed} of {counts.total} tasks completed{optional}</p>"
+        f"<p><strong>{counts.percent}%</strong> {counts.completed} of {counts.total} tasks completed{rest}</p>"
         f"{_bar(counts)}</header>"
     )
 
