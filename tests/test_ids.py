@@ -218,3 +218,12 @@ def test_a_closing_task_stays_last():
     editor = planctl.PlanEditor(f"## Phase 1: Pay\n- [x] Task: Cart\n{closing}", dialect="conductor")
     editor.add_task("Refund")
     assert editor.text.endswith(f"- [ ] Task: Refund\n{closing}")
+
+
+@pytest.mark.parametrize("heading", ["{}. Phase {}: Work", "{}. Phase {}", "{}. **Phase {}** - Work"])
+def test_an_openspec_group_has_its_own_number(heading):
+    text = f"## {heading.format(1, 0)}\n\n- [ ] 1.1 a\n\n## {heading.format(2, 1)}\n\n- [ ] 2.1 b\n"
+    editor = planctl.PlanEditor(text, dialect="openspec")
+    assert editor.renumber(phases=True) == {}
+    assert editor.add_task("c", phase="1").id == "1.2"
+    assert editor.add_phase("More").number == "3"
