@@ -184,6 +184,8 @@ def test_a_new_phase_repeats_no_number(dialect, text, number):
         ("speckit", "- [ ] T001 a\n- [ ] T007_old b\n", "T008"),
         ("speckit", "The first release had T002-T005; see T900.\n\n- [ ] T001 a\n", "T006"),
         ("openspec", "## 1. A\n\n```\n- [ ] 1.2 Example\n```\n\n- [ ] 1.1 a\n", "1.3"),
+        ("kiro", '- [ ] 1. a\n\n## Order\n\n```json\n{"waves": [{"id": 7, "tasks": ["1", "2"]}]}\n```\n', "3"),
+        ("kiro", '- [ ] 1. a\n\n## Order\n\n```json\n{"waves": [["1"], ["3.1"]]}\n```\n', "4"),
     ],
 )
 def test_a_new_task_repeats_no_id(dialect, text, task_id):
@@ -227,3 +229,10 @@ def test_an_openspec_group_has_its_own_number(heading):
     assert editor.renumber(phases=True) == {}
     assert editor.add_task("c", phase="1").id == "1.2"
     assert editor.add_phase("More").number == "3"
+
+
+def test_a_new_row_does_not_copy_its_neighbours_slug():
+    text = "### Phase 1: Shelves\n\n- [ ] 01-01-oak-boards-PLAN.md — Saw\n"
+    editor = planctl.PlanEditor(text, dialect="gsd-roadmap")
+    editor.add_task("Sand")
+    assert editor.text == f"{text}- [ ] 01-02-PLAN.md — Sand\n"

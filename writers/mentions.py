@@ -45,7 +45,7 @@ _ANY_TASKS = rf"(?<![\w.])(?:{TASK_WORD}[\s*`#]*{_NUMBER}|{_DISTINCT}){_MORE}"
 
 
 def names_used(plan: Plan) -> Iterator[str]:
-    """Task ids, and phases as `phase:2`, in the tasks, dependencies, log, overview lists and archives of every copy."""
+    """Task ids, and phases as `phase:2`, in each copy's tasks, dependencies, waves, log, lists and archives."""
     yield from _names_in(plan, plan.tasks)
     copies = origin_of(plan).siblings.copies(plan)
     ours = {task.node.text for task in plan.tasks} if copies else set()
@@ -60,6 +60,8 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
     yield from (PHASE_PREFIX + phase.number for phase in phases if phase.number)
     yield from (name for task in tasks for name in task.depends)
     yield from (name for phase in plan.phases for name in roster(plan).dependencies_of(phase.section))
+    waves = block.waves if (block := roster(plan).waves) else []
+    yield from (listed.id for wave in waves for listed in (*wave.tasks, *wave.depends_on))
     past = archived(plan)
     yield from (*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases))
     log = log_section(plan)
