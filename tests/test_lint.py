@@ -9,7 +9,7 @@ from planctl.lint.catalogue import RULES
 
 def test_every_rule(cli, project, golden):
     shutil.copytree(FIXTURES / "lint", project, dirs_exist_ok=True)
-    names = sorted(path.name for path in project.iterdir())
+    names = sorted(path.relative_to(project).as_posix() for path in project.rglob("*.md"))
     found = {(item["code"], item["severity"]) for item in cli("lint --json", *names, code=1).json}
     assert found == {(rule.code, rule.severity) for rule in RULES}
     cli.transcript = ""

@@ -35,6 +35,7 @@ _WARNINGS = {
     "colour-codes": "A terminal's colour codes stand before or in an open checkbox. Remove them.",
     "empty-phase": "A phase has no task and no subphase, and does not say that it is finished.",
     "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",
+    "misplaced-id": "An OpenSpec task such as 1.2 stands in another group, which its validator rejects. Renumber.",
     "open-subtask": "A completed task has an unfinished subtask.",
     "open-dependency": "A completed task depends on an unfinished one.",
     "unread-dependency": "A task names an open one that it waits on, in words that are not read as a dependency.",

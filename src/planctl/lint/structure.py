@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planctl.model.misplaced_ids import misplaced_ids
 from collections.abc import Iterator
 
 from planctl.lint.declared import phase_conflict, status_conflict
@@ -23,6 +24,7 @@ from planctl.writers.templates import NO_ACTIVE_PLAN
 def check_structure(plan: Plan) -> Iterator[Diagnostic]:
     yield from _duplicate_ids(plan)
     yield from _duplicate_phases(plan)
+    yield from misplaced_ids(plan)
     yield from _open_subtasks(plan)
     yield from _open_end(plan)
     yield from dict.fromkeys(

@@ -10,14 +10,16 @@ from planctl.model.plan import Plan, dialect_of
 from planctl.model.section import Section, lineage
 from planctl.model.text import number_key
 
+_PLAIN_ID = r"\s*(\d+)(?:\.\d+)+[A-Za-z]*(?!\S)"  # the validator reads no id in `**1.2**` or `Task 1.2:`
+
 
 def misplaced_ids(plan: Plan) -> Iterator[Diagnostic]:
     """Each task such as 1.2 that stands under `## 2.`."""
     if not dialect_of(plan).ids_name_phases:
         return
     for task in plan.tasks:
-        group, named = group_number(task.section), re.match(r"(\d+)\.\d", task.id or "")
-        if group and named and number_key(named[1]) != number_key(group):
+        group, named = group_number(task.section), re.match(_PLAIN_ID, task.node.paragraph.text)
+        if group and named and task.id and number_key(named[1]) != number_key(group):
             message = f"{task.id} is in group {group}, which {plan.dialect} rejects; `renumber` mends that"
             yield Diagnostic("misplaced-id", message, task.line)
 
