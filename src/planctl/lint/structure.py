@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from planctl.model.misplaced_ids import misplaced_ids
 from collections.abc import Iterator
 
 from planctl.lint.declared import phase_conflict, status_conflict
 from planctl.model.document import Diagnostic
+from planctl.model.misplaced_ids import misplaced_ids
 from planctl.model.node import last_leaf
 from planctl.model.own_tool import unseen_by_its_tool, unseen_markers
 from planctl.model.plan import Plan, archived, dialect_of, repeated_ids
