@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 
 from planctl.matching.namesakes import lasting_part
-from planctl.matching.units import Unit, heading_of
+from planctl.matching.units import Unit, bare_title, heading_of
 from planctl.model.renumberings import renamings_in
 from planctl.model.section import Section
 from planctl.model.stamps import runs_newest_first
@@ -74,7 +74,7 @@ def trust_moves(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     originals = {unit.key: unit.task for unit in base}
     for unit in guesses:
         is_telling = titles[unit.title] == 1 and len(unit.title.split()) >= _TELLING_WORDS
-        if is_telling and (original := originals[unit.key]) and original.title == unit.title:
+        if is_telling and (original := originals[unit.key]) and bare_title(original) == unit.title:
             unit.is_guess = heading_of(original) not in headings
 
 

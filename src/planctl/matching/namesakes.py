@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from planctl.matching.units import Unit
+from planctl.matching.units import Unit, bare_title
 from planctl.model.task import Task
 from planctl.model.text import words
 
@@ -26,12 +26,16 @@ def match_namesakes(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     for marks in zip(_marks(base), _marks(side), strict=True):
         for old, new in shared:
             taken, names = {unit.key for unit in new}, {unit.names[0] for unit in new}
+            former = {unit.names[0] for unit in old}
             before = _by_mark([unit for unit in old if unit.key not in taken], marks[0])
             for mark, unit in _by_mark([unit for unit in new if unit.key is None], marks[1]).items():
                 if original := before.get(mark):
                     # If another has its id and place, it may as well be that their details were exchanged.
                     unit.key = original.key
-                    unit.is_guess = original.names[0] in names and original.names[0] != unit.names[0]
+                    # And if it has another's, with no details to go by, it may be that one with other ties.
+                    has_taken_over = unit.names[0] in former and not (unit.task and unit.task.details)
+                    is_moved = original.names[0] != unit.names[0]
+                    unit.is_guess = is_moved and (original.names[0] in names or has_taken_over)
 
 
 def lasting_part(task: Task) -> Hashable:
@@ -53,11 +57,11 @@ def _marks(units: Sequence[Unit]) -> list[Callable[[Task], Hashable]]:
     ties: dict[Task, set[tuple[str, str]]] = {}
     for task in tasks:
         for other in filter(None, (by_id.get(name.lower()) for name in task.depends)):
-            ties.setdefault(task, set()).add(("waits on", other.title))
-            ties.setdefault(other, set()).add(("holds back", task.title))
+            ties.setdefault(task, set()).add(("waits on", bare_title(other)))
+            ties.setdefault(other, set()).add(("holds back", bare_title(task)))
         if task.parent:
-            ties.setdefault(task.parent, set()).add(("has", task.title))
-            ties.setdefault(task, set()).add(("is part of", task.parent.title))
+            ties.setdefault(task.parent, set()).add(("has", bare_title(task)))
+            ties.setdefault(task, set()).add(("is part of", bare_title(task.parent)))
 
     def mark_and_ties(task: Task) -> Hashable:
         return lasting_part(task), frozenset(ties.get(task, ()))

@@ -23,7 +23,7 @@ def match(base: Sequence[Unit], side: Sequence[Unit]) -> None:
         unit.key = position
     match_renumbered(base, side)
     match_namesakes(base, side)
-    told_apart = {unit.key for unit in side}
+    told_apart = {unit.key for unit in side if not unit.is_guess}
     for way in range(max((len(unit.names) for unit in base), default=0)):
         _match_by_name(base, side, way)
     _match_by_position(base, side)

@@ -10,11 +10,13 @@ from planctl.model.entry import Entry
 from planctl.model.fields import all_fields, is_updated_key
 from planctl.model.loop import Loop
 from planctl.model.node import Node, Span
-from planctl.model.plan import Plan, log_nodes
+from planctl.model.plan import Plan, log_nodes, roster
 from planctl.model.table import rows_of
-from planctl.model.task import Task, subtask_nodes
+from planctl.model.task import Task, subtask_nodes, surroundings
 from planctl.model.text import indent_of, lines_with_ends, name_key, width, words
 from planctl.model.work import Work, block_nodes, block_tag, tables_of
+from planctl.parsers.dependencies import remarks
+from planctl.parsers.plan_rules import rules_of
 from planctl.writers import style
 
 RECORD_ID = r"(?<!\w)(?<![A-Za-z]-)(?i:LOG|LOOP)-\d+(?!\w)"
@@ -82,13 +84,25 @@ def _whole_lines(text: str, span: Span) -> Span:
     return Span(style.line_start(text, span.start), style.line_after(text, span.end))
 
 
+def remark_of(task: Task) -> Node | None:
+    """The `(depends on T012)` in a title. Its span is within the title."""
+    dialect = surroundings(task).dialect
+    return next(remarks(task.title, rules_of(dialect)), None) if dialect.depends_remark and "(" in task.title else None
+
+
+def bare_title(task: Task) -> str:
+    """The title less its dependencies, which a renumbering changes."""
+    title, remark = task.title, remark_of(task)
+    return (title[: remark.start].rstrip() + title[remark.end :]).strip() if remark else title
+
+
 def task_units(text: str, task: Task) -> Iterator[Unit]:
     """The task up to its first subtask, and each stretch of its own details after one."""
-    node, title = task.node, task.title
+    node, title = task.node, bare_title(task)
     subtasks = subtask_nodes(node)
     ends = [*(style.gap_start(text, part.start) for part in subtasks), node.end]
     name = task.id.lower() if task.id else None
-    place = (task.section and task.section.title, task.parent and (task.parent.id or task.parent.title))
+    place = (task.section and task.section.title, task.parent and (task.parent.id or bare_title(task.parent)))
     names = ((name, title, place), *(_names_by_title(task, place) if title else [None] * 5), name)
     yield Unit("task", Span(node.start, ends[0]), names, name, task=task, parent=task.parent, title=title)
     for subtask, end in zip(subtasks, ends[1:], strict=True):
@@ -103,10 +117,10 @@ def heading_of(task: Task) -> str | None:
 
 def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
     """An unchanged title is surer than the id, as tasks are moved and renumbered, and their phases and parents too."""
-    title, heading = task.title, heading_of(task)
+    title, heading = bare_title(task), heading_of(task)
     return [
         (title, place),
-        (title, task.parent.title if task.parent else heading),
+        (title, bare_title(task.parent) if task.parent else heading),
         (title, *task.details) if task.details else None,
         (title, task.id),
         Hint(title),
@@ -114,7 +128,7 @@ def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
 
 
 def _plan_units(plan: Plan) -> Iterator[Unit]:
-    for task in (*plan.tasks, *plan.criteria):
+    for task in dict.fromkeys((*plan.tasks, *plan.criteria, *roster(plan).phase_boxes)):
         yield from task_units(plan.text, task)
     for entry, node in zip(plan.log, log_nodes(plan), strict=True):
         yield Unit("log", node.span, (words(node.text), node.first_line.text), stamp=entry.timestamp, body=entry.text)
