@@ -5,24 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from planctl.matching.units import Unit
+from planctl.matching.units import Unit, bare_title, remark_of
+from planctl.merge.details import Clash, merge_dependencies, merge_details, merge_list
 from planctl.merge.lines import Conflict, merge_prose
 from planctl.model.claims import owner_of
 from planctl.model.errors import PlanError
+from planctl.model.node import child_text
 from planctl.model.stamps import read_stamp
 from planctl.model.status import Status
 from planctl.model.syntax import TagNode, children_of
 from planctl.model.tags import tag_key, written_key
-from planctl.model.task import Task, wrapped_lines
-from planctl.model.text import words
+from planctl.model.task import Task, surroundings, wrapped_lines
+from planctl.model.text import indent_of, words
 from planctl.writers.splice import apply_within
-from planctl.writers.task_lines import set_tags
+from planctl.writers.task_lines import set_tags, set_title
 
 _Value = TypeVar("_Value")
-
-
-class _Clash(Exception):
-    """Both sides changed one thing, in different ways."""
 
 
 def merge_unit(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> list[str | Conflict]:
@@ -43,9 +41,9 @@ def merge_unit(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> lis
         details = [unit.text[len(line) :] for unit, line in zip((base, ours, theirs), lines, strict=True)]
         try:
             line: str | Conflict = _merge_line(base.task, ours.task, theirs.task)
-        except (_Clash, PlanError):
+        except (Clash, PlanError):
             line = Conflict(lines[1], lines[2], lines[0])
-        return [line, *merge_prose(*details)]
+        return [line, *merge_details(details, list(map(indent_of, lines)))]
     return merge_prose(base.text, ours.text, theirs.text)
 
 
@@ -61,7 +59,7 @@ def prefer_changed(base: _Value, ours: _Value, theirs: _Value) -> _Value:
 def _one_change(versions: Iterable[_Value]) -> _Value:
     base, ours, theirs = versions
     if base != ours != theirs != base:
-        raise _Clash
+        raise Clash
     return prefer_changed(base, ours, theirs)
 
 
@@ -84,22 +82,45 @@ def _merge_line(*tasks: Task) -> str:
     _, ours, theirs = tasks
     statuses = [task.status for task in tasks]
     if statuses[0] not in statuses[1:] and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
-        box = boxes[statuses.index(Status.COMPLETED)]
-    elif ours.marker.lower() == theirs.marker.lower():
-        box = prefer_changed(*boxes)
+        kept = statuses.index(Status.COMPLETED)
     else:
-        marker = _one_change(task.marker.lower() for task in tasks)
-        box = boxes[1 if marker == ours.marker.lower() else 2]
-    if len(set(texts)) < 3 and not _worked_despite_a_claim(tasks):
+        # A word such as `[done]` is another spelling of a status. A sign that we do not know, such as `[?]`, is not.
+        has_word = any(len(task.marker) > 1 for task in tasks)
+        states = [(task.status if has_word else task.marker.lower(), _status_tag(task)) for task in tasks]
+        kept = 1 if _one_change(states) == states[1] and (states[1] != states[2] or boxes[1] != boxes[0]) else 2
+    box, has_status_tag = boxes[kept], any(map(_status_tag, tasks))
+    if len(set(texts)) < 3 and not has_status_tag and not _worked_despite_a_claim(tasks):
         return f"{_one_change(bullets)}{box}{_one_change(texts)}"
-    wordings = [(task.id, words(f"{task.title} {wrapped_lines(task)}")) for task in tasks]
+    wordings = [(task.id, words(f"{bare_title(task)} {wrapped_lines(task)}")) for task in tasks]
     carrier = ours if _one_change(wordings) == wordings[1] else theirs
-    tags = {key: _merge_tag(key, tasks) for key in {**ours.tags, **theirs.tags}}
+    tags = {
+        key: _status_tag(tasks[kept]) if has_status_tag and key == "status" else _merge_tag(key, tasks)
+        for key in {**ours.tags, **theirs.tags}
+    }
     if worker := _worked_despite_a_claim(tasks):
         tags |= {key: worker.tags.get(key) for key in ("owner", "claimed") if key in tags}
     spelled = {tag_key(tag): written_key(tag) for task in tasks for tag in children_of(task.node.paragraph, TagNode)}
     changes = {spelled[key]: value for key, value in tags.items() if value != carrier.tags.get(key)}
-    return f"{_one_change(bullets)}{box}{apply_within(carrier.node.paragraph, set_tags(carrier, changes))}"
+    title = _title_with_merged_remark(carrier, tasks)
+    splices = [*(set_title(carrier, title) if title != carrier.title else []), *set_tags(carrier, changes)]
+    return f"{_one_change(bullets)}{box}{apply_within(carrier.node.paragraph, splices)}"
+
+
+def _status_tag(task: Task) -> str | None:
+    """Where the dialect has one, it goes with the marker."""
+    return task.tags.get("status") if surroundings(task).dialect.has_status_tag else None
+
+
+def _title_with_merged_remark(carrier: Task, tasks: tuple[Task, ...]) -> str:
+    values = [child_text(remark_of(task), "references") or "" for task in tasks]
+    value = prefer_changed(*values) if len(set(values)) < 3 else merge_dependencies(values)
+    title, own = carrier.title, remark_of(carrier)
+    if value == values[tasks.index(carrier)]:
+        return title
+    if not value:
+        return bare_title(carrier)
+    remark = surroundings(carrier).dialect.depends_remark.format(value.strip())
+    return title[: own.start] + remark + title[own.end :] if own else f"{title} {remark}"
 
 
 def _worked_despite_a_claim(tasks: tuple[Task, ...]) -> Task | None:
@@ -113,7 +134,7 @@ def _worked_despite_a_claim(tasks: tuple[Task, ...]) -> Task | None:
         is_claimed = "claimed" in base.tags or "claimed" in claimer.tags
         if is_claimed and claimer.tags.get("owner") != worker.tags.get("owner") == base.tags.get("owner"):
             if worker.status is not base.status and owner_of(base):
-                raise _Clash
+                raise Clash
             is_reopened = claimer.status is Status.PENDING and "claimed" in claimer.tags
             is_overtaken = worker.status.finished and not claimer.status.finished
             if worker.status is not base.status and (is_overtaken or is_reopened):
@@ -125,4 +146,11 @@ def _merge_tag(key: str, tasks: tuple[Task, ...]) -> str | None:
     base, ours, theirs = (task.tags.get(key) for task in tasks)
     if key == "claimed" and base not in (ours, theirs) and (later := _later(ours, theirs)):
         return later  # two owners clash on their own tag
-    return _one_change((base, ours, theirs))
+    if len({base, ours, theirs}) < 3 or key in ("owner", "claimed"):
+        return _one_change((base, ours, theirs))
+    values = [value or "" for value in (base, ours, theirs)]
+    if key == "depends":
+        return merge_dependencies(values, in_tag=True) or None
+    if ours is None or theirs is None:
+        raise Clash
+    return merge_list(values) or None
