@@ -11,14 +11,15 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from planctl.dialects import every_dialect, is_archived
+from planctl.dialects import ARCHIVE_FOLDERS, every_dialect
 from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
 from planctl.model.node import Span
 from planctl.model.text import split_lines
+from planctl.project.discovery import plan_files
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.git import run_git
-from planctl.project.locations import StrPath
+from planctl.project.locations import WORK_FILES, StrPath
 from planctl.project.settings import Settings, settings_for
 from planctl.storage.paths import anchored
 from planctl.writers import style
@@ -67,8 +68,13 @@ def install_merge_driver(
     with writing(options) as session:
         file = session.open(root / ".gitattributes")
         present = [line.rsplit(maxsplit=1) for line in split_lines(file.text)]
+        settings, paths = settings_for(root), list(map(Path, files))
         patterns = dict.fromkeys(
-            [*_usual_patterns(settings_for(root)), *(_pattern(Path(path), root) for path in files)]
+            [
+                *_usual_patterns(settings),
+                *(_pattern(path, root) for path in paths),
+                *_linked_files(root, settings, paths),
+            ]
         )
         lines = [f"{pattern} merge=planctl" for pattern in patterns if [pattern, "merge=planctl"] not in present]
         session.files.then(lambda: _set_config(root, unset))
@@ -92,15 +98,28 @@ def _remove(root: Path, options: WriteOptions) -> Installed:
 
 def _usual_patterns(settings: Settings) -> Iterator[str]:
     """Every family's, so that a plan that is started later merges too."""
-    paths = [path for dialect in every_dialect() for path in dialect.paths if not is_archived(path)]
+    paths = [path for dialect in every_dialect() for path in dialect.paths]
     for path in paths:
         # git's patterns are paths' ends, as ours are: a shorter one covers a longer.
         if not any(path.endswith(f"/{other}") for other in paths):
             yield f"**/{path}" if "/" in path else path
     yield from ("WORK.md", "INBOX.md")
+    # git follows a plan to its archive, and would merge the other side's new tasks into that.
+    yield "**/.devloop/archive/*.md"
+    for folder in ARCHIVE_FOLDERS:
+        yield from (f"**/{folder}/**/tasks.md", f"**/plans/{folder}/*.md")
     yield from [_pattern(settings.root / settings.plan, settings.root)] if settings.plan else ()
     for glob in settings.plans:
         yield re.sub(r"\\([*?])", r"\1", _pattern(settings.root / glob, settings.root))
+
+
+def _linked_files(root: Path, settings: Settings, files: Iterable[Path]) -> Iterator[str]:
+    """git merges the file that a link leads to under that file's own name. The link may be a folder above the plan."""
+    top = root.resolve()
+    for path in (*(settings.root / name for name in (*plan_files(settings), *WORK_FILES)), *files):
+        real = Path(os.path.realpath(path))
+        if real.is_relative_to(top) and real.is_file() and real != top / os.path.relpath(path, root):
+            yield _pattern(real, top)
 
 
 def _pattern(path: Path, root: Path) -> str:
