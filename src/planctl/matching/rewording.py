@@ -47,6 +47,11 @@ def have_a_namesake(ours: Sequence[Unit], theirs: Sequence[Unit]) -> bool:
     return any(_likeness(*pair) >= _ALIKE for pair in islice(pairs, _MOST_RIVALS))
 
 
+def likely_rewordings(gone: Sequence[Unit], come: Sequence[Unit]) -> list[tuple[Unit, Unit]]:
+    """A task with both a new id and a new title is matched with none, but may be one of those that seem gone."""
+    return [pair for pair in islice(product(gone, come), _MOST_RIVALS) if _likeness(*pair) >= _REWORDED]
+
+
 def _likeness(one: Unit, other: Unit) -> float:
     """The share of the shorter wording's words that the longer one has too."""
     texts = (unicodedata.normalize("NFKC", f"{unit.title} {unit.body}"[:200]).casefold() for unit in (one, other))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from planctl.matching.pairing import is_new
 from planctl.matching.rewording import have_a_namesake
@@ -20,7 +20,7 @@ _Version = Sequence[str | Unit]
 
 
 class Assembly:
-    """`pieces` is the result."""
+    """`pieces` is the result. `places` says which are each unit's, and `unsettled` are the units in conflicts."""
 
     def __init__(self, base: _Version, ours: _Version, theirs: _Version, newline: str) -> None:
         self._versions = [
@@ -32,6 +32,10 @@ class Assembly:
         self._placed: dict[Hashable, None] = {}  # in order
         self._last_kind = ""
         self.pieces: list[str | Conflict] = []
+        self.places: dict[Hashable, slice] = {}
+        self.unsettled: set[Hashable] = set()
+        self.has_settled_outline = True
+        self.moved_twice: list[Unit] = []
         merged: list[Entry | Hunk[Entry]] = []
         for part in merge_sequences(self._outline(base, 0), self._outline(ours, 2), self._outline(theirs, 1)):
             settled = settle(part, self._units) if isinstance(part, Hunk) else None
@@ -41,15 +45,30 @@ class Assembly:
             self._place(part, following)
         self._place_strays()
 
-    def reads_as_meant(self, found: Sequence[Unit]) -> bool:
-        """Whether the units `found` in a clean result are those placed, each under a parent that a side gave it."""
-        if self._drops_namesakes() or self._repeats_an_id(found):
-            return False
-        if len(found) != len(self._placed):
-            return len(found) > len(self._placed)
-        sides = [_parents(version) for version in self._versions[1:]]
-        parents = _parents(dict(zip(self._placed, found, strict=True)))
-        return all(any(side.get(key, key) == parent for side in sides) for key, parent in parents.items())
+    @property
+    def reasons(self) -> list[str]:
+        """For the conflicts whose cause their lines do not show."""
+        return [f'"{self._units[key].task or self._units[key].title}" {why}' for key, why in self._clashes.items()]
+
+    def draft(self) -> tuple[str, dict[int, Hashable]]:
+        """The text with one side of each conflict, and the key of the unit that starts at each position in it."""
+        texts = [piece if isinstance(piece, str) else piece.ours or piece.theirs for piece in self.pieces]
+        starts = [0, *accumulate(map(len, texts))]
+        return "".join(texts), {starts[place.start]: key for key, place in self.places.items()}
+
+    def as_conflict(self, key: Hashable) -> Conflict:
+        return conflict_of(*(version.get(key) for version in self._versions))
+
+    def misreading(self, found: Sequence[Unit]) -> str | None:
+        """What is wrong, if the units `found` in a clean result are not those placed."""
+        if self._drops_namesakes():
+            return "each side kept a different one of two tasks that may be the same"
+        if name := self._repeated_id(found):
+            return f"the id {name} would be used twice"
+        keys = {unit.key for unit in found}
+        if len(found) < len(self._placed) or any(self._units[key].task for key in self._placed.keys() - keys):
+            return "a task or entry would be hidden, or become part of another"
+        return None
 
     def _drops_namesakes(self) -> bool:
         """A base merged from two ancestors can hold one task twice. Each side has one copy, and has not removed it."""
@@ -59,13 +78,13 @@ class Assembly:
         )
         return have_a_namesake(ours, theirs)
 
-    def _repeats_an_id(self, found: Sequence[Unit]) -> bool:
-        """Whether more units share an id than did on either side."""
+    def _repeated_id(self, found: Sequence[Unit]) -> str | None:
+        """One that more units share than did on either side."""
         merged, ours, theirs = (
             Counter((unit.kind, unit.id) for unit in units if unit.id)
             for units in (found, *(side.values() for side in self._versions[1:]))
         )
-        return any(count > max(1, ours[name], theirs[name]) for name, count in merged.items())
+        return next((name[1] for name, count in merged.items() if count > max(1, ours[name], theirs[name])), None)
 
     def _outline(self, version: _Version, opposite: int) -> list[Entry]:
         return [
@@ -100,11 +119,20 @@ class Assembly:
             # A unit that only one side of the conflict shows still needs a place for its other version.
             self._placed |= {slot.key: None for slot in set(part.ours) & set(part.theirs) if isinstance(slot, Slot)}
             self.pieces.append(Conflict(*sides))
+            if sides[0] != sides[1]:
+                self.unsettled |= {slot.key for slot in (*part.ours, *part.theirs) if isinstance(slot, Slot)}
+                self.has_settled_outline = False
         elif isinstance(part, str):
             self.pieces.append(part)
         elif part.key not in self._placed:
             self._placed[part.key] = None
-            self.pieces += [self._gap(part.key, following), *self._merged(part.key)]
+            gap, own = self._gap(part.key, following), self._merged(part.key)
+            self.places[part.key] = slice(len(self.pieces) + 1, len(self.pieces) + 1 + len(own))
+            self.pieces += [gap, *own]
+            if any(isinstance(piece, Conflict) and piece.ours != piece.theirs for piece in own):
+                self.unsettled.add(part.key)
+        elif self._units[part.key].task and not is_new(self._units[part.key]):
+            self.moved_twice.append(self._units[part.key])
         self._last_kind = self._units[part.key].kind if isinstance(part, Slot) else ""
 
     def _merged(self, key: Hashable) -> list[str | Conflict]:
@@ -141,8 +169,4 @@ class Assembly:
         for key, unit in self._versions[1].items():
             if key in self._versions[2] and key not in self._placed:
                 self.pieces += [Conflict(unit.text, ""), Conflict("", self._versions[2][key].text)]
-
-
-def _parents(units: Mapping[Hashable, Unit]) -> dict[Hashable, Hashable]:
-    keys = {unit.task: key for key, unit in units.items() if unit.task}
-    return {key: keys.get(unit.parent) if unit.parent else None for key, unit in units.items()}
+                self.unsettled.add(key)

@@ -10,30 +10,21 @@ from planctl.model.claims import claim_root, owner_of
 _Units = Mapping[Hashable, Unit]
 
 
-def clashes(versions: Sequence[_Units]) -> set[Hashable]:
-    """The keys of the units to show as conflicts."""
+def clashes(versions: Sequence[_Units]) -> dict[Hashable, str]:
+    """The keys of the units to show as conflicts, each with the reason."""
     base, ours, theirs = versions
-    return {*_claimed_by_two(versions), *_misdirected(base, ours, theirs), *_misdirected(base, theirs, ours)}
+    claimed = dict.fromkeys(_claimed_by_two(versions), "is in a tree that the two sides gave to different owners")
+    return claimed | dict([*_misdirected(base, ours, theirs), *_misdirected(base, theirs, ours)])
 
 
-def _misdirected(base: _Units, one: _Units, other: _Units) -> Iterator[Hashable]:
-    """What `other` edited or newly depends on, under an id or in a place that `one` gave to something else."""
-    reassigned: dict[str | None, Hashable] = {}
+def _misdirected(base: _Units, one: _Units, other: _Units) -> Iterator[tuple[Hashable, str]]:
+    """What `other` edited, under an id or in a place that `one` gave to something else."""
     for key in base.keys() & one.keys() & other.keys():
         is_replaced = one[key].is_replacement and one[key].title != other[key].title
         if is_replaced and other[key].whole != base[key].whole:
-            yield key
+            yield key, "was edited on one side, and on the other something else has taken its place"
         if one[key].is_interchangeable and other[key].text not in (base[key].text, one[key].text):
-            yield key
-        if is_replaced or one[key].id != other[key].id == base[key].id:
-            reassigned[other[key].id] = key
-    for key, unit in other.items() if reassigned else ():
-        for name in (_depends(unit) - _depends(base.get(key)) - _depends(one.get(key))) & reassigned.keys():
-            yield from (key, reassigned[name])
-
-
-def _depends(unit: Unit | None) -> set[str]:
-    return {name.lower() for name in unit.task.depends} if unit and unit.task else set()
+            yield key, "was edited on one side, and on the other cannot be told from a task of the same title"
 
 
 def _claimed_by_two(versions: Sequence[_Units]) -> set[Hashable]:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from planctl.dialects import is_archived
 from planctl.editors.doubts import new_faults
 from planctl.editors.tracking import kept_true
 from planctl.matching.pairing import match
+from planctl.matching.shape import Shape
 from planctl.matching.units import Unit, cut
 from planctl.merge.assembly import Assembly
 from planctl.merge.contents import prefer_changed
 from planctl.merge.fallback import both_sides_on_failure
 from planctl.merge.lines import Conflict, conflicts_in, merge_prose
 from planctl.merge.markers import Markers, readings
+from planctl.merge.meaning import Change, changed_meanings
+from planctl.merge.outline import with_sections_aligned
 from planctl.merge.renumbering import incoming_ids, moved_ids, notes_on, renumber
 from planctl.model.document import Diagnostic
 from planctl.model.plan import Origin, Plan
@@ -26,16 +31,18 @@ from planctl.parsers import collector
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.parsers.work import is_work, parse_work
 from planctl.project.documents import WriteOptions, promoted_ids, writing
-from planctl.project.locations import StrPath
+from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
 from planctl.writers import style
 from planctl.writers.splice import Splice, apply
 
+_MOST_REASONS = 10
+
 
 class Merged(NamedTuple):
-    """`text` holds markers if there are `conflicts`. `notes` say what was renumbered, or is doubtful."""
+    """`text` holds markers if there are `conflicts`. `notes` say why, what was renumbered, and what is doubtful."""
 
     text: str
     conflicts: int
@@ -88,11 +95,18 @@ def merge_files(
 
 def _doubts(text: str, sides: list[Decoded], origin: Origin) -> list[Diagnostic]:
     """The cycles and dangling dependencies that neither side had."""
-    if is_work(text, origin.path):
+    if _is_gsd_lite(text, origin.path):
         return []
     result = parse_plan(text, origin)
     ours, theirs = (new_faults(reparse(result, side.text), result) for side in sides)
     return sorted(set(ours).intersection(theirs), key=lambda doubt: doubt.line)
+
+
+def _is_gsd_lite(text: str, path: Path | None) -> bool:
+    """A plan may be kept in a file called work.md. It then has no block, entry or loop."""
+    if not is_work(text, path):
+        return False
+    return is_work(text, None) or any(unit.kind != "row" for unit in _units(cut(parse_work(text))))
 
 
 def _is_trial(options: WriteOptions) -> bool:
@@ -132,7 +146,7 @@ def _merge_each_reading(texts: list[str], newline: str, origin: Origin) -> tuple
 @collector.paused()
 def _merge_structure(texts: list[str], newline: str, origin: Origin) -> tuple[list[str | Conflict], list[str]]:
     path = origin.path
-    is_gsd = any(is_work(text, path) for text in texts)
+    is_gsd = any(_is_gsd_lite(text, path) for text in texts)
     blank = parse_plan("", origin)  # its other versions parse each task's line once between them
 
     def parse(text: str) -> Plan | Work:
@@ -141,22 +155,72 @@ def _merge_structure(texts: list[str], newline: str, origin: Origin) -> tuple[li
     given = texts
     if origin.dialect.has_summaries:
         texts = _with_summaries_agreed([reparse(blank, text) for text in texts])
-    base, ours, theirs = _matched(map(parse, texts))
-    moved = moved_ids(_units(base), _units(ours))
-    incoming = incoming_ids(_units(ours), _units(theirs), promoted_ids(path) if path and is_gsd else [])
+    documents = list(map(parse, texts))
+    versions = _matched(documents)
+    base, ours, theirs = map(_units, versions)
+    moved = moved_ids(base, ours)
+    incoming = incoming_ids(ours, theirs, promoted_ids(path) if path and is_gsd else [])
     if moved or incoming:
         texts = [renumber(texts[0], texts[0], moved, {}), texts[1], renumber(texts[2], texts[0], moved, incoming)]
-        base, ours, theirs = _matched(map(parse, texts))
-    assembly = Assembly(base, ours, theirs, newline)
-    pieces = _differing(assembly.pieces)
+        documents = list(map(parse, texts))
+        versions = _matched(documents)
+    shapes = _shapes(documents, versions)
+    base_items, our_items, their_items = with_sections_aligned(versions, shapes) if shapes else versions
+    assembly = Assembly(base_items, our_items, their_items, newline)
+    pieces, reasons = _checked(assembly, shapes, texts, parse, _is_in_an_archive(path))
     clean = [piece for piece in pieces if isinstance(piece, str)]
-    if len(clean) == len(pieces) and not assembly.reads_as_meant(_units(cut(parse("".join(clean))))):
-        # A task would be lost, or hidden in a fence, or change parents, or share its id.
-        pieces = _line_by_line(texts)
-    elif len(clean) == len(pieces) and not is_gsd and origin.dialect.has_summaries:
+    if len(clean) == len(pieces) and not is_gsd and origin.dialect.has_summaries:
         # Each side may have finished half of a phase.
         pieces = [kept_true([reparse(blank, text) for text in given], reparse(blank, "".join(clean))).text]
-    return pieces, notes_on(incoming, _units(theirs))
+    return pieces, notes_on(incoming, _units(versions[2])) + reasons
+
+
+def _checked(
+    assembly: Assembly, shapes: list[Shape], texts: list[str], parse: Callable[[str], Plan | Work], is_archive: bool
+) -> tuple[list[str | Conflict], list[str]]:
+    """The merge, with a conflict wherever its parsed text says what the versions do not imply; and the reasons."""
+    pieces = list(assembly.pieces)
+    is_clean = not conflicts_in(_differing(pieces))
+    text, keys = assembly.draft()
+    result = parse(text)
+    found = _units(cut(result))
+    for unit in found:
+        unit.key = keys.get(unit.span.start)
+    changes = [Change(f'"{unit.task}" was moved by both sides') for unit in assembly.moved_twice]
+    if isinstance(result, Plan):
+        changes += changed_meanings(shapes, Shape(result, found, shapes[0]), assembly.unsettled, is_archive)
+    if is_clean and (misreading := assembly.misreading(found)):
+        changes.insert(0, Change(misreading))
+    if not assembly.has_settled_outline:  # where a task stands is not yet known
+        changes = [change for change in changes if change.key is not None]
+    reasons = [change.reason for change in changes]
+    marked = {change.key: assembly.as_conflict(change.key) for change in changes}
+    if any(conflict.ours == conflict.theirs for conflict in marked.values()):
+        # No task's own lines show the cause, and git's conflicts might leave it out.
+        return _differing([Conflict(texts[1], texts[2], texts[0])]), _first_few(reasons)
+    for key in sorted(marked, key=lambda key: -assembly.places[key].start):
+        pieces[assembly.places[key]] = [marked[key]]
+    pieces = _differing(pieces)
+    return pieces, _first_few(assembly.reasons + reasons) if conflicts_in(pieces) else []
+
+
+def _first_few(reasons: list[str]) -> list[str]:
+    return [f"conflict: {reason}" for reason in list(dict.fromkeys(reasons))[:_MOST_REASONS]]
+
+
+def _shapes(documents: list[Plan | Work], versions: list[list[str | Unit]]) -> list[Shape]:
+    """A GSD-Lite file has none."""
+    shapes: list[Shape] = []
+    for document, items in zip(documents, versions, strict=True):
+        if isinstance(document, Plan):
+            shapes.append(Shape(document, _units(items), shapes[0] if shapes else None))
+    return shapes
+
+
+def _is_in_an_archive(path: Path | None) -> bool:
+    """git follows a plan that one side moved there. The folders above the repository say nothing."""
+    root = repository_root(path.parent) if path else None
+    return bool(path and root and is_archived(Path(os.path.relpath(path, root)).as_posix()))
 
 
 def _with_summaries_agreed(plans: list[Plan]) -> list[str]:

@@ -1,19 +1,27 @@
-"""Merging the order of units and prose. git does it; here we settle the hunks that only look like conflicts."""
+"""Merging the order of units and prose. git does it; here we settle what only looks like a conflict."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from itertools import takewhile
+from collections.abc import Hashable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from planctl.dialects.devloop import DEVLOOP
+from planctl.matching.shape import Shape
 from planctl.matching.units import Unit
 from planctl.merge.lines import Hunk
+from planctl.model.section import Section
 from planctl.model.text import heading_key
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.writers.effect import is_filler
+from planctl.writers.sections import block_of
+
+# What a table's row, or a line of Kiro's waves, is about: its first cell, or its id.
+_ROW_NAME = r'\s*(\|[^|]*|\{\s*"(?:id|wave)"\s*:[^,]*)'
 
 
 class Slot(NamedTuple):
@@ -24,6 +32,7 @@ class Slot(NamedTuple):
 
 
 Entry = str | Slot
+_Version = list[str | Unit]
 
 
 def settle(hunk: Hunk[Entry], units: Mapping[Hashable, Unit]) -> list[Entry] | None:
@@ -39,12 +48,30 @@ def settle(hunk: Hunk[Entry], units: Mapping[Hashable, Unit]) -> list[Entry] | N
         if has_additions and _headings(spine) < _headings(other):
             return None
         return _graft(base, spine, other, units)
+    if rows := _row_by_row(hunk):
+        return rows
     if with_phases := _with_both_sides_phases(hunk, units):
         return with_phases
     # One side started the log where the other started some other section.
     first, last = sorted(hunk[1:], key=_starts_log)
     is_section = "".join(_prose(first)[:1]).startswith("#") and not any(map(_is_log_heading, _prose(first)))
     return first + last if not base and is_section and _starts_log(last) else None
+
+
+def _row_by_row(hunk: Hunk[Entry]) -> list[Entry] | None:
+    """If the two sides changed different rows of a table, such as a roadmap's progress, and renamed none."""
+    if len(set(map(len, hunk))) > 1:
+        return None
+    merged: list[Entry] = []
+    for base, ours, theirs in zip(*hunk, strict=True):
+        rows = (base, ours, theirs)
+        names = {
+            found[1].strip() if isinstance(row, str) and (found := re.match(_ROW_NAME, row)) else None for row in rows
+        }
+        if len(set(rows)) == 3 or len(names) > 1 or None in names:
+            return None
+        merged.append(theirs if ours == base else ours)
+    return merged
 
 
 def _with_both_sides_phases(hunk: Hunk[Entry], units: Mapping[Hashable, Unit]) -> list[Entry] | None:
@@ -149,3 +176,59 @@ def _graft(base: list[Entry], spine: list[Entry], other: list[Entry], units: Map
         if item is not None and (isinstance(item, str) or item in kept or item not in known):
             merged.append(item)
     return merged
+
+
+def with_sections_aligned(versions: Sequence[_Version], shapes: Sequence[Shape]) -> list[_Version]:
+    """Move in every version the sections that one side moved. git would take that for a removal and an addition."""
+    aligned = [list(version) for version in versions]
+    # Inner sections first: changing their order leaves the outer ones where they were.
+    for home, are_sections in reversed(shapes[0].lists):
+        lists = [shape.lists.get((home, True), []) if are_sections else [] for shape in shapes]
+        common = set(lists[0]).intersection(*lists[1:])
+        base, ours, theirs = ([key for key in keys if key in common] for keys in lists)
+        wanted = theirs if ours == base else ours
+        if wanted == base or theirs not in (base, wanted):
+            continue
+        for at, order in enumerate((base, ours, theirs)):
+            if order != wanted:
+                blocks = _blocks(versions[at], shapes[at], lists[at])
+                aligned[at] = _rearranged(aligned[at], blocks, _with_the_rest(wanted, base, lists[at]))
+    return aligned
+
+
+def _with_the_rest(wanted: list[Hashable], base: list[Hashable], own: list[Hashable]) -> list[Hashable]:
+    """A section that not every version has stays behind the last one above it that was not moved."""
+    runs = SequenceMatcher(None, base, wanted, autojunk=False).get_matching_blocks()
+    unmoved = {key for start, _, size in runs for key in base[start : start + size]}
+    followers: dict[Hashable, list[Hashable]] = {key: [] for key in (None, *wanted)}
+    above: Hashable = None
+    for key in own:
+        if key in unmoved:
+            above = key
+        elif key not in followers:
+            followers[above].append(key)
+    return [*followers[None], *(key for first in wanted for key in (first, *followers[first]))]
+
+
+def _blocks(items: _Version, shape: Shape, keys: list[Hashable]) -> dict[Hashable, slice]:
+    """The items of each section, less the blank lines and rules that part it from the next."""
+    sizes = (len(item) if isinstance(item, str) else len(item.gap or "") + len(item.text) for item in items)
+    starts = [0, *accumulate(sizes)]
+    blocks = {}
+    for key in keys:
+        section = shape.parts[key]
+        assert isinstance(section, Section)
+        start, end = (bisect_left(starts, position) for position in block_of(shape.plan, section))
+        while end > start and isinstance(last := items[end - 1], str) and is_filler(last):
+            end -= 1
+        blocks[key] = slice(start, end)
+    return blocks
+
+
+def _rearranged(items: _Version, blocks: dict[Hashable, slice], order: list[Hashable]) -> _Version:
+    result: _Version = []
+    position = 0
+    for place, key in zip(blocks.values(), order, strict=True):
+        result += items[position : place.start] + items[blocks[key]]
+        position = place.stop
+    return result + items[position:]
