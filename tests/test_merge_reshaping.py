@@ -3,6 +3,7 @@
 The test follows each task through the edits itself, and so knows which is which where titles repeat.
 """
 
+import json
 import os
 import random
 import re
@@ -42,6 +43,7 @@ class Facts(NamedTuple):
     home: object
     details: frozenset
     depends: frozenset
+    waves: tuple
 
 
 def made_up(chance):
@@ -64,10 +66,23 @@ def first_plan(chance, dialect):
             lines.append(line.format(phase=phase, n=n, serial=serial, title=new_title(chance)))
         parts.append("\n".join(lines) + "\n")
     has_log = dialect == "devloop" and chance.random() < 0.5
-    branch = Branch("\n".join(parts + ["## Progress Log\n"] * has_log), dialect, chance, "base")
+    parts += ["## Progress Log\n"] * has_log
+    if dialect == "kiro" and chance.random() < 0.5:
+        parts.append(f"## Task Dependency Graph\n\n{waves_block([['1.1'], ['2.1', '2.2'], ['3.1']])}")
+    branch = Branch("\n".join(parts), dialect, chance, "base")
     for kind in chance.choices(["detail", "depend", "subtask"], k=4):
         branch.edit(kind)
     return branch.editor.text
+
+
+def waves_block(waves):
+    rows = ",\n".join(json.dumps({"id": at, "tasks": ids}) for at, ids in enumerate(waves))
+    return f'```json\n{{"waves": [\n{rows}\n]}}\n```\n'
+
+
+def waves_in(text):
+    found = re.search(r"(?s)```json\n(.*)```", text)
+    return [wave["tasks"] for wave in json.loads(found[1])["waves"]] if found else []
 
 
 def phase_name(title):
@@ -86,6 +101,7 @@ def facts_of(plan, names):
             names[task.parent] if task.parent else task.phase and phase_name(task.phase),
             frozenset(detail for detail in task.details if "Depends" not in detail),
             frozenset(by_id.get(name, f"missing {name}") for name in task.depends),
+            tuple(at for at, ids in enumerate(waves_in(plan.text)) if task.id in ids),
         )
         for task in plan.tasks
     }
@@ -149,6 +165,13 @@ class Branch:
             editor.set_status(task, "completed")
         elif kind == "retitle":
             editor.edit_task(task, title=f"{bare(task.title)} {made_up(chance)}")
+        elif kind == "wave" and task.id and (waves := waves_in(editor.text)):
+            moved = [[name for name in ids if name != task.id] for ids in waves]
+            chance.choice(moved).append(task.id)
+            self.editor = PlanEditor(
+                editor.text.replace(waves_block(waves), waves_block(moved)), dialect="kiro", now=NOW
+            )
+            self.names = dict(zip(self.editor.plan.tasks, map(self.names.get, editor.plan.tasks), strict=True))
         return None
 
     @property
@@ -238,7 +261,7 @@ def reshaped(seed, dialect):
     text = first_plan(chance, dialect)
     branches = [Branch(text, dialect, chance, label) for label in ("base", "ours", "theirs")]
     for branch in branches[1:]:
-        for kind in chance.choices(KINDS, k=chance.randint(1, 3)):
+        for kind in chance.choices(KINDS + ["wave"] * len(waves_in(text)), k=chance.randint(1, 3)):
             branch.edit(kind)
     return branches
 
