@@ -26,6 +26,7 @@ class Taken(NamedTuple):
     worktree: Path
     branch: str | None
     reason: str | None = None  # why it is blocked
+    is_certain: bool = True  # or else `task` is one of several that the task there may be
 
     @property
     def place(self) -> str:
@@ -33,7 +34,8 @@ class Taken(NamedTuple):
 
     def __str__(self) -> str:
         by = f", {'by' if self.status.finished else 'held by'} {self.owner}," if self.owner else ""
-        return f"{self.task.ref} is {self.status.value.replace('_', ' ')}{by} {self.place}"
+        verb = "is" if self.is_certain else "may be the task that is"
+        return f"{self.task.ref} {verb} {self.status.value.replace('_', ' ')}{by} {self.place}"
 
     def to_dict(self) -> dict[str, Any]:
         where = {"worktree": str(self.worktree), "branch": self.branch}

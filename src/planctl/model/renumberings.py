@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from planctl.model.log import LogEntry
@@ -23,6 +24,27 @@ def describe_renumbering(tasks: Iterable[tuple[str, str]], phases: Iterable[tupl
 def renamings_in(entry: str) -> list[tuple[str, str]]:
     """Each old task id with its new one, if the entry records a renumbering."""
     return re.findall(_CHANGE, words(entry).replace("\\", "")) if entry.startswith(_OPENING) else []
+
+
+def renamings_since(earlier: Plan, plan: Plan) -> list[list[tuple[str, str]]]:
+    """The renumberings that the plan has logged and its earlier version has not, newest first."""
+    if _OPENING not in plan.text:
+        return []
+    known, found = Counter((entry.timestamp, words(entry.text)) for entry in earlier.log), []
+    for entry in plan.log[::-1] if runs_newest_first([entry.timestamp for entry in plan.log]) else plan.log:
+        known[entry.timestamp, words(entry.text)] -= 1
+        if known[entry.timestamp, words(entry.text)] < 0 and (changes := renamings_in(entry.text)):
+            found.append([(old.lower(), new.lower()) for old, new in changes])
+    return found[::-1]
+
+
+def former_ids(plan: Plan, renamings: Iterable[list[tuple[str, str]]]) -> dict[Task, str]:
+    """The lower-case id that each task had before those renumberings. One that was added later may have none."""
+    former = {task: task.id.lower() for task in plan.tasks if task.id}
+    for changes in renamings:
+        olds, news = {old for old, _ in changes}, {new: old for old, new in changes}
+        former = {task: news.get(name, name) for task, name in former.items() if name in news or name not in olds}
+    return former
 
 
 def log_with_ids(plan: Plan, task: Task) -> list[tuple[LogEntry, str | None]]:

@@ -3,40 +3,44 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from planctl.matching.lineage import Lineage
 from planctl.model.claims import blocked_because, claimed_at, owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of, origin_of, roster, tasks_with_id
+from planctl.model.plan import Plan, dialect_of, origin_of, roster
 from planctl.model.references import PHASE_PREFIX
 from planctl.model.roster import Roster
 from planctl.model.status import Status
 from planctl.model.task import Task
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.locations import archive_folder, markdown_in
+from planctl.project.renames import renames
 from planctl.project.worktrees import Worktree, Worktrees, working_copy
 from planctl.storage.encoding import decode
 
 
 class _Copy(NamedTuple):
-    """`commit` is the one that it started from."""
+    """`commit` is the one that it started from, and `name` its path in the worktree."""
 
     worktree: Worktree
     commit: str
+    name: str
     plan: Plan
 
 
 class _Change(NamedTuple):
-    """`tasks` are those of `plan`: the worktree's copy, or one of its archives."""
+    """`tasks` are those of `plan`: the copy itself, or one of its archives."""
 
-    worktree: Worktree
+    copy: _Copy
     plan: Plan
     tasks: list[Task]
     bases: list[Plan]
@@ -49,61 +53,99 @@ class Survey:
         self._worktrees, self._name, self._ours, self._warnings = worktrees, name, ours, warnings
         self._parsed: dict[str, Plan] = {}
         self._taken: WeakKeyDictionary[Roster, dict[Task, Taken]] = WeakKeyDictionary()
-        self._compared: dict[tuple[str, ...], list[Task]] = {}
+        self._lineages: dict[tuple[Roster, Roster], Lineage] = {}
         self._written: dict[str, Counter[object]] = {}
 
     def learn_from(self, earlier: Survey) -> None:
         """A text that it has parsed and compared need not be again."""
-        self._parsed, self._compared, self._written = earlier._parsed, earlier._compared, earlier._written
+        self._parsed, self._lineages, self._written = earlier._parsed, earlier._lineages, earlier._written
 
     @cached_property
     def copies(self) -> list[_Copy]:
         """Where the working copy is gone or cannot be read, the committed one still counts."""
-        found: list[tuple[Worktree, str, bytes | None]] = []
+        found: list[tuple[Worktree, str, str, bytes | None]] = []
         for worktree in self._worktrees.others:
+            name = self._name
             try:
-                data, aside = working_copy(worktree, self._name)
+                data, aside = working_copy(worktree, name)
+                if data is None and (name := self._name_in(worktree)) != self._name:
+                    data, aside = working_copy(worktree, name)
                 decode(data or b"", None)
                 if data is None and not os.path.isdir(worktree.path):  # a locked one, on a disk that is away
                     self._warn(worktree, "is out of reach, so only what it has committed counts")
             except PlanError as error:
                 data, aside = None, []
                 self._warn(worktree, f"cannot be read ({error.message}), so only what it has committed counts")
-            found += [(worktree, worktree.head, data), *((worktree, commit, None) for commit in aside)]
-        committed = self._worktrees.committed([commit for _, commit, data in found if data is None], self._name)
+            found += [(worktree, worktree.head, name, data), *((worktree, commit, name, None) for commit in aside)]
+        committed = self._worktrees.files((commit, name) for _, commit, name, data in found if data is None)
         copies = []
-        for worktree, commit, data in found:
-            if plan := self._parse(committed[commit] if data is None else data, worktree):
-                copies.append(_Copy(worktree, commit, plan))
+        for worktree, commit, name, data in found:
+            if plan := self._parse(committed[commit, name] if data is None else data, worktree):
+                copies.append(_Copy(worktree, commit, name, plan))
                 if any(problem.code == "conflict-markers" for problem in plan.diagnostics):
                     self._warn(worktree, "is in a merge conflict, so both of its sides count")
         return [copy for copy in copies if copy.plan is not self._ours]
 
+    def _name_in(self, worktree: Worktree) -> str:
+        """The plan's path in a worktree that has nothing at ours: either of the two may have moved it."""
+        bases = self._worktrees.merge_bases(other.head for other in self._worktrees.others)[worktree.head]
+        if not bases or not os.path.isdir(worktree.path):
+            return self._name
+        name, data = self._bases([bases[0]])[bases[0]]
+        if not data or os.path.exists(worktree.path / name):
+            return name
+        return renames(self._worktrees, worktree.path, bases[0]).get(name, name)
+
+    def _bases(self, commits: list[str]) -> dict[str, tuple[str, bytes]]:
+        """The plan's path and bytes in each of these commits of ours."""
+        found = self._worktrees.files((commit, self._name) for commit in commits)
+        names = dict.fromkeys(commits, self._name)
+        for commit in (commit for commit in names if not found[commit, self._name]):
+            moved = renames(self._worktrees, self._worktrees.root, commit)
+            names[commit] = next((old for old, new in moved.items() if new == self._name), self._name)
+        found |= self._worktrees.files(place for place in names.items() if place not in found)
+        return {commit: (name, found[commit, name]) for commit, name in names.items()}
+
     @cached_property
     def _changes(self) -> list[_Change]:
         bases = self._worktrees.merge_bases(copy.commit for copy in self.copies) if self.copies else {}
-        committed = self._worktrees.committed((base for copy in self.copies for base in bases[copy.commit]), self._name)
+        committed = self._bases([base for copy in self.copies for base in bases[copy.commit]])
         changes = []
         for copy in self.copies:
-            parsed = (self._parse(committed[commit], copy.worktree) for commit in bases[copy.commit])
+            parsed = (self._parse(committed[commit][1], copy.worktree) for commit in bases[copy.commit])
             versions = [base for base in parsed if base]
-            changes.append(_Change(copy.worktree, copy.plan, self._changed(copy.plan, versions), versions))
+            changes.append(_Change(copy, copy.plan, self._changed(copy.plan, versions), versions))
             for archive in self._archives_of(copy) if versions else ():
-                changes.append(_Change(copy.worktree, archive, _archived(archive, copy.plan, versions), versions))
+                changes.append(_Change(copy, archive, self._archived(archive, copy.plan, versions), versions))
         return changes
 
+    def _lineage(self, old: Plan, new: Plan) -> Lineage:
+        if (key := (roster(old), roster(new))) not in self._lineages:
+            self._lineages[key] = Lineage(old, new)
+        return self._lineages[key]
+
+    def _origins(self, task: Task, plan: Plan, base: Plan) -> list[Task]:
+        return self._lineage(base, plan).predecessors(task, is_claimed=bool(owner_of(task)))
+
     def _changed(self, plan: Plan, bases: list[Plan]) -> list[Task]:
-        """The plan's tasks that are not pending, and whose status or claim is no base's."""
-        if (texts := (plan.text, *(base.text for base in bases))) not in self._compared:
-            tasks = [task for task in plan.tasks if task.status is not Status.PENDING]
-            for base in bases:
-                # Most are ruled out by their text.
-                here, before = self._written_in(plan), self._written_in(base)
-                suspects = [task for task in tasks if here[written := _written(task)] > before[written]]
-                pairs = _counterparts(suspects, plan, base)
-                tasks = [task for task, old in pairs if old is None or _state(old) != _state(task)]
-            self._compared[texts] = tasks
-        return self._compared[texts]
+        """The plan's tasks that are not pending, and whose status or claim may be no base's."""
+        tasks = [task for task in plan.tasks if task.status is not Status.PENDING]
+        for base in bases:
+            # Most are ruled out by their text.
+            here, before = self._written_in(plan), self._written_in(base)
+            suspects = [task for task in tasks if here[written := _written(task)] > before[written]]
+            tasks = [task for task in suspects if {*map(_state, self._origins(task, plan, base))} != {_state(task)}]
+        return tasks
+
+    def _archived(self, archive: Plan, plan: Plan, bases: list[Plan]) -> list[Task]:
+        """The archive's tasks that have changed and left the plan since the bases. Any others are an older plan's."""
+        tasks = [task for task in archive.tasks if task.status is not Status.PENDING]
+        for base in bases:
+            gone = Counter((task.id, task.title) for task in base.tasks) - Counter((t.id, t.title) for t in plan.tasks)
+            pairs = [(task, old) for task in tasks for old in self._origins(task, archive, base)] if gone else []
+            changed = (task for task, old in pairs if (old.id, old.title) in gone and _state(old) != _state(task))
+            tasks = list(dict.fromkeys(changed))
+        return tasks
 
     def _written_in(self, plan: Plan) -> Counter[object]:
         if plan.text not in self._written:
@@ -112,7 +154,7 @@ class Survey:
 
     def _archives_of(self, copy: _Copy) -> list[Plan]:
         """Those that it has and we have not."""
-        path = copy.worktree.path / self._name
+        path = copy.worktree.path / copy.name
         try:
             new = {found.name for found in markdown_in(archive_folder(path))}
             new -= {found.name for found in markdown_in(archive_folder(self._worktrees.root / self._name))}
@@ -135,15 +177,64 @@ class Survey:
     def taken(self, plan: Plan) -> dict[Task, Taken]:
         """Where several have one task: the one that has finished it, or else claimed it last."""
         if roster(plan) not in self._taken:
-            found = [
-                _taken(ours, theirs, copy, worktree)
-                for worktree, copy, tasks, bases in self._changes
-                for theirs, ours in _counterparts(tasks, copy, plan, bases)
-                if ours and _state(ours) != _state(theirs)
-            ]
-            found.sort(key=lambda t: (t.task.line, not t.status.finished, -t.claimed.timestamp() if t.claimed else 0))
+            found = [taken for change in self._changes for taken in self._taken_by(change, plan)]
+            found.sort(key=_precedence)
             self._taken[roster(plan)] = {task: next(group) for task, group in groupby(found, lambda taken: taken.task)}
         return self._taken[roster(plan)]
+
+    def _taken_by(self, change: _Change, plan: Plan) -> Iterator[Taken]:
+        found = {task: self._counterparts(task, change, plan) for task in change.tasks}
+        found = {task: ours for task, ours in found.items() if any(_state(one) != _state(task) for one in ours)}
+        merged = self._merged(list(found), change) if found else set()
+        worktree = change.copy.worktree
+        for task, candidates in found.items():
+            reason = blocked_because(change.plan, task) if task.status is Status.BLOCKED else None
+            state = task.status, owner_of(task), claimed_at(task), worktree.path, worktree.branch, reason
+            if task in merged:
+                continue
+            if len(candidates) == 1:
+                yield Taken(candidates[0], *state)
+            elif not (owner_of(task) and _state(task) in map(_state, candidates)):
+                yield from (Taken(ours, *state, False) for ours in candidates if ours.status is Status.PENDING)
+
+    def _counterparts(self, task: Task, change: _Change, plan: Plan) -> list[Task]:
+        """The tasks of `plan` that one of theirs may be. It is traced back to the base, and from there to ours."""
+        is_claimed = bool(owner_of(task))
+        for base in change.bases:
+            if origins := [old for old in self._origins(task, change.plan, base) if _state(old) != _state(task)]:
+                lineage = self._lineage(base, plan)
+                return list(dict.fromkeys(ours for old in origins for ours in lineage.successors(old, is_claimed)))
+        # It is newer than the bases, so we have it only if it came by another way, such as a squash.
+        found = self._lineage(change.plan, plan).successors(task)
+        if not change.bases:  # the two may be different plans, whose ids mean nothing to each other
+            return [ours for ours in found if ours.title == task.title]
+        return [ours for ours in found if not any(self._lineage(b, plan).is_carried_over(ours) for b in change.bases)]
+
+    def _merged(self, tasks: list[Task], change: _Change) -> set[Task]:
+        """Those that a commit of ours has had just as they are there.
+
+        A squash, a rebase or a cherry-pick brings their changes and leaves the merge base where it was.
+        """
+        copy, worktrees = change.copy, self._worktrees
+        bases, names = worktrees.merge_bases([copy.commit])[copy.commit], dict.fromkeys([self._name, copy.name])
+        ours = worktrees.history(worktrees.head, bases, names) if bases and copy.commit not in bases else []
+        if not ours:
+            return set()
+        files = worktrees.files([(copy.commit, copy.name), *((commit.name, name) for commit in ours for name in names)])
+        merged = set()
+        for task in tasks:
+            seen = [(commit, name) for commit in ours for name in names if _may_have(files[commit.name, name], task)]
+            if seen and "claimed" not in task.tags:
+                # Both sides may have set this status. It is theirs only if they have committed it, and began first.
+                is_committed = change.plan is not copy.plan or _may_have(files[copy.commit, copy.name], task)
+                theirs = worktrees.history(copy.commit, bases, names) if is_committed else []
+                seen = [(commit, name) for commit, name in seen if any(t.authored <= commit.committed for t in theirs)]
+            for commit, name in seen:
+                version = self._parse(files[commit.name, name], copy.worktree)
+                if version and _state(task) in map(_state, self._counterparts(task, change, version)):
+                    merged.add(task)
+                    break
+        return merged
 
     def _parse(self, data: bytes, worktree: Worktree) -> Plan | None:
         try:
@@ -160,9 +251,9 @@ class Survey:
         self._warnings.append(Diagnostic("sibling", f"the copy in {worktree.path} {problem}", 0))
 
 
-def _taken(ours: Task, theirs: Task, copy: Plan, worktree: Worktree) -> Taken:
-    reason = blocked_because(copy, theirs) if theirs.status is Status.BLOCKED else None
-    return Taken(ours, theirs.status, owner_of(theirs), claimed_at(theirs), worktree.path, worktree.branch, reason)
+def _precedence(taken: Taken) -> tuple[object, ...]:
+    claimed = taken.claimed.timestamp() if taken.claimed else 0
+    return taken.task.line, not taken.is_certain, not taken.status.finished, -claimed
 
 
 def _state(task: Task) -> tuple[object, ...]:
@@ -173,35 +264,14 @@ def _written(task: Task) -> object:
     return task.status, task.node.paragraph.text, task.section and task.section.node.heading.title.text
 
 
-def _archived(archive: Plan, plan: Plan, bases: list[Plan]) -> list[Task]:
-    """The archive's tasks that have changed and left the plan since the bases. Any others are an older plan's."""
-    tasks = [task for task in archive.tasks if task.status is not Status.PENDING]
-    for base in bases:
-        gone = Counter((task.id, task.title) for task in base.tasks) - Counter((t.id, t.title) for t in plan.tasks)
-        pairs = _counterparts(tasks, archive, base) if gone else ()
-        tasks = [task for task, old in pairs if old and (old.id, old.title) in gone and _state(old) != _state(task)]
-    return tasks
-
-
-def _counterparts(
-    tasks: list[Task], theirs: Plan, ours: Plan, bases: Sequence[Plan] = ()
-) -> Iterator[tuple[Task, Task | None]]:
-    """By id and title where both agree; or else as the merge driver would pair them.
-
-    A task that they took and gave a wholly new title is still ours of that id, if ours has the title of the `bases`.
-    """
-
-    def is_retitled(mine: Task, other: Task) -> bool:
-        before = [old for base in bases for old in tasks_with_id(base, mine.id)] if mine.id else []
-        return any(old.title == mine.title and _state(old) != _state(other) for old in before)
-
-    paired: dict[Task, Task] | None = None
-    for task in tasks:
-        namesakes = tasks_with_id(ours, task.id) if task.id else ()
-        if len(namesakes) == 1 and namesakes[0].title == task.title:
-            yield task, namesakes[0]
-        else:
-            from planctl.matching.pairing import paired_tasks
-
-            paired = paired_tasks(ours, theirs, is_retitled) if paired is None else paired
-            yield task, paired.get(task)
+def _may_have(data: bytes, task: Task) -> bool:
+    """Whether a line has the task's marker with its claim or title. This spares parsing most of a history."""
+    try:
+        text = decode(data, None).text
+    except PlanError:
+        return False
+    sign = task.tags.get("claimed") or task.title[:20]
+    lines = (
+        text[text.rfind("\n", 0, found.start()) + 1 : found.start()] for found in re.finditer(re.escape(sign), text)
+    )
+    return any(task.node.checkbox.text in line for line in lines)

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -33,12 +33,22 @@ class Worktree(NamedTuple):
     branch: str | None
 
 
+class Commit(NamedTuple):
+    """The times are in seconds. A rebase or cherry-pick keeps `authored`."""
+
+    name: str
+    authored: int
+    committed: int
+
+
 class Worktrees:
     """As they were when first asked. Each question to git is asked once, for all of them."""
 
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
+        self.renames: dict[tuple[Path, str], dict[str, str]] = {}  # by folder and commit, once searched for
         self._bases: dict[str, list[str]] = {}
+        self._histories: dict[tuple[str, ...], list[Commit]] = {}
 
     @cached_property
     def _listed(self) -> list[Worktree]:
@@ -71,28 +81,42 @@ class Worktrees:
             remedy = f"git config core.worktree {shlex.quote(str(self.root))}" if is_main else "git worktree repair"
             raise PlanError("git_failed", f"the other worktrees cannot find this one (to mend that, run: {remedy})")
 
+    @cached_property
+    def head(self) -> str:
+        """Ours; empty before the first commit."""
+        ours = next((worktree.head for worktree in self._listed if worktree.path == self.root), None)
+        return run_git(self.root, "rev-parse", "-q", "--verify", "HEAD").stdout.strip() if ours is None else ours
+
     def merge_bases(self, commits: Iterable[str]) -> dict[str, list[str]]:
         """Those of our HEAD with each commit: none for unrelated histories, and several after a criss-cross."""
-        ours = next((worktree.head for worktree in self._listed if worktree.path == self.root), None)
-        ours = run_git(self.root, "rev-parse", "-q", "--verify", "HEAD").stdout.strip() if ours is None else ours
         wanted = [commit for commit in dict.fromkeys(commits) if commit not in self._bases]
         self._bases |= {commit: [] for commit in wanted}
-        if ours and (ranges := [f"{ours}...{commit}" for commit in wanted if commit]):
+        if self.head and (ranges := [f"{self.head}...{commit}" for commit in wanted if commit]):
             # Each range prints as its two ends, then each base after a caret.
             for commit, bases in re.findall(r"(?m)^(\w+)\n\w+\n((?:\^\w+\n)*)", self._ask("rev-parse", *ranges)):
                 self._bases[commit] = bases.replace("^", "").split()
         return self._bases
 
-    def committed(self, commits: Iterable[str], name: str) -> dict[str, bytes]:
-        """The file in each commit; empty where there is none."""
-        found = dict.fromkeys(commits, b"")
-        if wanted := [commit for commit in found if commit]:
-            asked = os.fsencode("".join(f"{commit}:{name}\n" for commit in wanted))
+    def history(self, commit: str, bases: Sequence[str], names: Iterable[str]) -> list[Commit]:
+        """The commits that changed one of the files, after the bases and up to `commit`."""
+        if not commit or commit in bases:
+            return []
+        asked = (commit, *(f"^{base}" for base in bases), "--", *(f":(literal){name}" for name in names))
+        if asked not in self._histories:
+            found = re.findall(r"(?m)^(\w+) (\d+) (\d+)$", self._ask("rev-list", "--format=%H %at %ct", *asked))
+            self._histories[asked] = [Commit(name, int(authored), int(made)) for name, authored, made in found]
+        return self._histories[asked]
+
+    def files(self, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str], bytes]:
+        """The file at each commit and path; empty where there is none."""
+        found = dict.fromkeys(places, b"")
+        if wanted := [(commit, name) for commit, name in found if commit and "\n" not in name]:
+            asked = os.fsencode("".join(f"{commit}:{name}\n" for commit, name in wanted))
             output, at = git_bytes(self.root, asked, "cat-file", "--batch").stdout, 0
-            for commit in wanted:
+            for place in wanted:
                 header = output[at : (end := output.find(b"\n", at))].split()
                 size = int(header[-1]) if header and header[-1].isdigit() else -1
-                found[commit], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
+                found[place], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
         return found
 
     def _ask(self, *arguments: str) -> str:
