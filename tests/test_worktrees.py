@@ -446,7 +446,7 @@ def test_resume_returns_the_owners_own_task(cli, trees):
     enter = trees("a")
     assert [cli("claim --owner ann --resume --json").json[key] for key in ("changed", "changed")] == [True, False]
     enter("a")
-    assert cli("claim --owner ann --resume --json").json["id"] == "1.1"
+    assert cli("claim 1.1 --owner ann --resume --json").json["id"] == "1.1"
     cli("done 1.1")
     assert cli("claim --owner ann --resume --json").json["id"] == "1.2"
 

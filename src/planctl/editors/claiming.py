@@ -39,6 +39,9 @@ class Claimant:
     def rivals_elsewhere(self, task: Task) -> list[Taken]:
         """The task itself, if another worktree has taken it, and those by which others hold its tree there."""
         own = [self._elsewhere[task]] if task in self._elsewhere else []
+        # An agent that is at work on a parent there has its parts, even if it goes by the same name as this one.
+        above = (self._elsewhere.get(other) for other in ancestry(task)[1:] if owner_of(other) != self._owner)
+        own += [taken for taken in above if taken and taken.owner and not taken.status.finished]
         return list(dict.fromkeys([*own, *self._holding(task, lambda root: self._rivals_elsewhere.get(root, []))]))
 
     def _holding(self, task: Task, of_root: Callable[[Task], list[_Held]]) -> list[_Held]:
@@ -53,16 +56,40 @@ class Claimant:
         related = [*ancestry(root), *tasks_under(self._plan, root.node)] if dialect_of(self._plan).is_outline else []
         return [other for other in related if other is not root]
 
-    def own_task(self) -> Task | None:
-        """The one that this owner is working on, here or in another worktree."""
-        for task in self._plan.tasks:
-            if task.status.finished:
-                continue
-            taken = self._elsewhere.get(task)
-            status, owner = (taken.status, taken.owner) if taken and _is_newer(taken) else (task.status, owner_of(task))
-            if (status, owner) == (Status.IN_PROGRESS, self._owner):
-                return task
+    def own_task(self, named: Task | None, optional: bool) -> Task | None:
+        """The one that this owner is working on here or, if it has since been split, its next part.
+
+        Two agents may go by one name, so a claim in another worktree is taken up only if the task is `named`.
+        """
+        held = [task for task in self._plan.tasks if self._is_held_here(task)]
+        if named:
+            return named if named in held or any(taken.task is named for taken in self.own_elsewhere()) else None
+        rules = readiness(self._plan)
+        for task in held:
+            parts = [part for part in rules.numbered_subtasks(task) if not part.status.finished]
+            if not any(part in held for part in parts):
+                free = (part for part in parts if not self.rivals(part) and not self.rivals_elsewhere(part))
+                return next((part for part in free if rules.is_ready(part, optional or task.optional)), task)
         return None
+
+    def own_elsewhere(self) -> list[Taken]:
+        """What is in progress under this owner's name in other worktrees, and not here."""
+        return [
+            taken
+            for task, taken in self._elsewhere.items()
+            if (taken.status, taken.owner) == (Status.IN_PROGRESS, self._owner)
+            and claim_elsewhere(self._plan, task)
+            and not task.status.finished
+            and not self._is_held_here(task)
+        ]
+
+    def _is_held_here(self, task: Task) -> bool:
+        if task.status is not Status.IN_PROGRESS or owner_of(task) != self._owner:
+            return False
+        taken, since = self._elsewhere.get(task), claimed_at(task)
+        if taken and (taken.status, taken.owner) == (Status.IN_PROGRESS, self._owner):
+            return not (since and taken.claimed and taken.claimed > since)
+        return not (taken and _is_newer(taken))
 
     def first_of(self, candidates: Sequence[Task], optional: bool) -> Task:
         rules, candidates = readiness(self._plan), [task for task in candidates if not task.status.finished]
@@ -124,7 +151,7 @@ def check_holder(plan: Plan, task: Task, owner: str) -> None:
 def claim_elsewhere(plan: Plan, task: Task) -> Taken | None:
     """Another worktree's claim on the task, unless this one's is later."""
     taken = taken_elsewhere(plan).get(task)
-    return taken if taken and taken.owner and _is_newer(taken) else None
+    return taken if taken and taken.owner and taken.is_certain and _is_newer(taken) else None
 
 
 def _is_newer(taken: Taken) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from planctl.editors.marking import MarkingEditor
 from planctl.model.claims import owner_of
 from planctl.model.plan import dialect_of
-from planctl.model.status import Status
+from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.tags import tags_of
 from planctl.model.task import Task, describe
 from planctl.model.text import readable
@@ -36,7 +36,8 @@ class OwningEditor(MarkingEditor):
         """Start the first ready task (or `task`) for `owner`. A task and its subtasks have one owner.
 
         Another owner's task is taken only with `force`, or if their claim is at least `steal_after` old.
-        With `resume`, the task that this owner is already working on is returned, if there is one.
+        With `resume`, the task that this owner is already working on in this worktree is returned, if there is one;
+        or its next subtask, if it has been split.
         """
         from planctl.editors.claiming import Claimant
         from planctl.model.choosing import choose
@@ -44,12 +45,15 @@ class OwningEditor(MarkingEditor):
         plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
         self._siblings.reserve(plan, for_tasks=True)
         claimant = Claimant(plan, owner, force, None if steal_after is None else _before(now, steal_after))
-        own = claimant.own_task() if resume else None
-        if own and (task is None or self.task(task) is own):
+        own = claimant.own_task(None if task is None else self.task(task), optional) if resume else None
+        if own:
             if own.status is Status.IN_PROGRESS and owner_of(own) == owner:
                 return own
-            chosen = own  # it was claimed in another worktree
+            chosen = own  # a part of the owner's task, or one that it claimed in another worktree
         elif task is None:
+            for taken in claimant.own_elsewhere() if resume else ():
+                advice = f"if that is you, `planctl claim {taken.task.ref} --resume` takes it up here"
+                self._warn("sibling", f"{taken}; {advice}", taken.task.line)
             chosen = claimant.first_of(choose(plan.find(phase=phase), tag, not_tag, by), optional)
         else:
             chosen = claimant.check(self.task(task))
@@ -83,7 +87,9 @@ class OwningEditor(MarkingEditor):
         return self._retag(found, status, {"owner": None, "claimed": None})
 
     def _retag(self, task: Task, status: Status | None, tags: Mapping[str, str | None]) -> Task:
-        if status and any(status_change(task, status, None)):
+        if tags.get("claimed") and dialect_of(self.plan).has_status_tag:  # the claim says that it is in progress
+            tags = {**tags, "status": None} if task.tags.get("status", "").lower() in TAGGED_STATUSES else tags
+        elif status and any(status_change(task, status, None)):
             self.set_status(task, status)
             task = self.task(task)
         status = None if status is task.status else status
