@@ -1,7 +1,8 @@
 import json
 from contextlib import suppress
 
-from support import in_parallel, numbered_plan, process
+import pytest
+from support import in_parallel, numbered_plan, process, read
 
 import planctl
 
@@ -70,3 +71,28 @@ def test_status_gives_each_claims_age_and_each_blockers_reason(cli, project):
     assert [task["reason"] for task in status["blocked"]] == ["no flour (rye)", "no gas", None]
     assert status["claims"][0]["age_seconds"] == 3 * 86400 + 1800
     assert "(held by ann), claimed 3d ago: no flour (rye)" in cli("status").out
+
+
+@pytest.mark.parametrize("first", ["", "start 01-01", "block 01-01"])
+def test_a_claim_in_a_roadmap_needs_no_status_tag(cli, project, first):
+    text = "# Roadmap\n\n### Phase 1: Oven\n\n- [ ] 01-01-PLAN.md — Bake\n"
+    (project / ".planning").mkdir()
+    (path := project / ".planning/ROADMAP.md").write_text(text)
+    cli.script(f"{first}\nclaim 01-01 --owner ann --force --now 2026-03-04T08:00Z".strip())
+    assert read(path) == text.replace("Bake", "Bake [owner:ann] [claimed:2026-03-04T08:00:00Z]")
+    assert planctl.load().tasks[0].status == "in_progress"
+    cli("release 01-01")
+    assert read(path) == text
+
+
+@pytest.mark.parametrize(
+    ("line", "is_told"),
+    [
+        ("block 2.2 'no keys for v2'", True),
+        ("skip 2.2 not needed", True),
+        ("done 2.2 9.9", False),
+        ("block nope", False),
+    ],
+)
+def test_a_reason_in_place_of_a_task_points_to_the_note(cli, plan, line, is_told):
+    assert ("--note" in cli(line, code=2).err) == is_told

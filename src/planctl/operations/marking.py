@@ -47,7 +47,12 @@ def mark(
     if no_log and note:
         raise PlanError("usage", "`note` goes in the log, so it cannot be used with `no_log`")
     editor = context.editor()
-    tasks = select_queued(editor, selectors)
+    try:
+        tasks = select_queued(editor, selectors)
+    except PlanError as error:
+        if not note and error.code in ("no_match", "ambiguous") and any(map(_is_prose, selectors[1:])):
+            error.message += "; to say why, use `note`"
+        raise
     if (owner := owner or context.owner) and not force:
         editor.check_owner(tasks, owner)
     changed = (
@@ -56,3 +61,7 @@ def mark(
         else {*editor.mark(tasks, status, note=note)}
     )
     return Marked(editor, tasks, changed)
+
+
+def _is_prose(text: str) -> bool:
+    return " " in text or not any(map(str.isdigit, text))
