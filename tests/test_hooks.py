@@ -140,6 +140,7 @@ def test_stopping_is_refused_once_while_a_task_is_ready(cli, project):
     reply = hook(cli, "stop", stop_hook_active=False)
     assert (reply.keys(), reply["decision"]) == ({"decision", "reason"}, "block") and "Task 1.1" in reply["reason"]
     assert hook(cli, "stop", stop_hook_active=True) is None
+    assert hook(cli, "stop", permission_mode="plan") is None and hook(cli, "stop", permission_mode="acceptEdits")
     cli.script("done 1.1\nblock 1.2")
     assert hook(cli, "stop") is None
 
@@ -172,3 +173,11 @@ def test_a_task_that_is_held_in_any_plan_is_named(cli, project, monkeypatch, oth
 @pytest.mark.parametrize("given", [b"{", b"[]", b"\xff", b'{"cwd": 1, "tool_input": {"file_path": "\\u0000"}}'])
 def test_a_bad_event_blocks_nothing(cli, project, name, given):
     assert cli(f"hook {name}", stdin=given).out == ""
+
+
+def test_the_gate_names_the_task_that_a_claim_would_take(cli, project, monkeypatch):
+    text = "# Roadmap\n\n### Phase 3: Shop\n\n- [ ] 03-01-PLAN.md — Sell\n\n"
+    text += "### Phase 2.1: Oven (INSERTED)\n\n- [ ] 02.1-01-PLAN.md — Bake\n"
+    write(project / ".planning/ROADMAP.md", text)
+    monkeypatch.setenv("PLANCTL_OWNER", "ann")
+    assert "Bake" in hook(cli, "stop")["reason"] and "Bake" in cli("claim").out

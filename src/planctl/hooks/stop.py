@@ -9,6 +9,8 @@ from planctl.state.guarding import reason_to_go_on
 
 
 def reply(event: Event) -> dict[str, Any] | None:
-    # Claude Code sets this once a stop has been refused: refusing again might never end.
-    reason = "" if event.payload.get("stop_hook_active") else reason_to_go_on(event.folder, event.owner)
+    # Refusing a second time might never end, and in plan mode the agent cannot do the work.
+    if event.payload.get("stop_hook_active") or event.payload.get("permission_mode") == "plan":
+        return None
+    reason = reason_to_go_on(event.folder, event.owner)
     return {"decision": "block", "reason": for_the_model(reason)} if reason else None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from planctl.dialects import dialect_at, may_be_notes
 from planctl.editors.claiming import Claimant, claim_elsewhere
+from planctl.model.choosing import choose
 from planctl.model.claims import owner_of
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan
@@ -92,7 +93,8 @@ def _held_by(plan: Plan, owner: str) -> Task | None:
 
 def _ready_for(plan: Plan, owner: str | None) -> Task | None:
     with suppress(PlanError):  # there is nothing to claim
-        return Claimant(plan, owner, False, None).first_of(plan.tasks, False) if owner else plan.next_task
+        in_order = choose(plan.tasks, None, (), None)
+        return Claimant(plan, owner, False, None).first_of(in_order, False) if owner else plan.next_task
     return None
 
 
