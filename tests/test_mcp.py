@@ -14,7 +14,7 @@ import anyio
 import jsonschema
 import pytest
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from support import PLANCTL, files_under, git, numbered_plan, process, read
 
 import planctl
@@ -133,7 +133,6 @@ def test_tasks_come_in_pages(agent, project):
 @pytest.mark.parametrize(
     ("tool", "arguments", "expected"),
     [
-        ("state", {}, 'usage: there is no tool "state"; did you mean "status"?'),
         ("tasks", {"limt": 1}, 'usage: there is no parameter "limt"; did you mean "limit"?'),
         ("tasks", {"limit": 0}, "usage: `limit`"),
         ("status", {"file": "PLAN.md"}, 'no parameter "file"'),
@@ -389,3 +388,21 @@ def test_without_the_extra(project):
 def test_a_pipe_is_not_read(agent):
     os.mkfifo("pipe.md")
     assert "not a regular file" in agent.fails("status", plan="pipe.md")
+
+
+def test_an_unknown_tool_is_a_protocol_error(agent, plan):
+    with pytest.raises(MCPError, match='there is no tool "state"; did you mean "status"') as caught:
+        agent("state")
+    assert caught.value.code == -32602 and agent("status")["name"] == "Bakery orders"
+
+
+@pytest.mark.parametrize("blank", ["", " ", [], [""]])
+def test_a_blank_is_an_optional_parameter_left_out(agent, project, blank):
+    (project / "PLAN.md").write_text(numbered_plan(2))
+    assert agent("tasks", **dict.fromkeys(["status", "phase", "tag", "ready", "limit", "plan"], blank))["total"] == 2
+    assert agent("claim", owner="ann", **dict.fromkeys(["task", "phase", "tag", "wait"], blank))["id"] == "1.1"
+    agent("mark", tasks=["1.1"], status="completed", note=blank, owner=blank)
+    step = {"op": "add", "title": "Mop"} | dict.fromkeys(["phase", "after", "parent", "depends", "detail", "as"], blank)
+    agent("apply", steps=[step], if_revision=blank)
+    assert "- [ ] Task 1.3: Mop\n" in read(project / "PLAN.md")
+    assert "step 0 (add)" in agent.fails("apply", steps=[step | {"title": blank}])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +12,9 @@ from planctl.mcp.tools import Tool
 from planctl.model.errors import PlanError
 from planctl.model.text import harmless
 from planctl.operations.for_models import run_for_model
-from planctl.operations.parameters import suggestion, validated
+from planctl.operations.parameters import Parameter, validated
 from planctl.operations.running import as_plan_error
+from planctl.operations.step_catalogue import STEPS, parameters_of_step, step_named
 
 # What the library's messages advise, as a model can do it. Each has words around it, so as to match no task's title.
 _ADVICE = {
@@ -43,11 +44,11 @@ class Caller:
         self._tools, self._folder, self._owner = tools, folder, owner
 
     def call(self, name: str, given: Mapping[str, Any], check_is_wanted: Callable[[], None]) -> Answer:
-        tool = self._tools.get(name)
+        tool = self._tools[name]
         try:
-            if tool is None:
-                raise PlanError("usage", f'there is no tool "{name}"; {suggestion(name, self._tools)}')
-            arguments = validated(tool.parameters, _with_lists_read(tool, given))
+            arguments = validated(tool.parameters, _without_blanks(tool.parameters, _with_lists_read(tool, given)))
+            if tool.name == "apply":
+                arguments["steps"] = list(map(_step_without_blanks, arguments["steps"]))
             value = run_for_model(tool.operation, arguments, self._folder, self._owner, check_is_wanted)
             return Answer(_as_json(value), False)
         except Exception as error:
@@ -68,11 +69,25 @@ def _with_lists_read(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     return arguments
 
 
-def _in_own_words(message: str, tool: Tool | None) -> str:
+def _without_blanks(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Some models fill each optional parameter that they do not need with a blank, or a list of blanks."""
+    optional = {"as", *(parameter.key for parameter in parameters if not parameter.is_required)}
+    return {key: None if key in optional and _is_blank(value) else value for key, value in given.items()}
+
+
+def _step_without_blanks(step: dict[str, Any]) -> dict[str, Any]:
+    return _without_blanks(parameters_of_step(step_named(step["op"])), step) if step.get("op") in STEPS else step
+
+
+def _is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else isinstance(value, list) and all(map(_is_blank, value))
+
+
+def _in_own_words(message: str, tool: Tool) -> str:
     for advice, own in _ADVICE.items():
         message = message.replace(advice, own)
     message = re.sub(r"start it with `planctl proto init [^`]*`", "start it with `proto_init`", message)
-    if tool and tool.name in ("claim", "mark"):
+    if tool.name in ("claim", "mark"):
         message = message.replace("use `force` to override that", "only a step of `apply` with `force` overrides that")
     return message
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -22,6 +22,7 @@ from planctl import __version__
 from planctl.mcp.calls import Caller
 from planctl.mcp.tools import INSTRUCTIONS, Tool, tools
 from planctl.model.errors import PlanError
+from planctl.operations.parameters import suggestion
 
 
 def server_for(folder: Path, owner: str | None = None, workflows: Collection[str] = ()) -> Server[Any]:
@@ -34,6 +35,9 @@ def server_for(folder: Path, owner: str | None = None, workflows: Collection[str
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in offered:
+            message = f'there is no tool "{params.name}"; {suggestion(params.name, offered)}'
+            raise MCPError(types.INVALID_PARAMS, message)
         # In a thread, as a call may wait for a lock or a task. One that is cancelled meanwhile writes nothing.
         text, is_error = await anyio.to_thread.run_sync(
             caller.call, params.name, params.arguments or {}, anyio.from_thread.check_cancelled, limiter=threads
