@@ -108,21 +108,57 @@ def test_the_stop_gate_comes_and_goes_on_request(cli, project):
 
 
 @pytest.mark.parametrize(
-    ("command", "stays"),
+    "changes",
     [
-        ('"$HOME/bin/planctl" hook stop', False),
-        ("uv run planctl hook stop", False),
-        ("make && planctl hook stop", True),
+        {"command": '"$HOME/bin/planctl" hook stop'},
+        {"command": "uv run planctl hook stop"},
+        {"command": "make && planctl hook stop"},
+        {"timeout": 5},
     ],
 )
-def test_a_hook_that_was_changed_by_hand(cli, project, command, stays):
+def test_a_hook_that_was_written_by_hand_is_neither_doubled_nor_removed(cli, project, changes):
     (project / ".claude").mkdir()
-    settings = project / ".claude/settings.json"
-    settings.write_text(json.dumps({"model": "a", "hooks": {"Stop": [{"hooks": [{"command": command}]}]}}))
+    hook = {"type": "command", "command": "planctl hook stop"} | changes
+    (settings := project / ".claude/settings.json").write_text(
+        text := json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})
+    )
     cli("install hooks --stop")
     assert read(settings).count("hook stop") == 1
-    cli("install hooks --remove")
-    assert read(settings).count("planctl") == stays
+    assert "written by hand" in cli("install hooks --remove").err
+    assert read(settings) == text
+
+
+@pytest.mark.parametrize(
+    "changes", [{"command": "/opt/planctl"}, {"args": ["mcp", "--tools", "work"]}, {"env": {"A": "b"}}]
+)
+def test_a_server_entry_that_was_written_by_hand_is_not_removed(cli, project, changes):
+    cli("install mcp")
+    assert not cli("install mcp --remove --dry-run").err and not cli("install mcp --remove").err
+    text = json.dumps({"mcpServers": {"planctl": {"command": "planctl", "args": ["mcp"]} | changes}})
+    (project / ".mcp.json").write_text(text)
+    cli("install mcp")
+    assert "written by hand" in cli("install mcp --remove").err
+    assert read(project / ".mcp.json") == text
+
+
+@pytest.mark.parametrize("what", ["hooks", "mcp"])
+@pytest.mark.parametrize(
+    ("enabled", "is_told"),
+    [
+        ({}, False),
+        ({".claude/settings.json": True}, True),
+        ({".claude/settings.local.json": True}, True),
+        ({"user/settings.json": True}, True),
+        ({"user/settings.json": True, ".claude/settings.json": False}, False),
+        ({".claude/settings.json": True, ".claude/settings.local.json": False}, False),
+    ],
+)
+def test_the_user_is_told_what_the_plugin_brings_already(cli, project, monkeypatch, what, enabled, is_told):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(project / "user"))
+    for name, is_on in enabled.items():
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text(json.dumps({"enabledPlugins": {"planctl@team": is_on, "other@team": True}}))
+    assert ("will run twice" in cli(f"install {what}").err) == is_told
 
 
 def test_a_server_entry_is_added_once_and_then_left_to_the_user(cli, project):

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, Unpack
 
-from planctl.install.json_files import change_json, member
+from planctl.install.json_files import change_json, member, read_member
 from planctl.install.result import Installed
 from planctl.model.errors import PlanError
 from planctl.project.documents import WriteOptions
@@ -44,6 +44,30 @@ def install_hooks(
     return change_json(path, change, options)
 
 
+def has_users_hook(path: Path, only_stop: bool) -> bool:
+    """Whether one of the hooks would still run after a removal."""
+    hooks = read_member(path, "hooks")
+    for name in ["stop"] if only_stop else _HOOKS:
+        if isinstance(groups := hooks.get(_HOOKS[name][0]), list):
+            _remove_hook(groups, name)
+            if _group_that_runs(groups, name):
+                return True
+    return False
+
+
+def plugin_enabled_in(start: StrPath | None) -> Path | None:
+    """The settings file that turns planctl's plugin on, unless one that overrides it turns it off."""
+    user = Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"), "settings.json")
+    folders = [folder / ".claude" for folder in search_folders(start)]
+    seen: set[str] = set()
+    for path in [*(folder / name for folder in folders for name in ("settings.local.json", "settings.json")), user]:
+        plugins = read_member(path, "enabledPlugins")
+        if any(is_on for name, is_on in plugins.items() if name.startswith("planctl@") and name not in seen):
+            return path
+        seen.update(plugins)
+    return None
+
+
 def _project_settings(start: StrPath | None) -> Path:
     """As `project_root` would find them, but the search ends below a folder whose settings are the user's own."""
     homes = ["~/.claude", *filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")])]
@@ -56,10 +80,15 @@ def _project_settings(start: StrPath | None) -> Path:
     return next((path for path in allowed if os.path.exists(path.parent)), paths[-1 if allowed == paths else 0])
 
 
+def _group_that_runs(groups: list[Any], name: str) -> Any:
+    """However it launches planctl."""
+    return next((group for group in groups if f"planctl hook {name}" in re.sub(r"\.exe|[\"']", "", str(group))), None)
+
+
 def _add_hook(groups: list[Any], name: str) -> None:
     """Add the hook, or update its matcher unless the user chose it."""
     command = f"planctl hook {name}"
-    group = next((group for group in groups if command in re.sub(r"\.exe|[\"']", "", str(group))), None)
+    group = _group_that_runs(groups, name)
     if group is None:
         groups.append({**_HOOKS[name][1], "hooks": [{"type": "command", "command": command}]})
     elif isinstance(group, dict) and group.get("matcher") == _OUTDATED_MATCHER:
@@ -72,10 +101,10 @@ def _add_hook(groups: list[Any], name: str) -> None:
 
 
 def _remove_hook(groups: list[Any], name: str) -> None:
-    """However it is launched; but a command line that runs something else too is the user's own."""
-    ours = re.compile(rf"[^;&|\n]*planctl(?:\.exe)?[\"']? hook {name}\s*")
+    """Only as `_add_hook` writes it: one with another command line or setting is the user's own."""
+    ours = {"type": "command", "command": f"planctl hook {name}"}
     for group in list(groups):
-        if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) and hooks:
-            hooks[:] = [h for h in hooks if not (isinstance(h, dict) and ours.fullmatch(str(h.get("command"))))]
+        if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) and ours in hooks:
+            hooks[:] = [hook for hook in hooks if hook != ours]
             if not hooks:
                 groups.remove(group)

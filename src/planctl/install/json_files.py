@@ -13,6 +13,7 @@ from planctl.model.errors import PlanError
 from planctl.model.text import BOM
 from planctl.parsers.json_text import read_object
 from planctl.project.documents import WriteOptions, writing
+from planctl.storage.reading import read_text
 from planctl.writers.json_text import write_object
 
 _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
@@ -44,3 +45,12 @@ def member(holder: dict[str, Any], key: str, kind: type[_Holder], path: Path) ->
         holder[key] = value
     elif was_filled:
         del holder[key]
+
+
+def read_member(path: Path, key: str) -> dict[str, Any]:
+    """The object under this key; empty if there is none, or the file cannot be read."""
+    try:
+        value = read_object(read_text(path).text, path).get(key)
+    except PlanError:
+        return {}
+    return value if isinstance(value, dict) else {}

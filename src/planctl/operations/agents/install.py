@@ -5,11 +5,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from planctl.install.hooks import install_hooks
+from planctl.install.hooks import has_users_hook, install_hooks, plugin_enabled_in
 from planctl.install.instructions import install_instructions
 from planctl.install.merge_driver import install_merge_driver
 from planctl.install.result import Installed
-from planctl.install.server import install_mcp
+from planctl.install.server import has_users_server, install_mcp
 from planctl.operations.catalogue import operation
 from planctl.operations.common import WRITING
 from planctl.operations.context import Context
@@ -49,7 +49,8 @@ def hooks(
     remove: Annotated[bool, About("take them out again; with --stop, only that one")] = False,
 ) -> SetUp:
     """Add the session-start and post-edit hooks to .claude/settings.json."""
-    return _found_by_name(context, install_hooks(context.folder, stop=stop, remove=remove, **context.options), remove)
+    done = install_hooks(context.folder, stop=stop, remove=remove, **context.options)
+    return _with_notes(context, done, remove, has_users_hook(done.path, stop), "the session-start and post-edit hooks")
 
 
 @operation("install mcp", WRITING)
@@ -57,7 +58,8 @@ def mcp(context: Context, *, remove: Remove = False) -> SetUp:
     """Add the MCP server to .mcp.json."""
     if not remove and not find_spec("mcp"):
         context.notes.append(f"planctl: {NEEDS_THE_EXTRA}")
-    return _found_by_name(context, install_mcp(context.folder, remove=remove, **context.options), remove)
+    done = install_mcp(context.folder, remove=remove, **context.options)
+    return _with_notes(context, done, remove, has_users_server(done.path), "the server")
 
 
 @operation("install instructions", WRITING)
@@ -66,7 +68,11 @@ def instructions(context: Context, *, remove: Remove = False) -> SetUp:
     return SetUp(*install_instructions(context.folder, remove=remove, **context.options)[:2], remove)
 
 
-def _found_by_name(context: Context, done: Installed, remove: bool) -> SetUp:
+def _with_notes(context: Context, done: Installed, remove: bool, is_users: bool, what: str) -> SetUp:
+    if remove and is_users:
+        context.notes.append(f"{done.path}: an entry for planctl was written by hand, so it is left for you to remove")
+    if not remove and (settings := plugin_enabled_in(context.folder)):
+        context.notes.append(f"{settings}: the planctl plugin is enabled, so {what} will run twice; keep only one")
     if not remove and not shutil.which("planctl"):
         context.notes.append(f"{done.path}: planctl is not on the PATH, where the agent will look for it")
     return SetUp(done.changed, done.path, remove)
