@@ -26,7 +26,10 @@ class Taken(NamedTuple):
     worktree: Path
     branch: str | None
     reason: str | None = None  # why it is blocked
-    is_certain: bool = True  # or else `task` is one of several that the task there may be
+
+    @property
+    def is_certain(self) -> bool:
+        return not isinstance(self, MaybeTaken)
 
     @property
     def place(self) -> str:
@@ -40,6 +43,10 @@ class Taken(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         where = {"worktree": str(self.worktree), "branch": self.branch}
         return {"ref": self.task.ref, "status": self.status.value, "owner": self.owner, **where}
+
+
+class MaybeTaken(Taken):
+    """`task` is one of several that the task there may be."""
 
 
 class Siblings:

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from planctl.matching.lineage import Lineage
 from planctl.model.claims import blocked_because, claimed_at, owner_of
 from planctl.model.document import Diagnostic
-from planctl.model.elsewhere import Siblings, Taken
+from planctl.model.elsewhere import MaybeTaken, Siblings, Taken
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, dialect_of, origin_of, roster
 from planctl.model.references import PHASE_PREFIX
@@ -195,7 +195,7 @@ class Survey:
             if len(candidates) == 1:
                 yield Taken(candidates[0], *state)
             elif not (owner_of(task) and _state(task) in map(_state, candidates)):
-                yield from (Taken(ours, *state, False) for ours in candidates if ours.status is Status.PENDING)
+                yield from (MaybeTaken(ours, *state) for ours in candidates if ours.status is Status.PENDING)
 
     def _counterparts(self, task: Task, change: _Change, plan: Plan) -> list[Task]:
         """The tasks of `plan` that one of theirs may be. It is traced back to the base, and from there to ours."""
