@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from planctl.cli.output import Output
 from planctl.cli.tables import aligned
-from planctl.model.progress import next_or_why_not
+from planctl.model.progress import caveats, next_or_why_not
 from planctl.model.task import with_ref
 from planctl.model.text import shorten
 
@@ -32,9 +32,11 @@ def _done(row: FoundPlan) -> str:
 def _next(row: FoundPlan) -> str:
     if row.plan is None:
         return f"cannot be read: {row.error and row.error.message}"
-    task = row.next
-    text = with_ref(task).removeprefix("Task ") if task else "complete" if row.complete else next_or_why_not(row.plan)
-    return "archived; " * row.archived + shorten(text, 70)
+    if row.complete and not row.next:
+        text = f"complete{caveats(row.plan)}"
+    else:
+        text = shorten(with_ref(row.next).removeprefix("Task ") if row.next else next_or_why_not(row.plan), 70)
+    return "archived; " * row.archived + text
 
 
 def _draw(rows: Sequence[FoundPlan]) -> None:
