@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import FIXTURES, GOLDEN, Shell
 
+from planctl.dialects import every_pointer
+
 # PLANCTL_EXAMPLES=5000 makes a long, random run.
 _examples = os.environ.get("PLANCTL_EXAMPLES")
 settings.register_profile(
@@ -25,7 +27,8 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("TZ", "UTC")
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-        for name in ("CLAUDE_PROJECT_DIR", "PLANCTL_FILE", "PLANCTL_OWNER"):
+        tools = [v for p in every_pointer() for field, v in p._asdict().items() if field.endswith("variable") and v]
+        for name in ("CLAUDE_PROJECT_DIR", "PLANCTL_FILE", "PLANCTL_OWNER", *tools):
             patch.delenv(name, raising=False)
         time.tzset()
         yield

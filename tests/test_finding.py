@@ -277,7 +277,6 @@ def test_each_feature_gets_its_own_archive_back(cli, repository):
     plans = [write(repository, f".kiro/specs/{name}/tasks.md", f"- [x] 1. {name}\n") for name in "ab"]
     for path in plans:
         cli("archive -f", path)
-        assert "evloop Plan" not in read(path)
-    plans[0].unlink()
+        assert not path.exists()
     cli("archive restore -f", plans[0])
     assert read(plans[0]) == "- [x] 1. a\n"

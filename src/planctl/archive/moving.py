@@ -21,15 +21,15 @@ from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.node import Node
 from planctl.model.plan import Plan, archived, dialect_of, is_doubtful, numbered_phases, tasks_under
+from planctl.model.progress import caveats
 from planctl.model.section import Section, is_title, lineage, phase_number
 from planctl.model.stamps import format_stamp
 from planctl.model.text import BOM, plural, readable, slug, split_lines
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
-from planctl.project.active import plan_path
-from planctl.project.archives import PhaseArchive, PlanArchive, read_archives
+from planctl.project.archives import PhaseArchive, PlanArchive, read_archive_files
 from planctl.project.documents import Session, WriteOptions, writing
-from planctl.project.locations import StrPath, archive_folder
+from planctl.project.locations import StrPath, archive_folder, has_own_archive, markdown_in
 from planctl.storage import clock
 from planctl.storage.transaction import File
 from planctl.writers import archive as layout
@@ -49,7 +49,7 @@ def archive(
 ) -> Moved:
     """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase."""
     with writing(options) as session:
-        session.lock_with_state(found := plan_path(path, session.folder))
+        session.lock_with_state(found := session.find_plan(path))
         file, editor = session.open_plan(found)
         plan = editor.plan
         with located(file.path):
@@ -58,7 +58,10 @@ def archive(
             if is_vacant(plan.text):
                 raise PlanError("nothing_to_archive", "there is no active plan to archive")
             all_archived = not plan.tasks and not is_doubtful(plan) and bool(archived(plan).phases)
-            copies = leftovers(plan, *read_archives(file.path, dialect_of(plan)), session.now.date())
+            plans, phases = read_archive_files(markdown_in(archive_folder(found)), dialect_of(plan))
+            if has_own_archive(found):  # the stories in one folder share it, and may read alike
+                plans = [old for old in plans if Path(old.original_path).name == found.name]
+            copies = leftovers(plan, plans, phases, session.now.date())
             if phase is None and (force or plan.complete or all_archived):
                 apply_change(editor, [], Effect())  # refuses an unresolved conflict
                 return _archive_plan(session, file, plan, copies)
@@ -91,14 +94,20 @@ def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Co
     if path is None:
         text = layout.plan_archive(plan, clock.utc_stamp(session.now), from_root(file.path, file.path))
         path = _write_new(session, file, f"{session.now.date()}-{slug(plan.name or '').lower() or 'plan'}", text)
-    note = templates.placeholder_plan(
-        dialect_of(plan), f"{format_stamp(session.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
-    )
-    note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
     _remove_others(session, copies, {path})
-    session.files.write(file, note)
+    if has_own_archive(file.path):  # its own tool would take a note for the plan
+        note = ""
+        session.files.remove(file)
+    else:
+        note = templates.placeholder_plan(
+            dialect_of(plan), f"{format_stamp(session.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
+        )
+        note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
+        session.write_plan(file, note)
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
-    return warning_of(doubts, Moved(reparse(plan, note), (path,), message, session.diff()))
+    if plan.complete and (left_out := caveats(plan)):
+        message += f"\nIt was complete{left_out}."
+    return warning_of([*session.warnings, *doubts], Moved(reparse(plan, note), (path,), message, session.diff()))
 
 
 def _unfinished(plan: Plan, section: Section) -> int:
@@ -156,8 +165,8 @@ def _archive_phases(
         editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
         paths.append(path)
     _remove_others(session, copies, set(paths))
-    session.files.write(file, editor.text)
+    session.write_plan(file, editor.text)
     message = "\n".join(
         f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)
     )
-    return warning_of(doubts, Moved(editor.plan, tuple(paths), message, session.diff()))
+    return warning_of([*session.warnings, *doubts], Moved(editor.plan, tuple(paths), message, session.diff()))

@@ -13,8 +13,9 @@ from planctl.model.document import Diagnostic
 from planctl.model.plan import Plan, log_nodes
 from planctl.model.text import BOM, split_lines, words
 from planctl.parsers.plan import parse_plan
-from planctl.project.active import stated_plan
+from planctl.project.active import project_at, stated_plan
 from planctl.project.locations import PLANS, StrPath, plan_root, project_root
+from planctl.project.settings import is_inside
 from planctl.writers import plan_effects, progress_log, templates
 
 
@@ -37,7 +38,10 @@ def warning_of(doubts: Iterable[Diagnostic], moved: Moved) -> Moved:
 
 
 def existing_or_default(path: StrPath | None, start: Path) -> Path:
-    return stated_plan(path, start) or project_root(".devloop", start) / PLANS[0]
+    if stated := stated_plan(path, start):
+        return stated
+    folder, project = project_root(".devloop", start), project_at(start)[1]
+    return (folder if is_inside(folder, project) else project) / PLANS[0]
 
 
 def is_vacant(text: str) -> bool:

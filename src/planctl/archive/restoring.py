@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Unpack
 
+from planctl.archive.homes import restore_target
 from planctl.archive.plan_file import (
     Moved,
-    existing_or_default,
     from_root,
     is_vacant,
     logged_in_note,
@@ -21,14 +23,21 @@ from planctl.archive.plan_file import (
 from planctl.editors.base import apply_change
 from planctl.editors.doubts import new_faults
 from planctl.editors.plan import PlanEditor
+from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.plan import Plan, dialect_of, tasks_with_id
 from planctl.model.select import matching_sections
-from planctl.model.text import listing, readable, words
-from planctl.project.active import plan_if_any
-from planctl.project.archives import PhaseArchive, PlanArchive, phases_of, read_archives
+from planctl.model.text import readable, words
+from planctl.project.archives import (
+    PhaseArchive,
+    PlanArchive,
+    phases_of,
+    place_beside,
+    read_archive_files,
+    read_archives,
+)
 from planctl.project.documents import Session, WriteOptions, writing
-from planctl.project.locations import StrPath, archive_folder, markdown_in
+from planctl.project.locations import StrPath, archive_folder, has_own_archive
 from planctl.project.origins import plan_from
 from planctl.storage.encoding import Decoded
 from planctl.storage.transaction import File
@@ -46,36 +55,51 @@ def restore(
 ) -> Moved:
     """Undo the last `archive`; or bring back `phase`, or the archive file called `name`."""
     with writing(options) as session:
-        session.lock_with_state(found := plan_if_any(path, session.folder) or existing_or_default(None, session.folder))
+        if phase is not None and name is None:
+            found, archive = session.find_plan(path), None
+        else:
+            choice, archive = restore_target(path, name, session.folder)
+            found = session.accept(choice, is_named=path is not None)
+        session.lock_with_state(found)
         file = session.open(found)
         plan = plan_from(file.decoded, file.path, session.dialect)
         with located(file.path):
-            chosen = _to_restore(plan, file.path, phase, name)
+            chosen = _in_file(archive, plan) if archive else _last_archived(plan, file.path, phase)
             if isinstance(chosen, PlanArchive):
-                return _restore_plan(session, file, chosen)
-            return _restore_phases(session, file, PlanEditor(plan, now=session.now), chosen)
+                moved = _restore_plan(session, file, chosen)
+            else:
+                moved = _restore_phases(session, file, PlanEditor(plan, now=session.now), chosen)
+        if has_own_archive(found):
+            session.files.then(partial(_remove_if_empty, archive_folder(found)))
+        return warning_of([*session.warnings, *moved.warnings], moved)
 
 
-def _to_restore(
-    plan: Plan, path: Path, phase: str | int | None, name: StrPath | None
-) -> PlanArchive | list[PhaseArchive]:
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _in_file(archive: Path, plan: Plan) -> PlanArchive | list[PhaseArchive]:
+    plans, phases = read_archive_files([archive], dialect_of(plan))
+    if not plans and not phases:
+        raise PlanError("no_match", f"{archive} is not an archive")
+    return plans[0] if plans else phases
+
+
+def _last_archived(plan: Plan, path: Path, phase: str | int | None) -> PlanArchive | list[PhaseArchive]:
     plans, every_phase = read_archives(path, dialect_of(plan))
-    if name is not None:
-        whole = next((old for old in plans if old.path.name == Path(name).name), None)
-        if found := whole or [old for old in every_phase if old.path.name == Path(name).name]:
-            return found
-        names = listing(path.name for path in markdown_in(archive_folder(path))) or "none"
-        raise PlanError("no_match", f'no archive is called "{name}"; {archive_folder(path)} has {names}')
     phases = phases_of(plan, plans, every_phase)
     if phase is not None:
         named = set(matching_sections([old.phase for old in phases], str(phase)))
         phases = [old for old in phases if old.phase in named]
     else:
-        ours = [old for old in plans if old.path.name in plan.text or old.text == plan.text]
         # An archive from another checkout records a path that means nothing here.
         here = [old for old in plans if Path(old.original_path).name == path.name]
         if not dialect_of(plan).has_workflow:  # every feature has a file of this name
-            here = [old for old in here if old.original_path == from_root(path, path)]
+            here = [old for old in here if old.original_path == from_root(path, path) or place_beside(old)]
+        # Two features may read alike.
+        alike = [old for old in (here if has_own_archive(path) else plans) if old.text == plan.text]
+        ours = [old for old in plans if old.path.name in plan.text or old in alike]
         if ours[-1:] and (is_vacant(plan.text) or ours[-1].text == plan.text):
             return ours[-1]
         if here and (is_vacant(plan.text) or not phases):
@@ -146,8 +170,19 @@ def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: li
             session.files.remove(session.files.open(old.path))
     message = "\n".join(f"Restored {old.phase.title} from {old.path}" for old in chosen)
     doubts = [found for found in new_faults(before, editor.plan) if found.code != "missing-dependency"]
+    doubts += _from_another_plan(before, chosen)
     session.check(doubts)
     return warning_of(doubts, Moved(editor.plan, tuple(old.path for old in chosen), message, session.diff()))
+
+
+def _from_another_plan(plan: Plan, phases: Sequence[PhaseArchive]) -> list[Diagnostic]:
+    """A plan may have been renamed since, but its log still names its own archives."""
+    origins = {old.path: dialect_of(plan).plan_name(old.field("Original Plan")) for old in phases}
+    return [
+        Diagnostic("doubtful-plan", f'{path.name} was archived from another plan, "{name}"', 0)
+        for path, name in origins.items()
+        if name and name.casefold() != (plan.name or "").casefold() and path.name not in plan.text
+    ]
 
 
 def _check_ids_are_free(plan: Plan, phases: Sequence[PhaseArchive]) -> None:

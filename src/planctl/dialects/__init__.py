@@ -10,6 +10,7 @@ from pathlib import Path
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
+from planctl.model.pointer import Pointer
 from planctl.model.text import listing
 
 ARCHIVE_FOLDERS = ("archive", "archives", "_archived", "completed")
@@ -20,6 +21,10 @@ def every_dialect() -> tuple[Dialect, ...]:
     """devloop, then the others by name."""
     modules = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
     return tuple(dict.fromkeys([DEVLOOP, *(import_module(f"{__name__}.{name}").DIALECT for name in modules)]))
+
+
+def every_pointer() -> list[Pointer]:
+    return [dialect.pointer for dialect in every_dialect() if dialect.pointer]
 
 
 def dialect_named(name: str) -> Dialect:
@@ -36,6 +41,20 @@ def dialect_at(path: str) -> Dialect | None:
     return next((dialect for pattern, dialect in _endings() if pattern.search(f"/{path}")), None)
 
 
+@cache
+def own_places() -> tuple[str, ...]:
+    """Every family's paths from the folder of a project."""
+    return tuple(path for dialect in every_dialect() for path in (*dialect.paths, *dialect.homes))
+
+
+def project_of(path: str) -> str | None:
+    """The folder that a plan's path leaves once its family's own place is taken off; `.` if nothing is left."""
+    dialect = dialect_at(path)
+    found = (_ending(place).search(f"/{path}") for place in ((*dialect.paths, *dialect.homes) if dialect else ()))
+    starts = [match.start() for match in found if match]
+    return (path[: max(min(starts) - 1, 0)] or ".") if starts else None
+
+
 def may_be_notes(path: str) -> bool:
     """Whether it is a plan only by being in a folder of plans, which holds designs and a README too."""
     dialect = dialect_at(path)
@@ -49,9 +68,11 @@ def is_archived(path: str) -> bool:
 @cache
 def _endings() -> list[tuple[re.Pattern[str], Dialect]]:
     """The longest first, so that `.kiro/specs/*/tasks.md` wins over `specs/*/tasks.md`."""
-    paths = [(path.split("/"), dialect) for dialect in every_dialect()[1:] for path in dialect.paths]
+    paths = [(path, dialect) for dialect in every_dialect()[1:] for path in dialect.paths]
+    return [(_ending(path), dialect) for path, dialect in sorted(paths, key=lambda pair: -pair[0].count("/"))]
+
+
+@cache
+def _ending(path: str) -> re.Pattern[str]:
     slash = f"/(?:(?:{'|'.join(ARCHIVE_FOLDERS)})/(?:[^/]+/)*)?"
-    return [
-        (re.compile("/" + slash.join(re.escape(part).replace(r"\*", "[^/]*") for part in parts) + "$"), dialect)
-        for parts, dialect in sorted(paths, key=lambda pair: -len(pair[0]))
-    ]
+    return re.compile("/" + slash.join(re.escape(part).replace(r"\*", "[^/]*") for part in path.split("/")) + "$")

@@ -5,6 +5,7 @@ from planctl.dialects.devloop import BASE
 DIALECT = BASE._replace(
     name="conductor",
     paths=("conductor/tracks/*/plan.md", "conductor/archive/*/plan.md"),
+    project_folder="conductor/tracks",
     syntax=("conductor",),
     first_label=("", "Task: "),
     closing_task=r"(?i)user manual verification|phase verification\W+(?:and\s+)?checkpoint",

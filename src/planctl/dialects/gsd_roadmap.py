@@ -1,12 +1,16 @@
 """GSD's roadmap. Its own tool adds a second row for a plan whose box holds neither a space nor an x."""
 
-from planctl.dialects._pointers import GSD
 from planctl.dialects.devloop import BASE
+from planctl.model.pointer import Pointer
 
 DIALECT = BASE._replace(
     name="gsd-roadmap",
-    paths=(".planning/ROADMAP.md", ".planning/workstreams/*/ROADMAP.md"),
-    pointer=GSD,
+    paths=(
+        ".planning/ROADMAP.md",
+        ".planning/workstreams/*/ROADMAP.md",
+        ".planning/*/ROADMAP.md",
+        ".planning/*/workstreams/*/ROADMAP.md",
+    ),
     ids=(*BASE.ids, r"\d{1,3}[A-Z]?(?:\\?\.\d+)*(?:\\?-\d{2,3}(?:\\?\.\d+)*)?\\?-\d{2,3}[a-z]?"),
     syntax=("roadmap",),
     rules=("summary_text", "named_phases"),
@@ -21,4 +25,29 @@ DIALECT = BASE._replace(
     unseen_markers="~!-",
     fixed_numbers="its folders and PLAN files are named by those numbers",
     archive_step="run /gsd-complete-milestone",
+    parts="workstreams/*/ROADMAP.md",
+    project_folder=".planning",
+    pointer=Pointer(
+        ".planning/workstreams/{}/ROADMAP.md",
+        folders=(".planning",),
+        subfolder_variable="GSD_PROJECT",
+        variable="GSD_WORKSTREAM",
+        session_folder="gsd-workstream-sessions",
+        session_variables=(
+            "GSD_SESSION_KEY",
+            "CODEX_THREAD_ID",
+            "CLAUDE_SESSION_ID",
+            "CLAUDE_CODE_SESSION_ID",
+            "CLAUDE_CODE_SSE_PORT",
+            "OPENCODE_SESSION_ID",
+            "GEMINI_SESSION_ID",
+            "CURSOR_SESSION_ID",
+            "WINDSURF_SESSION_ID",
+            "TERM_SESSION_ID",
+            "WT_SESSION",
+            "TMUX_PANE",
+            "ZELLIJ_SESSION_NAME",
+        ),
+        file=".planning/active-workstream",
+    ),
 )

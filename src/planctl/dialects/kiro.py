@@ -6,6 +6,7 @@ from planctl.model.status import Status
 DIALECT = BASE._replace(
     name="kiro",
     paths=(".kiro/specs/*/tasks.md",),
+    project_folder=".kiro/specs",
     markers={Status.PENDING: " ~", Status.COMPLETED: "xX", Status.IN_PROGRESS: "-", Status.BLOCKED: "!"},
     syntax=("blocked", "kiro"),
     rules=("blocked_detail",),

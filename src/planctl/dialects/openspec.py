@@ -7,6 +7,8 @@ from planctl.model.vocabulary import PHASE_WORD
 DIALECT = BASE._replace(
     name="openspec",
     paths=("openspec/changes/*/tasks.md", "openspec/changes/*/*/tasks.md"),
+    parts="*/**/tasks.md",
+    project_folder="openspec/changes",
     syntax=("numbered_phases",),
     first_label=("1.1", "{} "),
     first_phase=(2, "{}. "),

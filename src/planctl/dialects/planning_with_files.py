@@ -1,7 +1,7 @@
 """planning-with-files. Its own scripts read only each phase's status, so edits keep that true."""
 
-from planctl.dialects._pointers import PLANNING_WITH_FILES
 from planctl.dialects.devloop import BASE
+from planctl.model.pointer import Pointer
 from planctl.model.status import Status
 
 DIALECT = BASE._replace(
@@ -14,6 +14,16 @@ DIALECT = BASE._replace(
     phases_in_order=True,
     empty_phase_is_open=True,
     homes=(".planning/task_plan.md", ".planning/*/task_plan.md"),
-    pointer=PLANNING_WITH_FILES,
     phase_statuses={Status.COMPLETED: "complete", Status.IN_PROGRESS: "in_progress", Status.PENDING: "pending"},
+    project_folder=".planning",
+    attestations=(".attestation", ".plan-attestation"),
+    pointer=Pointer(
+        ".planning/{}/task_plan.md",
+        folders=(".planning",),
+        project_variable="PWF_PLAN_ROOT",
+        variable="PLAN_ID",
+        variable_must_exist=False,
+        file=".planning/.active_plan",
+        takes_newest=True,
+    ),
 )

@@ -1,7 +1,7 @@
 """GitHub's Spec Kit."""
 
-from planctl.dialects._pointers import SPECKIT
 from planctl.dialects.devloop import BASE
+from planctl.model.pointer import Pointer
 
 DIALECT = BASE._replace(
     name="speckit",
@@ -13,6 +13,16 @@ DIALECT = BASE._replace(
     phases_in_order=True,
     flags={"parallel": "[P]", "story": "[{}]"},
     depends_remark="(depends on {})",
-    pointer=SPECKIT,
     usual_id=r"T\d{3}",
+    project_folder=".specify",
+    pointer=Pointer(
+        "{}/tasks.md",
+        folders=(".specify", "specs"),
+        project_variable="SPECIFY_INIT_DIR",
+        variable="SPECIFY_FEATURE_DIRECTORY",
+        file=".specify/feature.json",
+        key="feature_directory",
+        branch_variable="SPECIFY_FEATURE",
+        branch_folder="specs",
+    ),
 )

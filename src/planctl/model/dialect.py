@@ -77,6 +77,9 @@ class Dialect(NamedTuple):
     ids_name_phases: bool = False  # it rejects a task 1.2 that stands in phase 2
     archive_step: str = ""
     homes: tuple[str, ...] = ()  # its own places at the root, besides `paths`; they are often ignored by git
+    project_folder: str = ""  # a folder that holds it is a project, even before it has a plan
+    parts: str = ""  # a glob from a plan's folder, for the plans that hold more of its work
+    attestations: tuple[str, ...] = ()  # the files beside a plan that may hold its approved SHA-256
     pointer: Pointer | None = None
 
     @property

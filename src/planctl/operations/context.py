@@ -14,7 +14,8 @@ from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
 from planctl.model.plan import Plan, origin_of
 from planctl.project import documents
-from planctl.project.active import plan_path
+from planctl.project.active import choose_plan, plan_path
+from planctl.project.discovery import open_parts
 from planctl.project.documents import Session, WriteOptions
 from planctl.project.locations import work_path
 from planctl.project.origins import plan_from
@@ -40,6 +41,7 @@ class Write(NamedTuple):
     revision: str | None
     diff: str | None = None
     document: Decoded | None = None
+    path: Path | None = None  # the plan's, where there are several
 
 
 class Context:
@@ -123,10 +125,17 @@ class Context:
         return self.read(given, plan_path, "")[0].text.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
 
     def plan(self) -> Plan:
-        plan = plan_from(*self.read(self.file, plan_path, "no_plan"), self.dialect, self.is_local)
+        plan = plan_from(*self.read(self.file, self._find_plan, "no_plan"), self.dialect, self.is_local)
         self._plans_read.append(plan)
         self.warn(plan.path, plan.diagnostics)
+        if (parts := open_parts(plan)) and plan.complete:
+            self.warn(plan.path, parts)
         return plan
+
+    def _find_plan(self, name: str | None, folder: Path) -> Path:
+        choice = choose_plan(name, folder)
+        self.warn(choice.path, choice.warnings)
+        return choice.path
 
     def work(self, locate: _Locate = work_path) -> Work:
         work = documents.work_from(*self.read(self.file, locate, "no_work"))
@@ -167,7 +176,8 @@ class Context:
         if self._editor is None and self.is_stdin(self.file):
             self._editor = PlanEditor(plan_from(self._from_stdin(), None, self.dialect), now=self._options.get("now"))
         elif self._editor is None:
-            path = plan_path(self.file, self.folder)
+            path = self.session.find_plan(self.file)
+            self.warn(path, self.session.warnings)
             self._edited, self._editor = self.session.open_plan(path, needs_all=needs_all)
         assert isinstance(self._editor, PlanEditor)
         return self._editor
@@ -220,9 +230,17 @@ class Context:
                 diff = editor.diff() if is_dry else None
                 return Write(editor.changed, revision_of(editor.text), diff, edited._replace(text=editor.text))
             if editor.changed or self._is_new:
-                self.session.files.write(edited, editor.text)
+                self.session.write_plan(edited, editor.text)
+            if hasattr(editor, "doubts"):
+                self.session.remember_if_finished(self.editor())
         if "session" not in vars(self):
             return self.write
+        session = self.session
+        path = session.choice.path if session.choice else None
+        self.warn(path, session.warnings)
         return Write(
-            bool(self.session.files.changes()), self.session.revision(), self.session.diff() if is_dry else None
+            bool(session.files.changes()),
+            session.revision(),
+            session.diff() if is_dry else None,
+            path=path if session.is_one_of_several else None,
         )

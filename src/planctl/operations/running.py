@@ -25,11 +25,13 @@ class Outcome(NamedTuple, Generic[_Result]):
         return bool(self.write and self.write.changed)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result's keys; and for a write, `changed` and `revision`."""
+        """The result's keys; and for a write, `changed`, `revision` and, among several plans, `path`."""
         value, write = self.result.to_dict(), self.write
         if write is None or isinstance(value, JsonList):
             return value
         value = {"changed": write.changed, "revision": write.revision} | value
+        if write.path:
+            value.setdefault("path", write.path.as_posix())
         value |= {} if write.document is None else {"text": write.document.text}
         return value | ({} if write.diff is None else {"diff": write.diff})
 

@@ -1,14 +1,17 @@
-"""Reading `.devloop/archive`, and deciding which archives are this plan's."""
+"""Reading archives, and deciding which are this plan's."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from planctl.dialects import own_places
+from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
 from planctl.model.fields import text_field
@@ -19,8 +22,10 @@ from planctl.model.section import Section, phase_number
 from planctl.model.stamps import read_stamp
 from planctl.model.text import BOM, number_key
 from planctl.parsers.plan import parse_plan, reparse
-from planctl.project.locations import archive_folder, markdown_in
+from planctl.project.locations import archive_folders, has_own_archive, markdown_in
+from planctl.project.settings import Settings
 from planctl.storage.encoding import Decoded
+from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 from planctl.writers import style
 from planctl.writers.archive import landmark
@@ -72,9 +77,14 @@ class PhaseArchive(NamedTuple):
 
 
 def read_archives(plan: Path, dialect: Dialect) -> tuple[list[PlanArchive], list[PhaseArchive]]:
-    """Every archive beside the plan, oldest first. A file that is no archive, or unreadable, is passed over."""
+    """Every archive beside the plan."""
+    return read_archive_files((path for folder in archive_folders(plan) for path in markdown_in(folder)), dialect)
+
+
+def read_archive_files(paths: Iterable[Path], dialect: Dialect) -> tuple[list[PlanArchive], list[PhaseArchive]]:
+    """Oldest first. A file that is no archive, or unreadable, is passed over."""
     plans, phases = [], []
-    for path in markdown_in(archive_folder(plan)):
+    for path in paths:
         try:
             stored = read_text(path)
             if header := re.match(_PLAN_HEADER, stored.text, re.S):
@@ -85,6 +95,27 @@ def read_archives(plan: Path, dialect: Dialect) -> tuple[list[PlanArchive], list
         except PlanError:
             continue
     return sorted(plans, key=lambda found: found.archived_at), sorted(phases, key=lambda found: found.archived_at)
+
+
+def own_archive_folders(settings: Settings, project: Path) -> list[Path]:
+    """Those that lie beside plans, or where plans were."""
+    places = [(home, place) for home in (project, settings.root) for place in own_places()]
+    places += [(settings.root, place) for place in settings.plans]
+    found = {folder for home, place in places for folder in home.glob(str(PurePosixPath(place).with_name("archive")))}
+    return sorted(folder for folder in found if folder.parent.name != ".devloop")
+
+
+def place_beside(old: PlanArchive) -> Path | None:
+    """The plan in whose own archive folder it is, even if the folder of both has been renamed."""
+    folder = Path(os.path.abspath(anchored(old.path))).parent
+    plan = Path(os.path.normpath(old.path.parent / "..")) / PureWindowsPath(old.original_path).name
+    return plan if folder.name == "archive" and folder.parent.name != ".devloop" and has_own_archive(plan) else None
+
+
+def archived_whole(folders: Iterable[Path]) -> list[Path]:
+    """The plans that are gone from beside these archive folders, into them."""
+    plans, _ = read_archive_files((file for folder in folders for file in markdown_in(folder)), DEVLOOP)
+    return sorted({place for place in map(place_beside, plans) if place and not os.path.lexists(place)})
 
 
 def _plan_archive(path: Path, stored: Decoded, header: re.Match[str]) -> PlanArchive:

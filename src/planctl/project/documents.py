@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from planctl.dialects import dialect_at
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
 from planctl.model.plan import Plan, roster
 from planctl.parsers.plan import parse_as
-from planctl.project.active import plan_path
+from planctl.project.active import Choice, choose_plan, plan_path, project_at
+from planctl.project.chosen import record_finished
+from planctl.project.discovery import has_several_plans
 from planctl.project.locations import StrPath, archive_folder, markdown_in, state_path, work_path
 from planctl.project.origins import encoding_warnings, plan_from
 from planctl.project.settings import Settings, settings_for
@@ -72,11 +75,20 @@ def load_work(path: StrPath | None = None) -> Work:
 def edit(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Iterator[PlanEditor]:
     """Lock and edit a plan. There is one atomic write on exit, and none on an exception."""
     with writing(options) as session:
-        file, editor = session.open_plan(plan_path(path, session.folder))
+        file, editor = session.open_plan(session.find_plan(path))
         with located(file.path):
+            _pass_on(session.warnings, editor)
             yield editor
             session.settle(editor)
-        session.files.write(file, editor.text)
+            earlier = len(session.warnings)
+            session.write_plan(file, editor.text)
+            session.remember_if_finished(editor)
+            _pass_on(session.warnings[earlier:], editor)
+
+
+def _pass_on(warnings: Iterable[Diagnostic], editor: PlanEditor) -> None:
+    for warning in warnings:
+        editor._warn(warning.code, warning.message, 1)
 
 
 @contextmanager
@@ -129,6 +141,9 @@ class Session:
         self._is_local = options.get("local", False)
         self._fixed_now = options.get("now")
         self._if_revision = options.get("if_revision")
+        self.warnings: list[Diagnostic] = []  # about the plan as a whole
+        self.choice: Choice | None = None
+        self._is_named = False
 
     @cached_property
     def now(self) -> datetime:
@@ -143,6 +158,47 @@ class Session:
     def strict(self) -> bool:
         return self._is_strict or self.settings.strict
 
+    def find_plan(self, path: StrPath | None) -> Path:
+        """`path`, or else the active plan."""
+        return self.accept(choose_plan(path, self.folder), is_named=path is not None)
+
+    def accept(self, choice: Choice, *, is_named: bool) -> Path:
+        """Take this as the plan to write. If it is in doubt, so is the write."""
+        self.choice, self._is_named = choice, is_named
+        if choice.doubts and (self._is_strict or settings_for(choice.path.parent).strict):
+            from planctl.editors.doubts import refuse
+
+            with located(choice.path):
+                refuse(choice.warnings)
+        self.warnings += choice.warnings
+        return choice.path
+
+    @cached_property
+    def is_one_of_several(self) -> bool:
+        """Whether the project has other plans than the one that is written."""
+        if self.choice is None:
+            return False
+        with suppress(PlanError):  # a plan that is named is written whatever is wrong with the project
+            known = None if self._is_named else self.choice.path
+            return self.choice.is_one_of_several or has_several_plans(*project_at(self.folder), known)
+        return False
+
+    def write_plan(self, file: File, text: str) -> None:
+        """Stage the plan's new text. Only the edit that breaks an attestation is doubtful; later ones just warn."""
+        dialect = dialect_at(Path(os.path.abspath(anchored(file.path))).as_posix())
+        for name in dialect.attestations if dialect and text != file.text else ():
+            if os.path.isfile(record := file.path.with_name(name)) and (approved := read_bytes(record) or b"").strip():
+                import hashlib
+
+                message = (
+                    f"the plan is attested in {name}, so its hooks will refuse it as tampered with after this edit;"
+                    " attest it again with attest-plan.sh, or clear that with --clear"
+                )
+                self.warnings.append(Diagnostic("attested-plan", message, 0))
+                if hashlib.sha256(file.data or b"").hexdigest().encode() in approved.lower():
+                    self.check(self.warnings[-1:])
+        self.files.write(file, text)
+
     def open(self, path: Path, missing: str | None = None) -> File:
         file = self.files.open(path, missing)
         check_revision(self._if_revision, file.text, path)
@@ -150,7 +206,7 @@ class Session:
         return file
 
     def lock_with_state(self, plan: Path | None) -> None:
-        """For a command that works in `.devloop` too, wherever the plan is."""
+        """For a command that works on saved state or archives too, wherever the plan is."""
         if plan:
             self.files.lock(
                 Path(os.path.realpath(anchored(plan))).parent, state_path(plan).parent, archive_folder(plan)
@@ -210,6 +266,11 @@ class Session:
             editor.sync_fields()
         if self.strict:
             self.check(editor.doubts)
+
+    def remember_if_finished(self, editor: PlanEditor) -> None:
+        """Once it is staged. Among several, a finished plan is not otherwise the one that commands mean."""
+        if self.choice and editor.changed and self.is_one_of_several and editor.plan.complete:
+            self.files.then(partial(record_finished, settings_for(self.folder).root, self.choice.path))
 
     def check(self, doubts: Iterable[Diagnostic]) -> None:
         """Refuse a doubtful write, if this one is strict."""

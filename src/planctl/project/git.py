@@ -24,6 +24,15 @@ def run_git(folder: StrPath | None, *arguments: str) -> subprocess.CompletedProc
     return type(done)(done.args, done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
 
 
+def ask_git(folder: StrPath, purpose: str, *arguments: str) -> str:
+    """What it prints. A failure is `git_failed`, with `purpose` as what git cannot do."""
+    done = run_git(folder, *arguments)
+    if done.returncode:
+        said = " ".join(done.stderr.split()) or f"it exited with {done.returncode}"
+        raise PlanError("git_failed", f"git cannot {purpose}: {said}")
+    return done.stdout
+
+
 def git_bytes(folder: StrPath | None, given: bytes, *arguments: str) -> subprocess.CompletedProcess[Any]:
     import subprocess
 
@@ -63,8 +72,15 @@ def first_line(path: Path) -> str:
 
 
 def current_branch(root: Path) -> str:
-    with suppress(PlanError):
-        return run_git(root, "branch", "--show-current").stdout.strip()
+    """In a rebase, the one that is being rebased. Empty on a detached HEAD, and outside a repository."""
+    if not (folder := git_folder(root)):
+        return ""
+    for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
+        _, is_a_branch, branch = first_line(folder / name).partition("refs/heads/")
+        if branch == ".invalid":  # the references are in a table, which only git reads
+            return ask_git(root, "name the branch", "branch", "--show-current").strip()
+        if is_a_branch:
+            return branch
     return ""
 
 

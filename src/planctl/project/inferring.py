@@ -1,85 +1,193 @@
-"""Choosing among a repository's plans: by a family's own pointer, by what is unfinished, or by a name."""
+"""Choosing among a project's plans: by a family's own pointer, by what is unfinished, or by a name."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import product
-from pathlib import Path
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
 
-from planctl.dialects import dialect_at, every_dialect, is_archived
-from planctl.model.elsewhere import Siblings
+from planctl.dialects import dialect_at, is_archived, project_of
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, readiness
-from planctl.model.text import BOM, listing, name_key
-from planctl.parsers import json_text
-from planctl.parsers.plan import parse_plan
-from planctl.project.discovery import plan_files
-from planctl.project.git import current_branch
-from planctl.project.origins import encoding_warnings, origin_at
-from planctl.project.settings import Settings, from_folder, settings_for
+from planctl.model.plan import Plan
+from planctl.model.pointer import Pointer
+from planctl.model.text import listing, name_key
+from planctl.project.active import Choice, no_plan_yet, project_at, rivals
+from planctl.project.chosen import changed_last, just_finished
+from planctl.project.discovery import (
+    files_despite_git,
+    has_work,
+    is_secondary,
+    is_unfinished,
+    left_in_main_checkout,
+    read_if_possible,
+    read_plan,
+)
+from planctl.project.pointers import Hint, branch_hints, file_hints, variable_hints
+from planctl.project.settings import Settings, from_folder, is_inside
 from planctl.storage.reading import read_text
 
 _MOST_LISTED = 20
+_Read = Callable[[str], Plan | None]
 
 
-def read_plan(settings: Settings, name: str, siblings: Siblings | None = None) -> Plan:
-    """`name` is its path from the root."""
-    decoded = read_text(path := settings.root / name, "no_plan")
-    origin = origin_at(path, None, settings)._replace(siblings=siblings or Siblings())
-    return parse_plan(decoded.text, origin, encoding_warnings(decoded))
-
-
-def inferred_plan(settings: Settings, listed: Mapping[str, Plan | None] | None = None) -> Path | None:
+def inferred_plan(
+    settings: Settings, project: Path, start: Path, listed: Mapping[str, Plan | None] | None = None
+) -> Choice | None:
     """`listed` has the plans that are not archived, if they have been read; None for one that cannot be."""
     root = settings.root
-    for pointed in _pointed_at(root):
-        if os.path.isfile(pointed):
-            return pointed
-        if os.path.isdir(pointed.parent):  # its tasks are yet to be written, and another feature's are not meant
-            raise PlanError("no_plan", "the active feature has no plan yet; name another with `plan`", pointed)
-    names = plan_files(settings) if listed is None else list(listed)
-    if chosen := names if len(names) < 2 else _on_this_branch(root, names):
-        return root / chosen[0]
-    plans = {name: _if_readable(settings, name) for name in names} if listed is None else listed
-    # A README among the plans has no work in it. One that cannot be read may have.
-    with_work = [name for name, plan in plans.items() if not plan or plan.tasks or readiness(plan).open_phases]
-    unfinished = [name for name in with_work if not ((plan := plans[name]) and plan.complete)]
-    chosen = unfinished or with_work or names
-    if len(chosen) > 1:
-        kind = "unfinished plans" if unfinished else "plans, all complete" if with_work else "plans"
-        raise several_plans(f"there are {len(chosen)} {kind}", chosen)
-    return root / chosen[0] if chosen else None
+    read: _Read = cache(partial(read_if_possible, settings)) if listed is None else listed.get
+    hints = list(variable_hints(project, root))
+    if not any(hint.path for hint in hints):
+        hints += file_hints(project, root)
+    for hint in hints:
+        if hint.is_variable and hint.pointer.variable_must_exist and not hint.path:
+            raise PlanError("no_plan", f"{hint}, which is not in this project; unset it, or name a plan with `file`")
+    if first := next((hint.path for hint in hints if hint.path), None):
+        is_by_variable = any(hint.is_variable and hint.path for hint in hints)
+        branch = [] if is_by_variable else branch_hints(project, root, [first])
+        return _hinted([*hints, *branch], first, settings)
+    every, git_failure = files_despite_git(settings, project) if listed is None else (list(listed), None)
+    names = [name for name in every if is_inside(root / name, project)]
+    branch = list(branch_hints(project, root, [root / name for name in names]))
+    features = [hint.path for hint in branch if hint.path]
+    planned = [path for path in features if os.path.isfile(path)]
+    if features and len(planned) < 2:
+        sharing = [f"{branch[0].source} fits {len(features)} features"] if features[1:] else []
+        return _hinted(branch, (planned or features)[0], settings).doubting(sharing)
+    names = [from_folder(root, path) for path in planned] or names
+    if not names:
+        if git_failure:
+            raise git_failure
+        return None
+    choice = _by_progress(names, settings, project, start, read)
+    name = from_folder(root, choice.path)
+    if git_failure and not is_unfinished(read(name)):  # an unfinished plan of the project's own wins in any case
+        choice = choice.doubting([git_failure.message])
+    if left := left_in_main_checkout(root, project):
+        choice = choice.doubting([left])
+    lost = [hint for hint in (*hints, *branch) if not hint.path and hint.pointer is _pointer_of(name)]
+    return choice.doubting(map(_is_not_here, lost))._replace(is_one_of_several=len(every) > 1)
+
+
+def _hinted(hints: list[Hint], path: Path, settings: Settings) -> Choice:
+    """`path` is the first that the hints name. A finished plan of another family is no rival."""
+    if not os.path.isfile(path):
+        raise no_plan_yet(path)
+    at = next(at for at, hint in enumerate(hints) if hint.path == path)
+    root, winner = settings.root, hints[at]
+    doubts = [_is_not_here(hint) for hint in hints[:at] if hint.pointer is winner.pointer and not hint.path]
+    for hint in rivals(hints, root, path):
+        name = from_folder(root, hint.path or root)
+        if hint.pointer is winner.pointer or is_unfinished(read_if_possible(settings, name)):
+            doubts.append(f"{winner.source} names it, but {hint}")
+    return Choice(path, tuple(doubts))
+
+
+def _is_not_here(hint: Hint) -> str:
+    return f"{hint}, which is not here"
+
+
+def _pointer_of(name: str) -> Pointer | None:
+    dialect = dialect_at(name)
+    return dialect.pointer if dialect else None
+
+
+def _by_progress(names: list[str], settings: Settings, project: Path, start: Path, read: _Read) -> Choice:
+    """Raises `several_plans` sooner than guess."""
+    root, home = settings.root, from_folder(settings.root, project)
+    if len(names) == 1:
+        return Choice(root / names[0])
+    last = just_finished(root, names)
+    if newest := _in_newest_folder([name for name in names if has_work(read(name))], root, home):
+        others = [name for name in names if name != newest and is_unfinished(read(name))]
+        if newest == last or is_unfinished(read(newest)):
+            return Choice(root / newest, tuple(f"it is only newer than {name}" for name in others))
+    found = _likeliest([name for name in names if not is_secondary(settings, name)], home, last, read)
+    if len(found) != 1:
+        found = _likeliest(names, home, last, read)
+    if len(found) == 1:
+        return Choice(root / found[0])
+    here = [name for name in found if is_inside(start, (root / name).parent) and _has_a_folder_to_itself(name)]
+    if len(here) == 1:
+        return Choice(root / here[0])
+    if is_unfinished(read(found[0])):
+        # The choices are all those that are open, not only the project's own.
+        found = [name for name in names if is_unfinished(read(name))]
+        raise several_plans(f"there are {len(found)} unfinished plans", found)
+    if not has_work(read(found[0])):
+        raise several_plans(f"there are {len(found)} plans", found)
+    if by_hand := changed_last(root, found):
+        return Choice(root / by_hand)
+    raise several_plans(f"there are {len(found)} plans, all complete", found)
+
+
+def _likeliest(names: list[str], home: str, last: str | None, read: _Read) -> list[str]:
+    """The project's own plans go before those of the projects in its folders. `last` was just finished."""
+    with_work = [name for name in names if has_work(read(name))]
+    unfinished = [name for name in with_work if is_unfinished(read(name))]
+    finished_last = [name for name in with_work if name == last]
+    own = [[name for name in group if project_of(name) in (home, None)] for group in (unfinished, finished_last)]
+    return next(filter(None, [*own, unfinished, finished_last, with_work]), names)
+
+
+def _has_a_folder_to_itself(name: str) -> bool:
+    dialect = dialect_at(name)
+    return bool(dialect and any("/*/" in place and PurePosixPath(name).match(place) for place in dialect.paths))
+
+
+def _in_newest_folder(names: list[str], root: Path, home: str) -> str | None:
+    """If they are all of a family whose tool chooses so."""
+    pointer, *others = {_pointer_of(name) for name in names} or [None]
+    if others or not (pointer and pointer.takes_newest):
+        return None
+    place = pointer.plan.format("*")
+    in_folders = [name for name in names if PurePosixPath(name).match(place) and project_of(name) == home]
+    times = sorted(((root / name).parent.stat().st_mtime_ns, name) for name in in_folders)
+    is_clear = len(times) == 1 or (len(times) > 1 and times[-1][0] > times[-2][0])
+    return times[-1][1] if is_clear else None
 
 
 def plan_named(wanted: str, start: Path) -> Path:
-    """By its path, its name, or a folder of its path. An archived one is the last resort."""
-    settings, key = settings_for(start), name_key(wanted)
-    every = plan_files(settings, archived=True)
-    path, from_here = f"/{Path(wanted).as_posix().removesuffix('.md')}/", from_folder(settings.root, start / wanted)
+    """By its path, its name, or a folder of its path. The nearest project's go first, and archived ones last."""
+    (settings, project), key = project_at(start), name_key(wanted)
+    root, (every, git_failure) = settings.root, files_despite_git(settings, project, archived=True)
+    written = Path(wanted.replace("\\", "/"))
+    path, from_here = f"/{written.as_posix().removesuffix('.md')}/", from_folder(root, start / written)
+
+    def is_at_the_path(name: str) -> bool:
+        return name in (from_here, written.as_posix()) or Path(name).parent.as_posix() == from_here
 
     def has_the_name(name: str) -> bool:
         with suppress(PlanError):
-            if key in name_key(f"{name} {read_text(settings.root / name).text}"):  # to spare most a parse
+            if key in name_key(f"{name} {read_text(root / name).text}"):  # to spare most a parse
                 title = name_of(read_plan(settings, name), name)
                 return key in (name_key(title), name_key(title.partition(":")[2]))
         return False
 
-    tests: list[Callable[[str], bool]] = [
-        lambda name: name in (from_here, Path(wanted).as_posix()) or Path(name).parent.as_posix() == from_here,
-        has_the_name,
-        lambda name: path.casefold() in f"/{name.removesuffix('.md')}/".casefold(),
-    ]
+    def has_the_folder(name: str) -> bool:
+        return path.casefold() in f"/{name.removesuffix('.md')}/".casefold()
+
     live = [name for name in every if not is_archived(name)]
-    for names, test in product((live, every), tests) if key else ():
-        if found := list(filter(test, names)):
-            if len(found) > 1:
-                raise several_plans(f'"{wanted}" matches {len(found)} plans', found)
-            return settings.root / found[0]
+    primary = [name for name in live if not is_secondary(settings, name)]
+    near = [name for name in primary if is_inside(root / name, project)]
+    tests = (is_at_the_path, has_the_name, has_the_folder)
+
+    def groups() -> Iterator[Sequence[str]]:
+        yield from dict.fromkeys(map(tuple, (near, primary, live)))
+        from planctl.project.archives import archived_whole, own_archive_folders
+
+        yield [from_folder(root, plan) for plan in archived_whole(own_archive_folders(settings, project))]
+        yield every
+
+    for found in (list(filter(test, names)) for names in groups() for test in tests) if key else ():
+        if len(found) > 1 and from_here not in found:
+            raise several_plans(f'"{wanted}" matches {len(found)} plans', found)
+        if found:
+            return root / (from_here if from_here in found else found[0])
     choices = f"choose {listing(live, 'or', _MOST_LISTED)}" if live else "`planctl plans` lists none"
-    raise PlanError("no_plan", f'no plan is called "{wanted}"; {choices}')
+    raise git_failure or PlanError("no_plan", f'no plan is called "{wanted}"; {choices}')
 
 
 def name_of(plan: Plan | None, name: str) -> str:
@@ -90,34 +198,3 @@ def name_of(plan: Plan | None, name: str) -> str:
 def several_plans(reason: str, names: list[str]) -> PlanError:
     message = f"{reason}: {listing(names, most=_MOST_LISTED)}; choose with `plan`, or with `planctl use NAME`"
     return PlanError("several_plans", message).adding(plans=names)
-
-
-def _if_readable(settings: Settings, name: str) -> Plan | None:
-    with suppress(PlanError):
-        return read_plan(settings, name)
-    return None
-
-
-def _pointed_at(root: Path) -> Iterator[Path]:
-    for pointer in (dialect.pointer for dialect in every_dialect() if dialect.pointer):
-        if os.path.isfile(path := root / pointer.file):
-            text = read_text(path).text.removeprefix(BOM)
-            value = json_text.read_object(text, path).get(pointer.key) if pointer.key else text.strip()
-            name = from_folder(root, root / pointer.plan.format(value))
-            # An absolute path may be another clone's.
-            if value and not name.startswith("../"):
-                yield root / name
-
-
-def _on_this_branch(root: Path, names: list[str]) -> list[str]:
-    """The one whose folder has the branch's name, or else its number."""
-    folders = {
-        name: Path(name).parent.name
-        for name in names
-        if (dialect := dialect_at(name)) and dialect.pointer and dialect.pointer.follows_branch
-    }
-    branch = current_branch(root).rpartition("/")[2] if folders and os.path.exists(root / ".git") else ""
-    number = re.match(r"\d{8}-\d{6}-|\d{3,}-", branch)
-    found = [name for name, folder in folders.items() if folder == branch]
-    found = found or [name for name, folder in folders.items() if number and folder.startswith(number[0])]
-    return found if len(found) == 1 else []

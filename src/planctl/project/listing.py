@@ -13,12 +13,14 @@ from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, tally
 from planctl.model.status import Counts
 from planctl.model.task import Task
-from planctl.project.active import choice_file, stated_plan
-from planctl.project.discovery import plan_files
+from planctl.project.active import choice_if_any, project_at, rivals, stated_plan
+from planctl.project.chosen import Chosen, choice_file, choices_text, read_choices
+from planctl.project.discovery import plan_files, read_plan
 from planctl.project.documents import WriteOptions, writing
-from planctl.project.inferring import inferred_plan, name_of, plan_named, read_plan
+from planctl.project.inferring import name_of, plan_named
 from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
+from planctl.project.pointers import every_hint
 from planctl.project.settings import Settings, from_folder, settings_for
 from planctl.project.sharing import Shared
 from planctl.storage.paths import anchored
@@ -72,10 +74,8 @@ def find_plans(start: StrPath | None = None, *, all: bool = False, local: bool =
     names, active = _names(settings, start, all), None
     rows = [_row(settings, name, None if local else Shared(settings.root / name, known=known)) for name in names]
     with suppress(PlanError):  # there are several
-        active = stated_plan(None, start) or inferred_plan(
-            settings, {row.path_from_root: row.plan for row in rows if not row.archived}
-        )
-    chosen = from_folder(settings.root, active) if active else None
+        active = choice_if_any(None, start, {row.path_from_root: row.plan for row in rows if not row.archived})
+    chosen = from_folder(settings.root, active.path) if active else None
     return [row._replace(active=row.path_from_root == chosen) for row in rows]
 
 
@@ -98,11 +98,16 @@ def is_a_plan(path: Path, start: Path) -> bool:
 
 def _names(settings: Settings, start: StrPath | None, archived: bool) -> list[str]:
     """The active plan is one, wherever it is."""
-    names = plan_files(settings, archived)
+    project, active = None, None
     with suppress(PlanError):  # a choice that is gone
-        if (active := stated_plan(None, start)) and os.path.isfile(active):
-            return sorted({*names, from_folder(settings.root, active)})
-    return names
+        project = project_at(start)[1]
+        active = stated_plan(None, start) or _pointed_at(settings, project)
+    names = plan_files(settings, archived, project)
+    return sorted({*names, from_folder(settings.root, active)}) if active and os.path.isfile(active) else names
+
+
+def _pointed_at(settings: Settings, project: Path) -> Path | None:
+    return next((hint.path for hint in every_hint(project, settings.root, project) if hint.path), None)
 
 
 def _row(settings: Settings, name: str, siblings: Siblings | None) -> FoundPlan:
@@ -128,5 +133,8 @@ def use_plan(plan: StrPath | None, **options: Unpack[WriteOptions]) -> Path | No
         path = session.folder / plan if os.path.isfile(session.folder / plan) else plan_named(str(plan), session.folder)
         if (name := from_folder(root, path)).startswith("../"):
             raise PlanError("bad_value", "the file is outside the repository", path)
-        session.files.write(file, f"{name}\n")
+        project = project_at(session.folder)[1]
+        overridden = [hint.path for hint in rivals(every_hint(project, root, path), root, path) if hint.path]
+        new = Chosen(from_folder(root, project), name, tuple(from_folder(root, other) for other in overridden))
+        session.files.write(file, choices_text(new, read_choices(root)))
         return path

@@ -1,4 +1,4 @@
-"""`planctl.toml`, at the root of the repository."""
+"""`planctl.toml`, at the root of the repository, or of a project in it."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 from planctl.dialects import dialect_named
 from planctl.model.errors import PlanError
 from planctl.model.frozen import NamedTuple
 from planctl.model.text import BOM, listing, with_lf
-from planctl.project.locations import folders_up_from, repository_root
+from planctl.project.locations import folders_up_from, search_folders
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 
@@ -40,19 +41,39 @@ class Settings(NamedTuple):
 
 def settings_for(start: Path) -> Settings:
     """Outside a repository, the root is the nearest folder that has the file, or else `start`."""
-    root = repository_root(start)
-    if root is None:
+    folders = list(search_folders(start))
+    if not os.path.exists(folders[-1] / ".git"):
         chain = folders_up_from(start)
         nearest = next((folder for folder in chain if os.path.isfile(os.path.join(folder, SETTINGS))), chain[0])
         root = start if nearest == chain[0] else Path(nearest if start.is_absolute() else os.path.relpath(nearest))
-    return _read(root / SETTINGS) if os.path.exists(root / SETTINGS) else Settings(root)
+        folders = [root]
+    settings = Settings(folders[-1])
+    for folder in reversed(folders):
+        if os.path.exists(folder / SETTINGS):
+            settings = _overridden(settings, folder)
+    return settings
 
 
 def from_folder(folder: Path, path: Path) -> str:
     return Path(os.path.relpath(anchored(path), anchored(folder))).as_posix()
 
 
-def _read(path: Path) -> Settings:
+def is_inside(path: Path, folder: Path) -> bool:
+    """By their names: links are not followed."""
+    return Path(os.path.abspath(anchored(path))).is_relative_to(os.path.abspath(anchored(folder)))
+
+
+def _overridden(settings: Settings, folder: Path) -> Settings:
+    """A project's own file wins, key by key. Its paths are from its folder."""
+    values, home = _read(folder / SETTINGS), PurePosixPath(from_folder(settings.root, folder))
+    if "plan" in values:
+        values["plan"] = str(home / values["plan"])
+    own = {str(home / glob): dialect for glob, dialect in values.get("plans", {}).items()}
+    values["plans"] = own | {glob: dialect for glob, dialect in settings.plans.items() if glob not in own}
+    return settings._replace(**values)
+
+
+def _read(path: Path) -> dict[str, Any]:
     import tomllib
     from difflib import get_close_matches
 
@@ -86,7 +107,7 @@ def _read(path: Path) -> Settings:
             dialect_named(name)
         except PlanError as error:
             raise wrong(glob, error.message) from None
-    return Settings(path.parent, **values)
+    return values
 
 
 def _as_pattern(glob: str) -> str:

@@ -22,9 +22,9 @@ def _message(done: Outcome[Reported], out: Output) -> str:
 
 
 class Renderer(NamedTuple):
-    """`text` returns what to print, or prints it. With `prints_first`, nothing is written unless that worked."""
+    """`function` returns what to print, or prints it. With `prints_first`, nothing is written unless that worked."""
 
-    text: Callable[..., str | None] = _message
+    function: Callable[..., str | None] = _message
     exit_code: Callable[[Any], int] = lambda result: 0
     takes_path: bool = False  # the file may also be given as a plain argument
     is_json: bool = False
@@ -32,7 +32,15 @@ class Renderer(NamedTuple):
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return parameters_of(self.text, skip=2)
+        return parameters_of(self.function, skip=2)
+
+    def text(self, done: Outcome[Any], out: Output, **flags: Any) -> str | None:
+        """Among several plans, a write names its file."""
+        text = self.function(done, out, **flags)
+        path = done.write.path if done.write else None
+        if path is None or f" {path}" in (text or ""):
+            return text
+        return f"{text}\nPlan: {path}" if text else f"Plan: {path}"
 
 
 _Text = TypeVar("_Text", bound=Callable[..., str | None])

@@ -26,7 +26,7 @@ def archive(
     phase: PhaseSelector = None,
     force: Annotated[bool, About("archive the phase, or the whole plan, even if unfinished")] = False,
 ) -> Reported:
-    """Move finished phases, or the finished plan, to .devloop/archive/."""
+    """Move finished phases, or the finished plan, to its archive folder."""
     return reported(context, state.archive(context.file_on_disk, phase=phase, force=force, **context.options))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
+from planctl.editors.doubts import refuse
 from planctl.lint.catalogue import RULES, Rule
 from planctl.lint.run import Linted, lint_document, lint_file
 from planctl.model.document import Diagnostic
@@ -15,7 +16,7 @@ from planctl.operations.common import (
 )
 from planctl.operations.context import STDIN, Context
 from planctl.operations.parameters import About
-from planctl.project.active import plan_path
+from planctl.project.active import choose_plan, plan_path
 from planctl.project.documents import document_from
 from planctl.project.settings import from_folder
 
@@ -57,7 +58,14 @@ def lint(
             name for path in listed_paths(context.folder) if (name := from_folder(context.folder, path)) not in names
         ]
     elif not names:
-        names = [from_folder(context.folder, plan_path(None, context.folder))]
+        choice = choose_plan(None, context.folder)
+        context.warn(choice.path, choice.warnings)
+        if fix and strict:
+            refuse(choice.warnings)
+        names = [from_folder(context.folder, choice.path)]
+    if not names:
+        context.notes.append("No plans found, so nothing was checked.")
+        return Findings([], not strict, is_of_all=True)
     files: list[tuple[str, Sequence[Diagnostic]]] = []
     are_all_read, diff = True, ""
     for name in names:

@@ -7,7 +7,9 @@ from planctl.operations.common import LOCAL
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.results import Listed
+from planctl.project.discovery import left_in_main_checkout
 from planctl.project.listing import FoundPlan, find_plans
+from planctl.project.settings import settings_for
 
 
 @operation("plans", LOCAL, "--all")
@@ -16,4 +18,7 @@ def plans(context: Context, *, all: Annotated[bool, About("list archived plans t
     found = find_plans(context.folder, all=all, local=context.is_local)
     for plan in filter(None, (row.plan for row in found)):
         context.warn(plan.path, [d for d in plan.diagnostics if d.code == "other-dialect" or d.severity == "error"][:1])
+    settings = settings_for(context.folder)
+    if left := left_in_main_checkout(settings.root, settings.root):
+        context.notes.append(f"Not listed: {left}.")
     return Listed(found)

@@ -12,12 +12,12 @@ from planctl.lint.declared import phase_conflict
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, dialect_of, keeps_a_log, readiness
-from planctl.model.progress import rest_of_the_epic, why_nothing_is_ready, with_owner
+from planctl.model.progress import caveats, rest_of_the_epic, why_nothing_is_ready, with_owner
 from planctl.model.stamps import format_stamp, read_instant
 from planctl.model.status import Status
 from planctl.model.task import with_ref
 from planctl.model.text import count_line_ends
-from planctl.project.active import plan_if_any, plan_path, stated_plan
+from planctl.project.active import Choice, choice_if_any, plan_path, stated_plan
 from planctl.project.documents import WriteOptions, load, writing
 from planctl.project.inferring import plan_named
 from planctl.project.locations import StrPath, state_path
@@ -68,16 +68,15 @@ def fresh(
 ) -> Fresh:
     """Save the plan's state and log that. Raises `no_tasks`, `plan_complete` or, without `force`, `exists`."""
     with writing(options) as session:
-        session.lock_with_state(found := plan_path(path, session.folder))
+        session.lock_with_state(found := session.find_plan(path))
         file, editor = session.open_plan(found)
         plan = editor.plan
         has_workflow = dialect_of(plan).has_workflow
         if not plan.tasks and not readiness(plan).open_phases:
             raise PlanError("no_tasks", "the plan has no tasks, so there is no state to save", file.path)
         if plan.complete:
-            message = (
-                "the plan is complete, so there is nothing to resume" + "; ship it with /devloop:ship" * has_workflow
-            )
+            message = f"the plan is complete{caveats(plan)}, so there is nothing to resume"
+            message += "; ship it with /devloop:ship" * has_workflow
             raise PlanError("plan_complete", rest_of_the_epic(plan) or message, file.path)
         state = state_of(plan, session.now, notes and checked(notes, "note"))
         saved = session.files.open(state_path(file.path, owner=owner), raw=True)
@@ -88,8 +87,8 @@ def fresh(
         if is_logged:
             editor.log(_LOG_ENTRY.format(saved.path.name))
         session.files.write(saved, write_object(state))
-        session.files.write(file, editor.text)
-        warnings = (*editor.warnings, *filter(None, [phase_conflict(plan)]))
+        session.write_plan(file, editor.text)
+        warnings = (*session.warnings, *editor.warnings, *filter(None, [phase_conflict(plan)]))
         return Fresh(
             state, saved.path, editor.plan, _instructions(state, saved.path, plan, owner), warnings, session.diff()
         )
@@ -121,8 +120,9 @@ def resume(
 
     Another plan's state is kept. So is damaged state, which raises `bad_json`.
     """
-    found = _plan_to_resume(path, Path(options.get("folder", "")), owner)
+    choice = _plan_to_resume(path, Path(options.get("folder", "")), owner)
     with writing(options) as session:
+        found = session.accept(choice, is_named=path is not None) if choice else None
         session.lock_with_state(found)
         plan = session.plan_in(session.open(found, "no_plan")) if found else None
         saved = session.files.open(state_path(found, session.folder, owner))
@@ -140,16 +140,16 @@ def resume(
     return result
 
 
-def _plan_to_resume(path: StrPath | None, start: Path, owner: str | None) -> Path | None:
+def _plan_to_resume(path: StrPath | None, start: Path, owner: str | None) -> Choice | None:
     """Among several, the one that the state was saved for."""
     try:
-        return plan_if_any(path, start)
+        return choice_if_any(path, start)
     except PlanError as error:
         saved = state_path(None, start, owner)
         if error.code != "several_plans" or not saved.is_file():
             raise
         with suppress(PlanError):
-            return plan_named(str(read_state(read_text(saved).text, saved).get("plan")), start)
+            return Choice(plan_named(str(read_state(read_text(saved).text, saved).get("plan")), start))
         raise
 
 

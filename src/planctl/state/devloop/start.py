@@ -10,6 +10,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan import Plan, dialect_of
 from planctl.model.text import BOM, words
 from planctl.parsers.plan import parse_plan, reparse
+from planctl.project.active import Choice
 from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath
 from planctl.storage.encoding import Decoded
@@ -28,7 +29,8 @@ def init_plan(name: str, path: StrPath | None = None, **options: Unpack[WriteOpt
 def new_plan(session: Session, name: str, path: StrPath | None) -> tuple[File, Plan]:
     """With the file that it is for, where it is not written yet."""
     name = style.one_line(name, "name")
-    file = session.open(existing_or_default(path, session.folder))
+    choice = Choice(existing_or_default(path, session.folder))
+    file = session.open(session.accept(choice, is_named=path is not None))
     if not is_vacant(file.text):
         raise PlanError("exists", "a plan is already here; put it away with `archive(force)` first", file.path)
     blank = session.plan_in(file._replace(decoded=Decoded("")))
