@@ -105,7 +105,7 @@ def _usual_patterns(settings: Settings) -> Iterator[str]:
             yield f"**/{path}" if "/" in path else path
     yield from ("WORK.md", "INBOX.md")
     # git follows a plan to its archive, and would merge the other side's new tasks into that.
-    yield "**/.devloop/archive/*.md"
+    yield from ("**/.devloop/archive/*.md", "**/archive/????-??-??-*.md")
     for folder in ARCHIVE_FOLDERS:
         yield from (f"**/{folder}/**/tasks.md", f"**/plans/{folder}/*.md")
     yield from [_pattern(settings.root / settings.plan, settings.root)] if settings.plan else ()
