@@ -11,11 +11,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.errors import MAX_NESTING, too_deep
-from planctl.model.frozen import NamedTuple
 from planctl.model.text import BOM, SPACES, UNSEEN, count_line_ends, seen, width
 from planctl.model.vocabulary import WORD_MARKER
 

@@ -1,16 +1,12 @@
 """A quick command imports only what it runs."""
 
-import pickle
 import subprocess
 import sys
-import typing
 from itertools import product
 
 import pytest
 
 import planctl
-from planctl.model.frozen import NamedTuple
-from planctl.model.node import Span
 from planctl.model.stamps import ends_descend, runs_newest_first
 
 LISTING = """
@@ -45,30 +41,6 @@ def test_the_version_needs_only_the_entry_point():
 def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, code, printed):
     done = run(INSTALLED, *arguments)
     assert (done.returncode, done.stdout) == (code, f"held {printed}")
-
-
-def test_our_named_tuples_are_as_typings():
-    def define(base):
-        class Point(base):
-            """A point."""
-
-            x: "int"
-            y: "str" = "up"
-
-            @property
-            def twice(self):
-                return self.x * 2
-
-            def __repr__(self):
-                return "here"
-
-        point = Point(1)
-        names = Point.__name__, Point.__module__, Point.__doc__, Point.__bases__
-        shape = Point._fields, Point._field_defaults, typing.get_type_hints(Point), hasattr(point, "__dict__")
-        return names, shape, point, point._replace(x=2).twice, repr(point)
-
-    assert define(NamedTuple) == define(typing.NamedTuple)
-    assert pickle.loads(pickle.dumps(Span(1, 2))) == (1, 2)
 
 
 @pytest.mark.parametrize(

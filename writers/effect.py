@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span
 from planctl.writers import style
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from planctl.model.document import Document
-from planctl.model.frozen import NamedTuple
 from planctl.model.log import read_entry
 from planctl.model.node import Node
 from planctl.model.plan import Plan, roster

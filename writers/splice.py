@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span
 
 

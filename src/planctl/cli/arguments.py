@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from planctl.cli.output import Output
-from planctl.model.frozen import NamedTuple
 from planctl.operations.parameters import Parameter
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from planctl.editors.tracking import TrackingEditor
 from planctl.model.claims import blocked_because
 from planctl.model.errors import PlanError, located
 from planctl.model.fields import refreshed
-from planctl.model.frozen import NamedTuple
 from planctl.model.plan import Plan, dialect_of, keeps_a_log
 from planctl.model.select import status_named
 from planctl.model.status import Status

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from planctl.model.escapes import unescape_line
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Span
 from planctl.model.syntax import ItemNode
 from planctl.model.text import BLANK, dedent, indent_of, lines_with_ends, split_lines, width

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.pointer import Pointer
 from planctl.model.status import Status
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from planctl.model.frozen import Frozen, NamedTuple
+from planctl.model.frozen import Frozen
 from planctl.model.node import Node, Span
 from planctl.model.text import LINE_END
 

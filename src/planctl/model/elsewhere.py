@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.model.document import Diagnostic
-from planctl.model.frozen import NamedTuple
 from planctl.model.status import Status
 from planctl.model.task import Task
 

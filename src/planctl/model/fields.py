@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from planctl.model.escapes import read_value
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span
 from planctl.model.stamps import format_stamp, restamp
 from planctl.model.text import name_key, words

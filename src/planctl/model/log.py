@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from planctl.model.escapes import unescape_line
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import child_text, peek
 from planctl.model.syntax import LogEntryNode
 from planctl.model.text import BLANK, dedent, split_lines, width

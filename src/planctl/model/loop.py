@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from planctl.model.escapes import unescape_line
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, child_text, children
 from planctl.model.section import Section, lineage, section_key
 from planctl.model.syntax import RecordNode

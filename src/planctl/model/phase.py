@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.section import Section, is_phase, phase_number
 from planctl.model.status import Counts, count
 from planctl.model.task import Task, phase_section, surroundings

@@ -7,13 +7,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, Document
 from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.fields import Field, Fields, read_fields
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span, child, children
 from planctl.model.phase import Phase, count_tasks
 from planctl.model.roster import Roster

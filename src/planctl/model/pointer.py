@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planctl.model.frozen import NamedTuple
+from typing import NamedTuple
 
 
 class Pointer(NamedTuple):

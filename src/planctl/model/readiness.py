@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.phase import is_declared_finished
 from planctl.model.references import phase_named, split_letter
 from planctl.model.roadmap import closed_phases

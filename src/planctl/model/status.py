@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
-
-from planctl.model.frozen import NamedTuple
+from typing import NamedTuple
 
 
 class Status(StrEnum):

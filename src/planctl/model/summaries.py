@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, Span, children
 from planctl.model.phase import Phase
 from planctl.model.plan import Plan, dialect_of, roster, tasks_under

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, children
 from planctl.model.section import Section
 from planctl.model.syntax import TableNode

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from planctl.model.details import Detail, read_details
 from planctl.model.dialect import Dialect
-from planctl.model.frozen import Frozen, NamedTuple
+from planctl.model.frozen import Frozen
 from planctl.model.node import Node, Span, child
 from planctl.model.section import Section, is_phase, is_title, lineage
 from planctl.model.status import Status

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.node import Node, child, child_text, peek
 from planctl.model.tags import tags_of, title_of
 from planctl.model.text import BLANK, LINE_END, SPACES, indent_of, split_lines, with_lf

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from planctl.model.frozen import NamedTuple
 from planctl.operations.parameters import Parameter, parameters_of
 
 # Each folder, with its heading in the help.

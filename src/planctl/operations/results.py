@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from planctl.model.frozen import NamedTuple
 from planctl.model.plan import Plan, tally
 from planctl.operations.catalogue import JsonList, Result
 

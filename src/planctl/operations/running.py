@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.operations.catalogue import JsonList, Operation, Queued, Result
 from planctl.operations.context import Context, Write
 from planctl.storage import journal

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from planctl.dialects import dialect_at
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.text import listing
 from planctl.project.chosen import read_choices
 from planctl.project.discovery import left_in_main_checkout, nearest_project

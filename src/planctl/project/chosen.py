@@ -9,9 +9,9 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.project.git import ask_git, git_folder
 from planctl.project.settings import from_folder
 from planctl.storage import atomic

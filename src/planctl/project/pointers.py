@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from planctl.dialects import dialect_at, every_pointer
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.pointer import Pointer
 from planctl.model.text import BOM
 from planctl.project.git import current_branch

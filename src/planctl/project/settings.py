@@ -6,11 +6,10 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from planctl.dialects import dialect_named
 from planctl.model.errors import PlanError
-from planctl.model.frozen import NamedTuple
 from planctl.model.text import BOM, listing, with_lf
 from planctl.project.locations import folders_up_from, search_folders
 from planctl.storage.paths import anchored

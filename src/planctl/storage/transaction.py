@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from planctl.model.errors import MAX_FILE_BYTES, PlanError, located, too_large
-from planctl.model.frozen import NamedTuple
 from planctl.storage import atomic, journal
 from planctl.storage.confinement import check_allowed
 from planctl.storage.encoding import Decoded, decode, encode

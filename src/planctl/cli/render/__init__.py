@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from planctl.cli.output import Output
-from planctl.model.frozen import NamedTuple
 from planctl.operations.catalogue import Operation
 from planctl.operations.parameters import Parameter, parameters_of
 from planctl.operations.results import Reported
