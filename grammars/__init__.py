@@ -18,9 +18,9 @@ from typing import Any
 
 import lark
 
+from planctl.model.dates import ISO_STAMP, OTHER_STAMP
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
-from planctl.model.stamps import ISO_STAMP, OTHER_STAMP
 from planctl.model.status import Status
 from planctl.model.text import UNSEEN
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD, WORD_MARKERS

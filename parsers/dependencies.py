@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from planctl.model.node import Node, child
 from planctl.model.text import BLANK, count_line_ends, indent_of, split_lines, width
+from planctl.model.tree.node import Node, child
 from planctl.parsers.plan_rules import PlanRules
 from planctl.parsers.tree import Leaf, terminal
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import MAX_YAML_CHARS, PlanError
-from planctl.model.fields import Field
-from planctl.model.node import Node
+from planctl.model.plan.fields import Field
 from planctl.model.text import lines_with_ends, plural
+from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import PlanRules
 from planctl.parsers.yaml_text import read_yaml
 

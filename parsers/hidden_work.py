@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from planctl.model.dependencies.references import split_letter
 from planctl.model.document import Diagnostic
-from planctl.model.node import Node, child, child_text
-from planctl.model.phase import is_declared_finished, says_finished
-from planctl.model.plan import Plan, archived, dialect_of, readiness, tasks_under, tasks_with_id
-from planctl.model.references import split_letter
-from planctl.model.section import (
+from planctl.model.plan.phase import is_declared_finished, says_finished
+from planctl.model.plan.plan import Plan, archived, dialect_of, readiness, tasks_under, tasks_with_id
+from planctl.model.plan.section import (
     heading_text,
     is_phase,
     lineage,
     may_hold_tasks,
     section_key,
 )
+from planctl.model.plan.task_text import read_wording
 from planctl.model.text import (
     BLANK,
     count_line_ends,
@@ -29,8 +29,8 @@ from planctl.model.text import (
     split_lines,
     width,
 )
+from planctl.model.tree.node import Node, child, child_text
 from planctl.model.vocabulary import TASK_WORD
-from planctl.model.wording import read_wording
 from planctl.parsers.plan_rules import PlanRules, rules_of
 from planctl.parsers.unboxed_work import unboxed_work
 

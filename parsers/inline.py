@@ -16,7 +16,7 @@ from mistletoe import span_token
 from mistletoe.block_token import Document
 from mistletoe.html_renderer import HtmlRenderer
 
-from planctl.model.task import Link
+from planctl.model.plan.task import Link
 from planctl.model.text import with_lf
 
 _lock = threading.Lock()

@@ -10,16 +10,16 @@ from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import located
-from planctl.model.fields import Field
-from planctl.model.node import Node, child, child_text
-from planctl.model.plan import Origin, Plan, origin_of, roster
-from planctl.model.roster import Reader, Roster
-from planctl.model.section import Section, is_phase, phase_number, sections_in
+from planctl.model.plan.fields import Field
+from planctl.model.plan.plan import Origin, Plan, origin_of, roster
+from planctl.model.plan.section import Section, is_phase, phase_number, sections_in
+from planctl.model.plan.task import Link, Task, ancestry, surroundings
+from planctl.model.plan.task_index import Reader, Roster
+from planctl.model.plan.task_text import Wording
 from planctl.model.status import TAGGED_STATUSES, Status
-from planctl.model.syntax import ItemNode, LogEntryNode
-from planctl.model.task import Link, Task, ancestry, surroundings
 from planctl.model.text import number_key, split_lines
-from planctl.model.wording import Wording
+from planctl.model.tree.node import Node, child, child_text
+from planctl.model.tree.syntax import ItemNode, LogEntryNode
 from planctl.parsers import collector
 from planctl.parsers.plan_rules import PlanRules, rules_of
 from planctl.parsers.plan_tokens import PlanTokens

@@ -8,9 +8,9 @@ from functools import cache
 from planctl.dialects.devloop import DEVLOOP
 from planctl.grammars import plan_grammar
 from planctl.model.dialect import Dialect
-from planctl.model.node import Node
 from planctl.model.status import Status
 from planctl.model.text import SPACES, UNSEEN, split_lines
+from planctl.model.tree.node import Node
 from planctl.parsers.lexer import checkbox_item
 from planctl.parsers.tree import Leaf, Rules
 

@@ -6,14 +6,14 @@ import re
 from itertools import islice
 from sys import intern
 
+from planctl.model.dates import read_stamp
 from planctl.model.dialect import Dialect, is_named
 from planctl.model.document import Diagnostic
 from planctl.model.errors import MAX_NESTING, task_limit, too_deep, too_many_tasks
-from planctl.model.node import child
-from planctl.model.stamps import read_stamp
+from planctl.model.plan.task import marker_in
 from planctl.model.status import Status
-from planctl.model.task import marker_in
 from planctl.model.text import BLANK, count_line_ends, heading_key
+from planctl.model.tree.node import child
 from planctl.model.vocabulary import TASK_WORD
 from planctl.parsers.field_lines import field_runs
 from planctl.parsers.lexer import MOST_HELD, Line, Scanner

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from planctl.grammars import WORK
 from planctl.model.text import BLANK, heading_key
-from planctl.model.work import KEY_EVENTS, KNOWN_BLOCKS, SESSION_LOGS, UNDERSTANDING
+from planctl.model.work.work import KEY_EVENTS, KNOWN_BLOCKS, SESSION_LOGS, UNDERSTANDING
 from planctl.parsers.lexer import Line
 from planctl.parsers.tokens import PLAIN
 from planctl.parsers.tree import terminal

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from planctl.model.dependencies.references import MAX_RANGE, wide_ranges
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, Fix, spanning
-from planctl.model.node import Span
-from planctl.model.references import MAX_RANGE, wide_ranges
+from planctl.model.plan.task import Task, own_text
 from planctl.model.status import Status
-from planctl.model.task import Task, own_text
 from planctl.model.text import BLANK, SPACES, UNSEEN, seen, split_lines, tidy_bullet
+from planctl.model.tree.node import Span
 
 _STARS = ("* ", "\\* ", *(f"*{digit}" for digit in range(10)))
 

@@ -18,9 +18,9 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 from planctl import grammars
 from planctl.grammars import Grammar, Rule
-from planctl.model.node import Node, slot_reader
-from planctl.model.syntax import NODE_TYPES
 from planctl.model.text import BLANK, UNSEEN, count_line_ends
+from planctl.model.tree.node import Node, slot_reader
+from planctl.model.tree.syntax import NODE_TYPES
 
 # A grammar, and the start rules to try on a token's text, in order.
 Rules = tuple[Grammar, tuple[str, ...]]

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from planctl.model.document import Diagnostic
-from planctl.model.node import Node
-from planctl.model.phase import says_finished
-from planctl.model.plan import Plan, dialect_of, readiness, roster, tasks_under
-from planctl.model.roadmap import mentions
-from planctl.model.section import Section, heading_text, is_optional_section, lineage, may_hold_tasks, section_key
+from planctl.model.plan.phase import says_finished
+from planctl.model.plan.plan import Plan, dialect_of, readiness, roster, tasks_under
+from planctl.model.plan.roadmap import mentions
+from planctl.model.plan.section import Section, heading_text, is_optional_section, lineage, may_hold_tasks, section_key
+from planctl.model.plan.task import Task
 from planctl.model.status import Status
-from planctl.model.task import Task
 from planctl.model.text import heading_key, listing, plural, shorten, split_lines
+from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import PlanRules
 
 _REMAINING = (

@@ -9,9 +9,9 @@ from pathlib import Path
 from planctl.grammars import WORK
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import located
-from planctl.model.node import Node
-from planctl.model.section import sections_in
-from planctl.model.work import KNOWN_BLOCKS, Work
+from planctl.model.plan.section import sections_in
+from planctl.model.tree.node import Node
+from planctl.model.work.work import KNOWN_BLOCKS, Work
 from planctl.parsers import collector
 from planctl.parsers.lexer import scan
 from planctl.parsers.tree import Leaf, parse_document

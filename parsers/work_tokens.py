@@ -7,7 +7,7 @@ import re
 from planctl.grammars import WORK
 from planctl.model.document import Diagnostic
 from planctl.model.text import BLANK, LINE_END, heading_key, split_lines
-from planctl.model.work import KEY_EVENTS, SESSION_LOGS, UNDERSTANDING, footer_start
+from planctl.model.work.work import KEY_EVENTS, SESSION_LOGS, UNDERSTANDING, footer_start
 from planctl.parsers.lexer import Line, scan
 from planctl.parsers.tag_pairs import Tag, find_tags
 from planctl.parsers.tokens import Tokens

@@ -12,9 +12,9 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from planctl.model.errors import MAX_NESTING, MAX_YAML_CHARS, PlanError, too_deep
-from planctl.model.fields import Field
-from planctl.model.node import Span
+from planctl.model.plan.fields import Field
 from planctl.model.text import count_line_ends
+from planctl.model.tree.node import Span
 
 COLLECTION = "collection"
 

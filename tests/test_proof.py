@@ -5,7 +5,7 @@ from support import NOW, fixture
 
 from planctl import PlanEditor, PlanError, WorkEditor
 from planctl.editors.base import apply_change
-from planctl.model.node import Span
+from planctl.model.tree.node import Span
 from planctl.writers import (
     blocks,
     dependencies,

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 import planctl
-from planctl.model.stamps import ends_descend, runs_newest_first
+from planctl.model.dates import ends_descend, runs_newest_first
 
 LISTING = """
 import sys
@@ -48,10 +48,10 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
     [
         (
             ["count"],
-            "planctl.editors planctl.writers planctl.model.claims planctl.model.readiness planctl.model.select",
+            "planctl.editors planctl.writers planctl.model.plan.claims planctl.model.dependencies.readiness planctl.model.plan.select",
         ),
-        (["done", "2.2"], "planctl.model.work planctl.writers.sections planctl.writers.task_list"),
-        (["done", "2.2"], "planctl.editors.claiming planctl.model.choosing planctl.model.cycles"),
+        (["done", "2.2"], "planctl.model.work.work planctl.writers.sections planctl.writers.task_list"),
+        (["done", "2.2"], "planctl.editors.claiming planctl.model.plan.choosing planctl.model.dependencies.cycles"),
     ],
 )
 def test_a_quick_command_leaves_out_what_it_does_not_run(plan, arguments, unused):

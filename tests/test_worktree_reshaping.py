@@ -13,7 +13,7 @@ from support import git, read
 from test_worktrees import PLAN, commit, offered
 
 import planctl
-from planctl.model.plan import keeps_a_log, taken_elsewhere
+from planctl.model.plan.plan import keeps_a_log, taken_elsewhere
 
 trees = test_worktrees.trees  # a fixture
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from planctl.model.document import revision_of
-from planctl.model.fields import text_field
-from planctl.model.node import Span
-from planctl.model.plan import Plan, tasks_under
-from planctl.model.section import Section, heading_text, lineage, phase_number
+from planctl.model.plan.fields import text_field
+from planctl.model.plan.plan import Plan, tasks_under
+from planctl.model.plan.section import Section, heading_text, lineage, phase_number
 from planctl.model.status import Status
 from planctl.model.text import BOM, split_lines, words
+from planctl.model.tree.node import Span
 from planctl.writers import style
 from planctl.writers.fields import yaml_scalar
 from planctl.writers.shared_text import without

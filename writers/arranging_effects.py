@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from planctl.model.dependency_lists import DependencyList, key_of
-from planctl.model.node import Span, children
-from planctl.model.plan import Plan, dialect_of, roster
-from planctl.model.section import Section, heading_text, phase_number
-from planctl.model.task import Task, ancestry, label_of
+from planctl.model.dependencies.lists import DependencyList, key_of
+from planctl.model.plan.plan import Plan, dialect_of, roster
+from planctl.model.plan.section import Section, heading_text, phase_number
+from planctl.model.plan.task import Task, ancestry, label_of
 from planctl.model.text import split_lines, words
+from planctl.model.tree.node import Span, children
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import plan_effects
 from planctl.writers.effect import (

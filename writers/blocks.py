@@ -6,11 +6,19 @@ import re
 from collections.abc import Sequence
 
 from planctl.model.errors import PlanError
-from planctl.model.node import Span, children
-from planctl.model.section import own_end
-from planctl.model.syntax import BlockNode
+from planctl.model.plan.section import own_end
 from planctl.model.text import BLANK, LINE_END
-from planctl.model.work import KNOWN_BLOCKS, Work, block_nodes, block_tag, find_block, tag_name, understanding_section
+from planctl.model.tree.node import Span, children
+from planctl.model.tree.syntax import BlockNode
+from planctl.model.work.work import (
+    KNOWN_BLOCKS,
+    Work,
+    block_nodes,
+    block_tag,
+    find_block,
+    tag_name,
+    understanding_section,
+)
 from planctl.writers import style
 from planctl.writers.splice import Splice, insertion
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from planctl.model.dependency_lists import DependencyList, Mention
-from planctl.model.node import Span
-from planctl.model.references import PHASE_PREFIX, expand, split_letter
+from planctl.model.dependencies.lists import DependencyList, Mention
+from planctl.model.dependencies.references import PHASE_PREFIX, expand, split_letter
+from planctl.model.tree.node import Span
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.writers.splice import Splice, insertion
 

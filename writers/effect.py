@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from planctl.model.node import Node, Span
+from planctl.model.tree.node import Node, Span
 from planctl.writers import style
 
 MARKDOWN = ("markdown",)

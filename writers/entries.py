@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
-from planctl.model.entry import Entry, is_bare
-from planctl.model.key_events import events_of
-from planctl.model.node import Span
-from planctl.model.stamps import format_stamp
-from planctl.model.work import Work, footer_start, session_log_section
+from planctl.model.dates import format_stamp
+from planctl.model.tree.node import Span
+from planctl.model.work.entry import Entry, is_bare
+from planctl.model.work.key_events import events_of
+from planctl.model.work.work import Work, footer_start, session_log_section
 from planctl.writers import key_events, style
 from planctl.writers.splice import Splice
 

@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from planctl.model.document import Document
-from planctl.model.log import read_entry
-from planctl.model.node import Node
-from planctl.model.plan import Plan, roster
-from planctl.model.section import Section, phase_number
-from planctl.model.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode
-from planctl.model.task import Task, ancestry, own_text
+from planctl.model.plan.log import read_entry
+from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.section import Section, phase_number
+from planctl.model.plan.task import Task, ancestry, own_text
 from planctl.model.text import words
+from planctl.model.tree.node import Node
+from planctl.model.tree.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode
 
 if TYPE_CHECKING:
-    from planctl.model.work import Work
+    from planctl.model.work.work import Work
 
 # Prose needs no fact, as no splice may touch it. These are listed so that nothing else can swallow or split them.
 PROSE_BLOCKS = frozenset({"fence", "comment", "quote"})
@@ -87,7 +87,7 @@ class Reading:
         if isinstance(node, LogEntryNode):
             return words(": ".join(filter(None, read_entry(node)[:2])))
         if isinstance(node, BlockNode):
-            from planctl.model.work import block_body, block_tag
+            from planctl.model.work.work import block_body, block_tag
 
             return block_body(node) if name == "body" else block_tag(node).lower()
         view = self._view_of(node)

@@ -6,11 +6,11 @@ import re
 
 from planctl.model.errors import PlanError
 from planctl.model.escapes import write_value
-from planctl.model.fields import FIELD_LINE, Field, find_field
-from planctl.model.node import Span, child, child_text, children
-from planctl.model.plan import Plan, field_nodes
-from planctl.model.section import is_title
+from planctl.model.plan.fields import FIELD_LINE, Field, find_field
+from planctl.model.plan.plan import Plan, field_nodes
+from planctl.model.plan.section import is_title
 from planctl.model.text import BOM, LINE_END, indent_of, lines_with_ends, start_of_line
+from planctl.model.tree.node import Span, child, child_text, children
 from planctl.writers import style
 from planctl.writers.splice import Splice, insertion
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from planctl.model.node import Node, Span, children
-from planctl.model.section import section_key
-from planctl.model.work import Work, footer_start, tables_of
+from planctl.model.plan.section import section_key
+from planctl.model.tree.node import Node, Span, children
+from planctl.model.work.work import Work, footer_start, tables_of
 from planctl.writers import style, tables
 from planctl.writers.splice import Splice
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 
-from planctl.model.key_events import Event, index_bullets, index_sections, index_tables
-from planctl.model.node import Span, child
-from planctl.model.section import own_end, section_key
-from planctl.model.work import Work, footer_start
+from planctl.model.plan.section import own_end, section_key
+from planctl.model.tree.node import Span, child
+from planctl.model.work.key_events import Event, index_bullets, index_sections, index_tables
+from planctl.model.work.work import Work, footer_start
 from planctl.writers import style, tables
 from planctl.writers.splice import Splice
 

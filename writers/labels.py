@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from planctl.model.node import Span, child, children
-from planctl.model.plan import Plan, roster
-from planctl.model.section import Section, heading_text, is_phase, phase_number
+from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.section import Section, heading_text, is_phase, phase_number
+from planctl.model.plan.task import Task, label_of
 from planctl.model.status import Status
-from planctl.model.task import Task, label_of
 from planctl.model.text import split_lines
+from planctl.model.tree.node import Span, child, children
 from planctl.writers.splice import Splice
 from planctl.writers.task_lines import trailer_of
 

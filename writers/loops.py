@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line
-from planctl.model.loop import Loop, is_placeholder
-from planctl.model.node import Span, child
-from planctl.model.section import Section, own_end, section_key
-from planctl.model.syntax import RecordNode
-from planctl.model.table import Table, cells_of
-from planctl.model.work import Work, fields_of_loop, footer_start, table_of, tables_of
+from planctl.model.plan.section import Section, own_end, section_key
+from planctl.model.tree.node import Span, child
+from planctl.model.tree.syntax import RecordNode
+from planctl.model.work.loop import Loop, is_placeholder
+from planctl.model.work.table import Table, cells_of
+from planctl.model.work.work import Work, fields_of_loop, footer_start, table_of, tables_of
 from planctl.writers import style, tables
 from planctl.writers.splice import Splice, insertion
 

@@ -6,16 +6,16 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from planctl.model.dependency_lists import key_of
-from planctl.model.fields import find_field
-from planctl.model.node import Span
-from planctl.model.phase import says_finished
-from planctl.model.plan import Plan, archived, dialect_of, log_section, origin_of, roster
-from planctl.model.references import PHASE_PREFIX, expand, items_of
-from planctl.model.section import is_phase, is_title
-from planctl.model.syntax import ItemNode, children_of
-from planctl.model.task import Task, label_of
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
+from planctl.model.plan.fields import find_field
+from planctl.model.plan.phase import says_finished
+from planctl.model.plan.plan import Plan, archived, dialect_of, log_section, origin_of, roster
+from planctl.model.plan.section import is_phase, is_title
+from planctl.model.plan.task import Task, label_of
 from planctl.model.text import count_line_ends, split_lines
+from planctl.model.tree.node import Span
+from planctl.model.tree.syntax import ItemNode, children_of
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.writers.places import required_phases
 from planctl.writers.style import merged

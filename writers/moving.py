@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
-from planctl.model.node import Span
 from planctl.model.text import BLANK, dedent, indent_of, is_open_ended, lines_with_ends, width
+from planctl.model.tree.node import Span
 from planctl.writers import style
 from planctl.writers.splice import Splice, in_order
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count
 
-from planctl.model.plan import Plan, dialect_of
-from planctl.model.references import PHASE_PREFIX, phase_named
+from planctl.model.dependencies.references import PHASE_PREFIX, phase_named
+from planctl.model.plan.plan import Plan, dialect_of
 from planctl.writers.mentions import names_in_passing, names_used
 
 _NUMBERED = r"(.*?)(\d{1,18})[a-zA-Z]?"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, roster
-from planctl.model.section import phase_number
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.section import phase_number
+from planctl.model.plan.task import Task
 from planctl.model.text import number_key
 from planctl.model.vocabulary import PHASE_WORD
 

@@ -9,10 +9,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.node import Span, child, children
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, dialect_of, numbered_phases, roster
-from planctl.model.section import (
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan, dialect_of, numbered_phases, roster
+from planctl.model.plan.section import (
     Section,
     is_optional_section,
     is_phase,
@@ -22,9 +21,10 @@ from planctl.model.section import (
     phase_number,
     section_key,
 )
-from planctl.model.syntax import ItemNode
-from planctl.model.task import Task, ancestry, phase_section, surroundings
+from planctl.model.plan.task import Task, ancestry, phase_section, surroundings
 from planctl.model.text import heading_key, indent_of, lines_with_ends, width
+from planctl.model.tree.node import Span, child, children
+from planctl.model.tree.syntax import ItemNode
 from planctl.model.vocabulary import PHASE_WORD
 from planctl.writers import style
 from planctl.writers.phase_boxes import box_number, current_boxes

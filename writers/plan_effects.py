@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from planctl.model.details import Detail
-from planctl.model.fields import Field, all_fields, find_field
-from planctl.model.node import Span, child, children
-from planctl.model.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, roster, tasks_under
-from planctl.model.section import Section, own_end
+from planctl.model.dependencies.waves import Wave, WavesBlock
+from planctl.model.plan.details import Detail
+from planctl.model.plan.fields import Field, all_fields, find_field
+from planctl.model.plan.phase_summaries import Summary, summaries
+from planctl.model.plan.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, roster, tasks_under
+from planctl.model.plan.section import Section, own_end
+from planctl.model.plan.task import Task, ancestry, details_of
 from planctl.model.status import Status
-from planctl.model.summaries import Summary, summaries
-from planctl.model.task import Task, ancestry, details_of
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
-from planctl.model.waves import Wave, WavesBlock
+from planctl.model.tree.node import Span, child, children
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
 from planctl.writers.facts import section_path
 from planctl.writers.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines

@@ -8,12 +8,12 @@ from collections.abc import Collection, Mapping
 from itertools import count
 from string import ascii_lowercase
 
-from planctl.model.node import child
-from planctl.model.plan import Plan, dialect_of
-from planctl.model.references import split_letter
-from planctl.model.section import Section, is_title, lineage, phase_number
-from planctl.model.task import Task, ancestry, label_of, phase_section
+from planctl.model.dependencies.references import split_letter
+from planctl.model.plan.plan import Plan, dialect_of
+from planctl.model.plan.section import Section, is_title, lineage, phase_number
+from planctl.model.plan.task import Task, ancestry, label_of, phase_section
 from planctl.model.text import number_key
+from planctl.model.tree.node import child
 from planctl.writers.mentions import uncounted_names
 from planctl.writers.numbering import join_id, shape_of, split_id, suffix_of
 from planctl.writers.places import required_phases

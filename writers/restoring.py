@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
-from planctl.model.plan import Plan, numbered_phases
-from planctl.model.section import Section, phase_number
+from planctl.model.plan.plan import Plan, numbered_phases
+from planctl.model.plan.section import Section, phase_number
 from planctl.writers.archive import digest, landmark
 from planctl.writers.sections import first_phase_position
 

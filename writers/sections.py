@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.errors import PlanError
-from planctl.model.node import Span, child
-from planctl.model.plan import Plan, dialect_of, log_section
-from planctl.model.section import Section, heading_text, phase_number
+from planctl.model.plan.plan import Plan, dialect_of, log_section
+from planctl.model.plan.section import Section, heading_text, phase_number
 from planctl.model.text import is_open_ended
+from planctl.model.tree.node import Span, child
 from planctl.writers import moving, style
 from planctl.writers.effect import is_filler
 from planctl.writers.places import home_of_tasks, opened_by, required_phases

@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from planctl.model.errors import PlanError
-from planctl.model.node import Node, Span
-from planctl.model.plan import Plan, tasks_under
-from planctl.model.section import Section
+from planctl.model.plan.plan import Plan, tasks_under
+from planctl.model.plan.section import Section
 from planctl.model.text import BLANK, count_line_ends, name_key, words
+from planctl.model.tree.node import Node, Span
 from planctl.writers import style
 
 _TAG = r"(?i)`[^`\r\n]*+`|<(/?)([a-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>"

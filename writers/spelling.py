@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from planctl.model.details import Detail
+from planctl.model.dependencies.references import items_of
 from planctl.model.dialect import Dialect
-from planctl.model.node import Node
-from planctl.model.references import items_of
+from planctl.model.plan.details import Detail
+from planctl.model.plan.task import Task, surroundings
+from planctl.model.plan.task_text import flags_in
 from planctl.model.status import TAGGED_STATUSES, Status
-from planctl.model.task import Task, surroundings
 from planctl.model.text import words
-from planctl.model.wording import flags_in
+from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers.places import NewTask
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.node import Node, Span
+from planctl.model.tree.node import Node, Span
 
 
 class Splice(NamedTuple):

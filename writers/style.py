@@ -8,7 +8,6 @@ from itertools import groupby
 
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line
-from planctl.model.node import Span
 from planctl.model.text import (
     BLANK,
     BOM,
@@ -20,6 +19,7 @@ from planctl.model.text import (
     tidy_bullet,
     trim_blank_lines,
 )
+from planctl.model.tree.node import Span
 from planctl.writers.splice import Splice, insertion
 
 _RULE = r"[ ]{0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from planctl.model.dialect import Dialect
-from planctl.model.plan import Plan
+from planctl.model.plan.phase_summaries import Summary
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task
 from planctl.model.status import Status
-from planctl.model.summaries import Summary
-from planctl.model.task import Task
 from planctl.writers import style
 from planctl.writers.splice import Splice
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from planctl.model.node import Node, Span
-from planctl.model.table import Table, cells_of
 from planctl.model.text import split_lines
+from planctl.model.tree.node import Node, Span
+from planctl.model.work.table import Table, cells_of
 from planctl.writers import style
 from planctl.writers.splice import Splice
 

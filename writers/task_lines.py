@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from planctl.model.details import Detail
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line, write_value
-from planctl.model.node import Node, Span, children
+from planctl.model.plan.details import Detail
+from planctl.model.plan.tags import tag_key
+from planctl.model.plan.task import Task, label_of, own_text, subtask_nodes, surroundings
+from planctl.model.plan.task_text import first_line_end, open_marks
 from planctl.model.status import TAGGED_STATUSES, Status
-from planctl.model.syntax import TagNode, children_of
-from planctl.model.tags import tag_key
-from planctl.model.task import Task, label_of, own_text, subtask_nodes, surroundings
 from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, width
-from planctl.model.wording import first_line_end, open_marks
+from planctl.model.tree.node import Node, Span, children
+from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers import style
 from planctl.writers.places import details_end
 from planctl.writers.spelling import StatusChange, as_past

@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from itertools import chain, starmap
 
-from planctl.model.misplaced_ids import group_number
-from planctl.model.node import Span, child, child_text, children
-from planctl.model.plan import Plan, dialect_of, tasks_under
-from planctl.model.section import Section, is_phase, own_end, phase_number
+from planctl.model.plan.misplaced_ids import group_number
+from planctl.model.plan.plan import Plan, dialect_of, tasks_under
+from planctl.model.plan.section import Section, is_phase, own_end, phase_number
+from planctl.model.plan.task import Task, ancestry, label_of, phase_section
+from planctl.model.plan.task_text import open_marks
 from planctl.model.status import Status
-from planctl.model.task import Task, ancestry, label_of, phase_section
 from planctl.model.text import BLANK, number_key, seen, split_lines
-from planctl.model.wording import open_marks
+from planctl.model.tree.node import Span, child, child_text, children
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import sections, style
 from planctl.writers.numbering import TaskIds

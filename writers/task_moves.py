@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from planctl.model.node import Span
-from planctl.model.plan import Plan
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task
 from planctl.model.text import BLANK, SPACES, indent_of, tidy_bullet
+from planctl.model.tree.node import Span
 from planctl.writers import labels, moving, style, task_list
 from planctl.writers.places import Place, extent, sibling, tree_of
 from planctl.writers.shared_text import SharedText

@@ -5,9 +5,9 @@ from __future__ import annotations
 from datetime import datetime
 
 from planctl.dialects.devloop import DEVLOOP
+from planctl.model.dates import format_stamp
 from planctl.model.dialect import Dialect
-from planctl.model.stamps import format_stamp
-from planctl.model.work import SPEC_BLOCKS
+from planctl.model.work.work import SPEC_BLOCKS
 
 LOG_HEADING = f"## {DEVLOOP.log_heading.title()}"
 PLAN_CREATED = "Plan created"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from planctl.model.node import Span
-from planctl.model.waves import Listed, WavesBlock
+from planctl.model.dependencies.waves import Listed, WavesBlock
+from planctl.model.tree.node import Span
 from planctl.writers.splice import Splice
 
 

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from planctl.model.entry import Entry
+from planctl.model.dates import format_stamp
 from planctl.model.escapes import unescape_line
-from planctl.model.key_events import events_of, index_sections
-from planctl.model.loop import Loop, is_placeholder
-from planctl.model.node import Node, Span
-from planctl.model.stamps import format_stamp
-from planctl.model.syntax import BlockNode, RecordNode
 from planctl.model.text import BLANK, split_lines, trim_blank_lines, with_lf
-from planctl.model.work import Work, block_tag, fields_of_loop, find_block, table_of
+from planctl.model.tree.node import Node, Span
+from planctl.model.tree.syntax import BlockNode, RecordNode
+from planctl.model.work.entry import Entry
+from planctl.model.work.key_events import events_of, index_sections
+from planctl.model.work.loop import Loop, is_placeholder
+from planctl.model.work.work import Work, block_tag, fields_of_loop, find_block, table_of
 from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
 
 _KEPT_OF_A_LOOP = ("id", "title", "date", "origin", "context", "waiting_on")

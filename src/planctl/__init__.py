@@ -61,11 +61,11 @@ if TYPE_CHECKING:
     from planctl.merge.driver import merge_files, merge_text
     from planctl.model.document import Diagnostic
     from planctl.model.errors import PlanError
-    from planctl.model.node import Node
-    from planctl.model.plan import Plan
+    from planctl.model.plan.plan import Plan
+    from planctl.model.plan.task import Task
     from planctl.model.status import Status
-    from planctl.model.task import Task
-    from planctl.model.work import Work
+    from planctl.model.tree.node import Node
+    from planctl.model.work.work import Work
     from planctl.project.documents import edit, edit_work, load, load_work, parse, parse_work
     from planctl.project.listing import find_plans, use_plan
     from planctl.project.waiting import claim
@@ -85,11 +85,11 @@ else:
             ".lint.run": "lint_file lint_text",
             ".merge.driver": "merge_files merge_text",
             ".model.document": "Diagnostic",
-            ".model.node": "Node",
-            ".model.plan": "Plan",
+            ".model.tree.node": "Node",
+            ".model.plan.plan": "Plan",
             ".model.status": "Status",
-            ".model.task": "Task",
-            ".model.work": "Work",
+            ".model.plan.task": "Task",
+            ".model.work.work": "Work",
             ".report.page": "render_report",
         },
     )

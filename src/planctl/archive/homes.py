@@ -12,7 +12,7 @@ from planctl.archive.plan_file import existing_or_default, is_vacant
 from planctl.dialects import dialect_at
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.errors import PlanError
-from planctl.model.plan import dialect_of
+from planctl.model.plan.plan import dialect_of
 from planctl.model.text import listing
 from planctl.project.active import Choice, choice_if_any, project_at, stated_plan
 from planctl.project.archives import (

@@ -8,10 +8,10 @@ from datetime import date
 from functools import cached_property
 from itertools import chain, filterfalse
 
-from planctl.model.fields import text_field
-from planctl.model.plan import Plan
-from planctl.model.section import Section, lineage
-from planctl.model.task import Task
+from planctl.model.plan.fields import text_field
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.section import Section, lineage
+from planctl.model.plan.task import Task
 from planctl.model.text import split_lines, words
 from planctl.parsers.plan import reparse
 from planctl.project.archives import PhaseArchive, PlanArchive, named_in

@@ -17,14 +17,14 @@ from planctl.archive.plan_file import Moved, from_root, is_vacant, warning_of
 from planctl.editors.base import apply_change
 from planctl.editors.doubts import claims_removed
 from planctl.editors.plan import PlanEditor
+from planctl.model.dates import format_stamp
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
-from planctl.model.node import Node
-from planctl.model.plan import Plan, archived, dialect_of, is_doubtful, numbered_phases, tasks_under
-from planctl.model.progress import caveats
-from planctl.model.section import Section, is_title, lineage, phase_number
-from planctl.model.stamps import format_stamp
+from planctl.model.plan.plan import Plan, archived, dialect_of, is_doubtful, numbered_phases, tasks_under
+from planctl.model.plan.progress import caveats
+from planctl.model.plan.section import Section, is_title, lineage, phase_number
 from planctl.model.text import BOM, plural, readable, slug, split_lines
+from planctl.model.tree.node import Node
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
 from planctl.project.archives import PhaseArchive, PlanArchive, read_archive_files

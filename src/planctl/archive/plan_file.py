@@ -10,7 +10,7 @@ from typing import NamedTuple
 from planctl.editors.base import apply_change
 from planctl.editors.plan import PlanEditor
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Plan, log_nodes
+from planctl.model.plan.plan import Plan, log_nodes
 from planctl.model.text import BOM, split_lines, words
 from planctl.parsers.plan import parse_plan
 from planctl.project.active import project_at, stated_plan

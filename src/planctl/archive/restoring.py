@@ -25,8 +25,8 @@ from planctl.editors.doubts import new_faults
 from planctl.editors.plan import PlanEditor
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
-from planctl.model.plan import Plan, dialect_of, tasks_with_id
-from planctl.model.select import matching_sections
+from planctl.model.plan.plan import Plan, dialect_of, tasks_with_id
+from planctl.model.plan.select import matching_sections
 from planctl.model.text import readable, words
 from planctl.project.archives import (
     PhaseArchive,

@@ -12,13 +12,13 @@ from planctl.editors.changing import new_details
 from planctl.editors.depending import as_ids
 from planctl.editors.placing import Where, place_named
 from planctl.editors.tracking import TrackingEditor
+from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError, located
-from planctl.model.node import Node, child, child_text
-from planctl.model.plan import Plan, archived, dialect_of, roster, tasks_with_id, tasks_within
-from planctl.model.references import items_of
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan, archived, dialect_of, roster, tasks_with_id, tasks_within
+from planctl.model.plan.task import Task
+from planctl.model.plan.task_text import open_marks, read_wording
 from planctl.model.text import several
-from planctl.model.wording import open_marks, read_wording
+from planctl.model.tree.node import Node, child, child_text
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import numbering, plan_effects, style, task_list
 from planctl.writers.effect import Effect, together

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from planctl.editors import depending
 from planctl.editors.base import expect
 from planctl.editors.claiming import held_error
-from planctl.model.claims import owner_of
-from planctl.model.dependency_lists import key_of, lettered_ids, lists_of
-from planctl.model.details import Detail
+from planctl.model.dependencies.lists import key_of, lettered_ids, lists_of
 from planctl.model.errors import PlanError
-from planctl.model.labelled import detail_named, has_label, new_detail, read_label
-from planctl.model.node import Span
-from planctl.model.plan import dialect_of
-from planctl.model.tags import tags_of
-from planctl.model.task import Task, details_of
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.details import Detail
+from planctl.model.plan.labelled import detail_named, has_label, new_detail, read_label
+from planctl.model.plan.plan import dialect_of
+from planctl.model.plan.tags import tags_of
+from planctl.model.plan.task import Task, details_of
 from planctl.model.text import listing, several, trim_blank_lines, words
+from planctl.model.tree.node import Span
 from planctl.writers import dependencies, plan_effects, style, task_lines
 from planctl.writers.effect import around
 from planctl.writers.places import as_read

@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import cache
 from typing import TypeVar
 
-from planctl.model.claims import claim_chain, claim_root, claimed_at, holders, owner_of
-from planctl.model.elsewhere import Taken
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
-from planctl.model.progress import dependency_state, in_words, why_nothing_is_ready
+from planctl.model.plan.claims import claim_chain, claim_root, claimed_at, holders, owner_of
+from planctl.model.plan.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
+from planctl.model.plan.progress import dependency_state, in_words, why_nothing_is_ready
+from planctl.model.plan.task import Task, ancestry
+from planctl.model.plan.worktree_claims import Taken
 from planctl.model.status import Status
-from planctl.model.task import Task, ancestry
 from planctl.model.text import listing
 
 _Held = TypeVar("_Held", Task, Taken)

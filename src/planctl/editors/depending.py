@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from planctl.model.cycles import cycle_through, describe_cycle
-from planctl.model.dependency_lists import key_of
+from planctl.model.dependencies.cycles import cycle_through, describe_cycle
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError
-from planctl.model.labelled import Labelled
-from planctl.model.plan import Plan, readiness, roster
-from planctl.model.references import items_of
-from planctl.model.task import Task
+from planctl.model.plan.labelled import Labelled
+from planctl.model.plan.plan import Plan, readiness, roster
+from planctl.model.plan.task import Task
 from planctl.model.text import listing
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from planctl.model.claims import owner_of
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.misplaced_ids import misplaced_ids
-from planctl.model.own_tool import unseen_by_its_tool
-from planctl.model.plan import Plan, dialect_of, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
-from planctl.model.progress import dependency_state, missing_dependencies
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.misplaced_ids import misplaced_ids
+from planctl.model.plan.own_tool import unseen_by_its_tool
+from planctl.model.plan.plan import Plan, dialect_of, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
+from planctl.model.plan.progress import dependency_state, missing_dependencies
+from planctl.model.plan.task import Task, is_outstanding
 from planctl.model.status import Status
-from planctl.model.task import Task, is_outstanding
 from planctl.model.text import listing, plural
 
 # Warnings that the edits give as they go, and that are doubts too.
@@ -58,7 +58,7 @@ def new_faults(before: Plan, after: Plan) -> Iterator[Diagnostic]:
 
 def _faults(plan: Plan) -> Iterator[tuple[Diagnostic, object, tuple[str | None, ...]]]:
     """Each with what it is about, and the names of its task or phase."""
-    from planctl.model.cycles import cycles, describe_cycle
+    from planctl.model.dependencies.cycles import cycles, describe_cycle
 
     for phase in plan.phases:
         for name in missing_dependencies(plan, phase.section):

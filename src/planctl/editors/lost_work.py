@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Plan, dialect_of
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan, dialect_of
+from planctl.model.plan.task import Task
 from planctl.model.text import listing, plural, shorten
 
 # A task that was renumbered keeps its title, and one that was reworded keeps its id. The surest name is first.

@@ -7,13 +7,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from planctl.editors.tracking import TrackingEditor
-from planctl.model.claims import blocked_because
 from planctl.model.errors import PlanError, located
-from planctl.model.fields import refreshed
-from planctl.model.plan import Plan, dialect_of, keeps_a_log
-from planctl.model.select import status_named
+from planctl.model.plan.claims import blocked_because
+from planctl.model.plan.fields import refreshed
+from planctl.model.plan.plan import Plan, dialect_of, keeps_a_log
+from planctl.model.plan.select import status_named
+from planctl.model.plan.task import Task, describe
 from planctl.model.status import Status
-from planctl.model.task import Task, describe
 from planctl.model.text import readable, words
 from planctl.writers import fields, plan_effects, progress_log, style, task_lines
 from planctl.writers.effect import together

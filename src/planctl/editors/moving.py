@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.editors import renumbering
 from planctl.editors.placing import Where, place_named
+from planctl.model.dependencies.readiness import Readiness
+from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
-from planctl.model.node import Span
-from planctl.model.plan import Plan, dialect_of, readiness, roster
-from planctl.model.readiness import Readiness
-from planctl.model.references import phase_named
-from planctl.model.section import Section
-from planctl.model.task import Task, ancestry, phase_section
+from planctl.model.plan.plan import Plan, dialect_of, readiness, roster
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.text import indent_of, listing, width
+from planctl.model.tree.node import Span
 from planctl.writers import arranging_effects, numbering, plan_effects, positions, style, task_list, task_moves
 from planctl.writers.effect import Effect, around, together
 from planctl.writers.places import Place, tree_of

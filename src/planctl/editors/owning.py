@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from planctl.editors.marking import MarkingEditor
-from planctl.model.claims import owner_of
-from planctl.model.plan import dialect_of
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.plan import dialect_of
+from planctl.model.plan.tags import tags_of
+from planctl.model.plan.task import Task, describe
 from planctl.model.status import TAGGED_STATUSES, Status
-from planctl.model.tags import tags_of
-from planctl.model.task import Task, describe
 from planctl.model.text import readable
 from planctl.storage import clock
 from planctl.writers import plan_effects, style, task_lines
@@ -40,7 +40,7 @@ class OwningEditor(MarkingEditor):
         or its next subtask, if it has been split.
         """
         from planctl.editors.claiming import Claimant
-        from planctl.model.choosing import choose
+        from planctl.model.plan.choosing import choose
 
         plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
         self._siblings.reserve(plan, for_tasks=True)

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from planctl.editors.moving import apply_move, arrival_window, boxes_of
 from planctl.editors.renumbering import follow_current_phase
+from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
-from planctl.model.node import Span, child, child_text
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, archived, dialect_of, roster
-from planctl.model.references import phase_named
-from planctl.model.section import Section, is_under, phase_number
-from planctl.model.summaries import box_of
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.phase_summaries import box_of
+from planctl.model.plan.plan import Plan, archived, dialect_of, roster
+from planctl.model.plan.section import Section, is_under, phase_number
+from planctl.model.plan.task import Task
 from planctl.model.text import number_key
+from planctl.model.tree.node import Span, child, child_text
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import arranging_effects, labels, moving, numbering, plan_effects, sections, style
 from planctl.writers.effect import removing, together

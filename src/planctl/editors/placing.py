@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.phase import Phase
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.task import Task
 from planctl.writers import places
 from planctl.writers.phase_boxes import box_without_heading
 from planctl.writers.places import Place

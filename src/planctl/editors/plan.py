@@ -9,16 +9,16 @@ from planctl.editors import doubts
 from planctl.editors.owning import OwningEditor
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import PlanError
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, tasks_under
-from planctl.model.section import Section
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan, tasks_under
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Task
 
 if TYPE_CHECKING:
     from planctl.editors.adding import Additions
     from planctl.editors.moving import Rearranged
-    from planctl.model.graph import Graph
-    from planctl.model.shown import Shown
+    from planctl.model.dependencies.graph import Graph
+    from planctl.model.plan.task_info import Shown
 
 
 class PlanEditor(OwningEditor):
@@ -237,7 +237,7 @@ class PlanEditor(OwningEditor):
 
     def sync_fields(self) -> dict[str, str]:
         """Set `Current Phase` and `Status` from the tasks, where the plan has them. Returns the new values."""
-        from planctl.model.declared import synced
+        from planctl.model.plan.status_fields import synced
 
         values = synced(self.plan)
         with self._all_or_nothing():

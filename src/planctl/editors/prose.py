@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from planctl.editors.lost_work import dropped
 from planctl.model.errors import PlanError, located
-from planctl.model.fields import find_field
-from planctl.model.plan import Plan
-from planctl.model.section import Section
-from planctl.model.select import matching_sections, no_such_field
+from planctl.model.plan.fields import find_field
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.section import Section
+from planctl.model.plan.select import matching_sections, no_such_field
 from planctl.model.text import listing, plural, shorten, words
 from planctl.writers import fields, plan_effects, sections, style
 from planctl.writers.shared_text import kept_under

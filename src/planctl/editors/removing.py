@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from planctl.editors.doubts import claims_removed
-from planctl.model.dependency_lists import key_of
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, roster, tasks_under, tasks_with_id
-from planctl.model.references import PHASE_PREFIX
-from planctl.model.section import Section, lineage
-from planctl.model.summaries import box_of
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.phase_summaries import box_of
+from planctl.model.plan.plan import Plan, roster, tasks_under, tasks_with_id
+from planctl.model.plan.section import Section, lineage
+from planctl.model.plan.task import Task
 from planctl.model.text import listing, plural
 from planctl.writers import arranging_effects, plan_effects, sections, style, task_list
 from planctl.writers.effect import removing, together

@@ -6,16 +6,25 @@ import re
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from planctl.model.claims import owner_of
-from planctl.model.declared import PHASE_NUMBER
-from planctl.model.dependency_lists import key_of, lists_of
+from planctl.model.dependencies.lists import key_of, lists_of
+from planctl.model.dependencies.references import PHASE_PREFIX, phase_named, split_letter
 from planctl.model.errors import PlanError
-from planctl.model.fields import text_field
-from planctl.model.plan import Plan, archived, dialect_of, keeps_a_log, readiness, roster, taken_elsewhere, tasks_under
-from planctl.model.references import PHASE_PREFIX, phase_named, split_letter
-from planctl.model.renumberings import describe_renumbering
-from planctl.model.section import Section, phase_number
-from planctl.model.task import Task
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.fields import text_field
+from planctl.model.plan.plan import (
+    Plan,
+    archived,
+    dialect_of,
+    keeps_a_log,
+    readiness,
+    roster,
+    taken_elsewhere,
+    tasks_under,
+)
+from planctl.model.plan.renumberings import describe_renumbering
+from planctl.model.plan.section import Section, phase_number
+from planctl.model.plan.status_fields import PHASE_NUMBER
+from planctl.model.plan.task import Task
 from planctl.model.text import listing, number_key
 from planctl.writers import arranging_effects, dependencies, labels, plan_effects, positions, waves
 from planctl.writers.effect import Effect, together

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 from planctl.dialects import dialect_named
 from planctl.editors.base import Editor
-from planctl.model.elsewhere import Siblings
 from planctl.model.errors import PlanError
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan, dialect_of, origin_of, roster
-from planctl.model.task import Task, surroundings
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan, dialect_of, origin_of, roster
+from planctl.model.plan.task import Task, surroundings
+from planctl.model.plan.worktree_claims import Siblings
 from planctl.parsers.plan import parse_as, parse_plan, reparse
 from planctl.writers import plan_effects
 from planctl.writers.effect import Effect, together
@@ -66,7 +66,7 @@ class TrackingEditor(Editor[Plan]):
             self._relocations[self._history[since]] = relocations(new)
 
     def _keep_true(self, before: Plan) -> None:
-        from planctl.model.summaries import outdated
+        from planctl.model.plan.phase_summaries import outdated
         from planctl.writers.summaries import set_summary
 
         stale = outdated(before, self._document)

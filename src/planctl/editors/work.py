@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from planctl.editors.base import Editor
-from planctl.model.entry import Entry
 from planctl.model.errors import PlanError, located
-from planctl.model.loop import Loop, is_placeholder
 from planctl.model.text import BLANK, listing, with_lf
-from planctl.model.work import Work, block_body, find_block
+from planctl.model.work.entry import Entry
+from planctl.model.work.loop import Loop, is_placeholder
+from planctl.model.work.work import Work, block_body, find_block
 from planctl.parsers.work import parse_work
 from planctl.writers import blocks, entries, key_events, loops, style, work_effects
 from planctl.writers.effect import Effect

@@ -10,8 +10,8 @@ from typing import Unpack
 
 from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
-from planctl.model.node import Node, Span
 from planctl.model.text import BOM, is_open_ended, split_lines, words
+from planctl.model.tree.node import Node, Span
 from planctl.project.documents import WriteOptions, parse, writing
 from planctl.project.locations import StrPath, search_folders
 from planctl.writers import style

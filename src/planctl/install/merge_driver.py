@@ -14,8 +14,8 @@ from typing import Unpack
 from planctl.dialects import ARCHIVE_FOLDERS, every_dialect
 from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
-from planctl.model.node import Span
 from planctl.model.text import split_lines
+from planctl.model.tree.node import Span
 from planctl.project.discovery import plan_files
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.git import run_git

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from planctl.model.declared import PHASE_NUMBER, SAYS_DONE, SAYS_OPEN
 from planctl.model.document import Diagnostic
-from planctl.model.fields import text_field
-from planctl.model.plan import Plan, archived, tasks_under
-from planctl.model.task import is_outstanding
+from planctl.model.plan.fields import text_field
+from planctl.model.plan.plan import Plan, archived, tasks_under
+from planctl.model.plan.status_fields import PHASE_NUMBER, SAYS_DONE, SAYS_OPEN
+from planctl.model.plan.task import is_outstanding
 from planctl.model.text import heading_key, number_key, plural
 
 

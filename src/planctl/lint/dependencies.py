@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from planctl.model.cycles import cycles, describe_cycle
+from planctl.model.dependencies.cycles import cycles, describe_cycle
+from planctl.model.dependencies.references import items_of
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Plan, readiness, roster
-from planctl.model.progress import dependency_state, missing_dependencies
-from planctl.model.references import items_of
-from planctl.model.section import Section
+from planctl.model.plan.plan import Plan, readiness, roster
+from planctl.model.plan.progress import dependency_state, missing_dependencies
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Task, own_text
 from planctl.model.status import Status
-from planctl.model.task import Task, own_text
 from planctl.model.text import listing, shorten
 
 # Words that state a dependency: anywhere, or as a label such as `[after:` or `(needs `.

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planctl.model.document import Diagnostic
-from planctl.model.entry import Entry
-from planctl.model.loop import Loop
-from planctl.model.node import children
-from planctl.model.syntax import BlockNode
 from planctl.model.text import split_lines, words
-from planctl.model.work import SPEC_BLOCKS, Work, block_body, block_nodes, block_tag, find_block, state_tag
+from planctl.model.tree.node import children
+from planctl.model.tree.syntax import BlockNode
+from planctl.model.work.entry import Entry
+from planctl.model.work.loop import Loop
+from planctl.model.work.work import SPEC_BLOCKS, Work, block_body, block_nodes, block_tag, find_block, state_tag
 
 _VAGUE = (
     r"(?>(?:[a-z]+-\d+|continue|resume|proceed|finish|complete|keep (?:going|working)|carry on|work(?:ing)?|do|pick up"

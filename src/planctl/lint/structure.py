@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from planctl.lint.declared import phase_conflict, status_conflict
 from planctl.model.document import Diagnostic
-from planctl.model.misplaced_ids import misplaced_ids
-from planctl.model.node import last_leaf
-from planctl.model.own_tool import unseen_by_its_tool, unseen_markers
-from planctl.model.plan import Plan, archived, dialect_of, repeated_ids
-from planctl.model.progress import in_words
-from planctl.model.section import is_phase
+from planctl.model.plan.misplaced_ids import misplaced_ids
+from planctl.model.plan.own_tool import unseen_by_its_tool, unseen_markers
+from planctl.model.plan.phase_summaries import summaries
+from planctl.model.plan.plan import Plan, archived, dialect_of, repeated_ids
+from planctl.model.plan.progress import in_words
+from planctl.model.plan.section import is_phase
+from planctl.model.plan.task import Task, is_outstanding
 from planctl.model.status import Status
-from planctl.model.summaries import summaries
-from planctl.model.task import Task, is_outstanding
 from planctl.model.text import number_key
+from planctl.model.tree.node import last_leaf
 from planctl.parsers.hidden_work import hidden_work, quoted_checkboxes
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers.templates import NO_ACTIVE_PLAN

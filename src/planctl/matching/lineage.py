@@ -13,9 +13,9 @@ from functools import cached_property
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.pairing import paired_tasks
 from planctl.matching.units import heading_of
-from planctl.model.plan import Plan, keeps_a_log
-from planctl.model.renumberings import former_ids, renamings_since
-from planctl.model.task import Task, own_text
+from planctl.model.plan.plan import Plan, keeps_a_log
+from planctl.model.plan.renumberings import former_ids, renamings_since
+from planctl.model.plan.task import Task, own_text
 
 _Key = Callable[[Task], Hashable]
 

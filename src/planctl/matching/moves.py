@@ -7,10 +7,10 @@ from collections.abc import Collection, Hashable, Sequence
 
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.units import Unit, bare_title, heading_of
-from planctl.model.renumberings import renamings_in
-from planctl.model.section import Section
-from planctl.model.stamps import runs_newest_first
-from planctl.model.task import Task
+from planctl.model.dates import runs_newest_first
+from planctl.model.plan.renumberings import renamings_in
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Task
 
 # A shorter title, such as `Write tests`, may be given again to other work.
 _TELLING_WORDS = 3

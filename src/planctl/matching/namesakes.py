@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 from planctl.matching.units import Unit, bare_title
-from planctl.model.task import Task
+from planctl.model.plan.task import Task
 from planctl.model.text import words
 
 _CHANGING_TAGS = ("depends", "owner", "claimed")

@@ -10,8 +10,8 @@ from planctl.matching.moves import mark_interchangeable, match_renumbered, trust
 from planctl.matching.namesakes import match_namesakes
 from planctl.matching.rewording import mark_replacements
 from planctl.matching.units import Hint, Unit, task_units
-from planctl.model.plan import Plan
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task
 
 _SIMILAR = 0.5
 _MOST_PAIRS_COMPARED = 400

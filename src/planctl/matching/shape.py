@@ -8,11 +8,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from planctl.matching.units import Unit
-from planctl.model.dependency_lists import key_of
-from planctl.model.plan import Plan, roster, tasks_under
-from planctl.model.references import phase_named
-from planctl.model.section import Section, is_title, lineage, phase_number
-from planctl.model.task import Task
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import phase_named
+from planctl.model.plan.plan import Plan, roster, tasks_under
+from planctl.model.plan.section import Section, is_title, lineage, phase_number
+from planctl.model.plan.task import Task
 
 _TaskKeys = Mapping[Task, Hashable]
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from planctl.model.entry import Entry
-from planctl.model.fields import all_fields, is_updated_key
-from planctl.model.loop import Loop
-from planctl.model.node import Node, Span
-from planctl.model.plan import Plan, log_nodes, roster
-from planctl.model.table import rows_of
-from planctl.model.task import Task, subtask_nodes, surroundings
+from planctl.model.plan.fields import all_fields, is_updated_key
+from planctl.model.plan.plan import Plan, log_nodes, roster
+from planctl.model.plan.task import Task, subtask_nodes, surroundings
 from planctl.model.text import indent_of, lines_with_ends, name_key, width, words
-from planctl.model.work import Work, block_nodes, block_tag, tables_of
+from planctl.model.tree.node import Node, Span
+from planctl.model.work.entry import Entry
+from planctl.model.work.loop import Loop
+from planctl.model.work.table import rows_of
+from planctl.model.work.work import Work, block_nodes, block_tag, tables_of
 from planctl.parsers.dependencies import remarks
 from planctl.parsers.plan_rules import rules_of
 from planctl.writers import style

@@ -14,7 +14,7 @@ from planctl.merge.clashes import clashes
 from planctl.merge.contents import conflict_of, merge_unit, prefer_changed
 from planctl.merge.lines import Conflict, Hunk, merge_sequences
 from planctl.merge.outline import Entry, Slot, settle
-from planctl.model.stamps import read_stamp, runs_newest_first
+from planctl.model.dates import read_stamp, runs_newest_first
 
 _Version = Sequence[str | Unit]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from planctl.matching.units import Unit
-from planctl.model.claims import claim_root, owner_of
+from planctl.model.plan.claims import claim_root, owner_of
 
 _Units = Mapping[Hashable, Unit]
 

@@ -8,15 +8,15 @@ from typing import TypeVar
 from planctl.matching.units import Unit, bare_title, remark_of
 from planctl.merge.details import Clash, merge_dependencies, merge_details, merge_list
 from planctl.merge.lines import Conflict, merge_prose
-from planctl.model.claims import owner_of
+from planctl.model.dates import read_stamp
 from planctl.model.errors import PlanError
-from planctl.model.node import child_text
-from planctl.model.stamps import read_stamp
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.tags import tag_key, written_key
+from planctl.model.plan.task import Task, surroundings, wrapped_lines
 from planctl.model.status import Status
-from planctl.model.syntax import TagNode, children_of
-from planctl.model.tags import tag_key, written_key
-from planctl.model.task import Task, surroundings, wrapped_lines
 from planctl.model.text import indent_of, words
+from planctl.model.tree.node import child_text
+from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers.splice import apply_within
 from planctl.writers.task_lines import set_tags, set_title
 

@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence, Set
 from typing import NamedTuple, TypeVar
 
 from planctl.merge.lines import Conflict, merge_prose
-from planctl.model.dependency_lists import key_of
-from planctl.model.labelled import read_label
-from planctl.model.references import PHASE_PREFIX, expand, items_of
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
+from planctl.model.plan.labelled import read_label
 from planctl.model.text import dedent, indent_of, lines_with_ends, width, words
 
 _Item = TypeVar("_Item", bound=Hashable)

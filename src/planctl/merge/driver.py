@@ -23,10 +23,10 @@ from planctl.merge.meaning import Change, changed_meanings
 from planctl.merge.outline import with_sections_aligned
 from planctl.merge.renumbering import incoming_ids, moved_ids, notes_on, renumber
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Origin, Plan
-from planctl.model.summaries import summaries
+from planctl.model.plan.phase_summaries import summaries
+from planctl.model.plan.plan import Origin, Plan
 from planctl.model.text import BOM, LINE_END, is_open_ended, with_lf
-from planctl.model.work import Work
+from planctl.model.work.work import Work
 from planctl.parsers import collector
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.parsers.work import is_work, parse_work

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from planctl.matching.rewording import likely_rewordings
 from planctl.matching.shape import Absent, Shape
 from planctl.merge.details import merge_sets, states_dependencies
-from planctl.model.dependency_lists import key_of
-from planctl.model.plan import dialect_of
-from planctl.model.references import PHASE_PREFIX
-from planctl.model.section import Section, is_title, phase_number
-from planctl.model.task import Task, phase_section
+from planctl.model.dependencies.lists import key_of
+from planctl.model.dependencies.references import PHASE_PREFIX
+from planctl.model.plan.plan import dialect_of
+from planctl.model.plan.section import Section, is_title, phase_number
+from planctl.model.plan.task import Task, phase_section
 from planctl.model.text import listing
 from planctl.writers.templates import NO_ACTIVE_PLAN
 

@@ -14,7 +14,7 @@ from planctl.dialects.devloop import DEVLOOP
 from planctl.matching.shape import Shape
 from planctl.matching.units import Unit
 from planctl.merge.lines import Hunk
-from planctl.model.section import Section
+from planctl.model.plan.section import Section
 from planctl.model.text import heading_key
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 from planctl.writers.effect import is_filler

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planctl.model.frozen import Frozen
-from planctl.model.node import Node, Span
 from planctl.model.text import LINE_END
+from planctl.model.tree.node import Node, Span
 
 
 class Fix(NamedTuple):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
-from planctl.model.plan import Plan, origin_of
+from planctl.model.plan.plan import Plan, origin_of
 from planctl.project import documents
 from planctl.project.active import choose_plan, plan_path
 from planctl.project.discovery import open_parts
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from planctl.editors.base import Editor
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
-    from planctl.model.work import Work
+    from planctl.model.work.work import Work
     from planctl.storage.transaction import File
 
 STDIN = Path("<stdin>")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from planctl.editors.marking import MarkingEditor, select_queued
 from planctl.model.errors import PlanError
+from planctl.model.plan.task import Task
 from planctl.model.status import Status
-from planctl.model.task import Task
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from planctl.model.plan import Plan, tally
+from planctl.model.plan.plan import Plan, tally
 from planctl.operations.catalogue import JsonList, Result
 
 _Item = TypeVar("_Item", bound=Result)
@@ -36,6 +36,6 @@ class Counted(NamedTuple):
 
 
 def blocked_in(plan: Plan) -> list[dict[str, Any]]:
-    from planctl.model.claims import blocked_because
+    from planctl.model.plan.claims import blocked_because
 
     return [task.to_dict() | {"reason": blocked_because(plan, task)} for task in plan.find(status="blocked")]

@@ -14,10 +14,10 @@ from planctl.editors.marking import select_queued
 from planctl.editors.moving import Rearranged
 from planctl.editors.plan import PlanEditor
 from planctl.editors.tracking import phase_now
+from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
-from planctl.model.phase import Phase
-from planctl.model.references import PHASE_PREFIX
-from planctl.model.task import Task
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.task import Task
 from planctl.operations.catalogue import Result
 from planctl.operations.context import Context
 from planctl.operations.parameters import suggestion

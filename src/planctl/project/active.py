@@ -18,7 +18,7 @@ from planctl.project.pointers import Hint, every_hint, variable_hints
 from planctl.project.settings import Settings, from_folder, is_inside, settings_for
 
 if TYPE_CHECKING:
-    from planctl.model.plan import Plan
+    from planctl.model.plan.plan import Plan
 
 
 class Choice(NamedTuple):

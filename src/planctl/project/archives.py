@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from planctl.dialects import own_places
 from planctl.dialects.devloop import DEVLOOP
+from planctl.model.dates import read_stamp
+from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
-from planctl.model.fields import text_field
-from planctl.model.node import Span
-from planctl.model.plan import Origin, Plan, dialect_of
-from planctl.model.readiness import Archived
-from planctl.model.section import Section, phase_number
-from planctl.model.stamps import read_stamp
+from planctl.model.plan.fields import text_field
+from planctl.model.plan.plan import Origin, Plan, dialect_of
+from planctl.model.plan.section import Section, phase_number
 from planctl.model.text import BOM, number_key
+from planctl.model.tree.node import Span
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.locations import archive_folders, has_own_archive, markdown_in
 from planctl.project.settings import Settings

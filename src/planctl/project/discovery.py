@@ -22,9 +22,9 @@ from planctl.dialects import (
 )
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.document import Diagnostic
-from planctl.model.elsewhere import Siblings
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of, readiness
+from planctl.model.plan.plan import Plan, dialect_of, readiness
+from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.text import listing
 from planctl.parsers.plan import parse_plan
 from planctl.project.git import ask_git, shared_folder

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from planctl.dialects import dialect_at
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
-from planctl.model.plan import Plan, roster
+from planctl.model.plan.plan import Plan, roster
 from planctl.parsers.plan import parse_as
 from planctl.project.active import Choice, choose_plan, plan_path, project_at
 from planctl.project.chosen import record_finished
@@ -30,8 +30,8 @@ from planctl.storage.reading import read_bytes, read_text
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
-    from planctl.model.roster import Reader
-    from planctl.model.work import Work
+    from planctl.model.plan.task_index import Reader
+    from planctl.model.work.work import Work
     from planctl.storage.transaction import File, Transaction
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from planctl.model.dependencies.readiness import Archived
+from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, roster, tasks_under
-from planctl.model.readiness import Archived
-from planctl.model.references import PHASE_PREFIX
+from planctl.model.plan.plan import Plan, roster, tasks_under
 from planctl.model.text import number_key, words
 from planctl.parsers import json_text
 from planctl.parsers.plan import parse_plan

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from planctl.dialects import dialect_at, is_archived, project_of
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan
+from planctl.model.plan.plan import Plan
 from planctl.model.pointer import Pointer
 from planctl.model.text import listing, name_key
 from planctl.project.active import Choice, no_plan_yet, project_at, rivals

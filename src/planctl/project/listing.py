@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from planctl.dialects import dialect_at, is_archived
-from planctl.model.elsewhere import Siblings
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, tally
+from planctl.model.plan.plan import Plan, tally
+from planctl.model.plan.task import Task
+from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.status import Counts
-from planctl.model.task import Task
 from planctl.project.active import choice_if_any, project_at, rivals, stated_plan
 from planctl.project.chosen import Chosen, choice_file, choices_text, read_choices
 from planctl.project.discovery import plan_files, read_plan

@@ -11,7 +11,7 @@ from planctl.dialects import dialect_at, dialect_named
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Origin, Plan
+from planctl.model.plan.plan import Origin, Plan
 from planctl.parsers.plan import parse_plan
 from planctl.project.settings import Settings, settings_for
 from planctl.project.sharing import Shared
@@ -20,8 +20,8 @@ from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 
 if TYPE_CHECKING:
-    from planctl.model.readiness import Archived
-    from planctl.model.roster import Reader
+    from planctl.model.dependencies.readiness import Archived
+    from planctl.model.plan.task_index import Reader
 
 
 def plan_from(

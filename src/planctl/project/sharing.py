@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from planctl.model.document import Diagnostic
-from planctl.model.elsewhere import Siblings, Taken
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task
+from planctl.model.plan.worktree_claims import Siblings, Taken
 from planctl.project.git import shared_folder
 from planctl.project.locations import repository_root
 from planctl.storage.paths import anchored

@@ -12,15 +12,15 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from planctl.matching.lineage import Lineage
-from planctl.model.claims import blocked_because, claimed_at, owner_of
+from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.document import Diagnostic
-from planctl.model.elsewhere import MaybeTaken, Siblings, Taken
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of, origin_of, roster
-from planctl.model.references import PHASE_PREFIX
-from planctl.model.roster import Roster
+from planctl.model.plan.claims import blocked_because, claimed_at, owner_of
+from planctl.model.plan.plan import Plan, dialect_of, origin_of, roster
+from planctl.model.plan.task import Task
+from planctl.model.plan.task_index import Roster
+from planctl.model.plan.worktree_claims import MaybeTaken, Siblings, Taken
 from planctl.model.status import Status
-from planctl.model.task import Task
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.locations import archive_folder, markdown_in
 from planctl.project.renames import renames

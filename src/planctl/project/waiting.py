@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, Unpack
 
 from planctl.model.errors import PlanError
-from planctl.model.task import Task
+from planctl.model.plan.task import Task
 from planctl.project.documents import WriteOptions, edit
 from planctl.project.locations import StrPath
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from planctl.model.graph import Graph, GraphEdge, GraphNode
+from planctl.model.dependencies.graph import Graph, GraphEdge, GraphNode
 
 
 class Arrow(NamedTuple):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from html import escape
 
-from planctl.model.diagrams import state_of
-from planctl.model.graph import Graph, GraphNode
-from planctl.model.plan import Plan
+from planctl.model.dependencies.diagrams import state_of
+from planctl.model.dependencies.graph import Graph, GraphNode
+from planctl.model.plan.plan import Plan
 from planctl.model.text import listing, plural
 from planctl.report.drawing import MOST_EDGES, MOST_NODES, drawings, is_drawable
 

@@ -9,15 +9,15 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from planctl.model.claims import owner_of
-from planctl.model.node import Node
-from planctl.model.phase import count_tasks
-from planctl.model.plan import Plan, log_section, readiness, roster, tasks_with_id
-from planctl.model.progress import caveats, in_words
-from planctl.model.section import Section, is_title
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.phase import count_tasks
+from planctl.model.plan.plan import Plan, log_section, readiness, roster, tasks_with_id
+from planctl.model.plan.progress import caveats, in_words
+from planctl.model.plan.section import Section, is_title
+from planctl.model.plan.task import Task, ancestry
 from planctl.model.status import Counts, Status
-from planctl.model.task import Task, ancestry
 from planctl.model.text import plural, readable, split_lines, with_lf
+from planctl.model.tree.node import Node
 from planctl.parsers.inline import block_html, inline_html
 from planctl.report.dependencies import dependencies
 

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of
-from planctl.model.progress import headline, next_or_why_not, why_nothing_is_ready, with_owner
+from planctl.model.plan.plan import Plan, dialect_of
+from planctl.model.plan.progress import headline, next_or_why_not, why_nothing_is_ready, with_owner
+from planctl.model.plan.task import with_ref
 from planctl.model.status import Status
-from planctl.model.task import with_ref
 from planctl.model.text import plural, shorten
 from planctl.parsers.hidden_work import hidden_work
 from planctl.project.active import plan_if_any

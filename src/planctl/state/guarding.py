@@ -8,12 +8,12 @@ from pathlib import Path
 
 from planctl.dialects import dialect_at, may_be_notes
 from planctl.editors.claiming import Claimant, claim_elsewhere
-from planctl.model.choosing import choose
-from planctl.model.claims import owner_of
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan
+from planctl.model.plan.choosing import choose
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
-from planctl.model.task import Task, with_ref
 from planctl.model.text import plural, shorten
 from planctl.project.active import plan_if_any
 from planctl.project.documents import load

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.claims import owner_of
-from planctl.model.task import Task, with_ref
+from planctl.model.plan.claims import owner_of
+from planctl.model.plan.task import Task, with_ref
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from planctl.cli import tables
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.task import Task, with_ref
+from planctl.model.plan.task import Task, with_ref
 from planctl.model.text import plural
 from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome

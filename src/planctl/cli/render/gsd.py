@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from planctl.cli import tables
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.entry import Entry
-from planctl.model.loop import Loop
 from planctl.model.text import plural
+from planctl.model.work.entry import Entry
+from planctl.model.work.loop import Loop
 from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 

@@ -2,9 +2,9 @@
 
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.log import LogEntry
+from planctl.model.plan.log import LogEntry
+from planctl.model.plan.task import Task, surroundings
 from planctl.model.status import in_words
-from planctl.model.task import Task, surroundings
 from planctl.operations.marking import Marked
 from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from planctl.cli.output import Output
 from planctl.cli.tables import aligned
-from planctl.model.progress import caveats, next_or_why_not
-from planctl.model.task import with_ref
+from planctl.model.plan.progress import caveats, next_or_why_not
+from planctl.model.plan.task import with_ref
 from planctl.model.text import shorten
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from planctl.cli import tables
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.node import Node
-from planctl.model.progress import in_words, with_owner
-from planctl.model.task import Task, ancestry, phase_section
+from planctl.model.plan.progress import in_words, with_owner
+from planctl.model.plan.task import Task, ancestry, phase_section
+from planctl.model.tree.node import Node
 from planctl.operations.parameters import About
 from planctl.operations.results import Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
-    from planctl.model.graph import Graph
-    from planctl.model.shown import Shown
+    from planctl.model.dependencies.graph import Graph
+    from planctl.model.plan.task_info import Shown
     from planctl.operations.read.check import Checked
     from planctl.operations.read.lint import Findings
     from planctl.operations.read.report import Page

@@ -5,9 +5,9 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from planctl.cli.output import Output
-from planctl.model.claims import blocked_because, claim_age, holder_of
-from planctl.model.plan import Plan
-from planctl.model.progress import (
+from planctl.model.plan.claims import blocked_because, claim_age, holder_of
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.progress import (
     caveats,
     headline,
     next_or_why_not,
@@ -16,8 +16,8 @@ from planctl.model.progress import (
     phase_progress,
     with_owner,
 )
+from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
-from planctl.model.task import Task, with_ref
 from planctl.model.text import shorten
 
 

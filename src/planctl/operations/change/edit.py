@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from planctl.model.errors import PlanError
-from planctl.model.task import Task
+from planctl.model.plan.task import Task
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from planctl.model.select import no_such_field
+from planctl.model.plan.select import no_such_field
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     READS_PLAN,

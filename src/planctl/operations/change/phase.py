@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from planctl.model.phase import Phase
+from planctl.model.plan.phase import Phase
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,

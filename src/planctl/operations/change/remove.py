@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from planctl.model.task import Task
+from planctl.model.plan.task import Task
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,

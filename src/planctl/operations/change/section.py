@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from planctl.model.section import Section
+from planctl.model.plan.section import Section
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     READS_PLAN,

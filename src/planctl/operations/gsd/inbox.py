@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from planctl.model.loop import Loop
+from planctl.model.work.loop import Loop
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     FILE,

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from planctl.editors.work import same_id
-from planctl.model.entry import Entry
 from planctl.model.errors import PlanError
 from planctl.model.text import listing
-from planctl.model.work import SPEC_BLOCKS, block_body, block_tag, find_block
+from planctl.model.work.entry import Entry
+from planctl.model.work.work import SPEC_BLOCKS, block_body, block_tag, find_block
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     FILE,

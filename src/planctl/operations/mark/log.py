@@ -4,8 +4,8 @@ from typing import Annotated
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.log import LogEntry
-from planctl.model.log_order import is_newest_first
+from planctl.model.plan.log import LogEntry
+from planctl.model.plan.log_order import is_newest_first
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,

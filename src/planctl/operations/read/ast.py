@@ -1,6 +1,6 @@
 """The syntax tree."""
 
-from planctl.model.node import Node
+from planctl.model.tree.node import Node
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     READS_PLAN,

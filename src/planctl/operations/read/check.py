@@ -3,8 +3,8 @@
 from typing import Annotated, Any, NamedTuple
 
 from planctl.model.document import Diagnostic
-from planctl.model.plan import Plan, readiness
-from planctl.model.progress import open_criteria
+from planctl.model.plan.plan import Plan, readiness
+from planctl.model.plan.progress import open_criteria
 from planctl.model.text import plural
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (

@@ -1,7 +1,7 @@
 """The open tasks, and what they wait on."""
 
+from planctl.model.dependencies.graph import Graph
 from planctl.model.document import Diagnostic
-from planctl.model.graph import Graph
 from planctl.model.text import listing
 from planctl.operations.catalogue import operation
 from planctl.operations.common import READS_PLAN, WithOptional

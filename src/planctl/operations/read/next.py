@@ -4,10 +4,10 @@ from typing import Annotated
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.plan import readiness, taken_elsewhere
-from planctl.model.progress import why_nothing_is_ready, with_owner
+from planctl.model.plan.plan import readiness, taken_elsewhere
+from planctl.model.plan.progress import why_nothing_is_ready, with_owner
+from planctl.model.plan.task import Task
 from planctl.model.status import Status
-from planctl.model.task import Task
 from planctl.model.text import listing
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (

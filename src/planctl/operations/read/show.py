@@ -1,8 +1,8 @@
 """One task, with all that the plan says of it."""
 
 from planctl.model.document import Diagnostic
-from planctl.model.plan import taken_elsewhere
-from planctl.model.shown import Shown
+from planctl.model.plan.plan import taken_elsewhere
+from planctl.model.plan.task_info import Shown
 from planctl.operations.catalogue import operation
 from planctl.operations.common import READS_PLAN, TaskSelector
 from planctl.operations.context import Context

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from planctl.model.claims import claim_age, holder_of
-from planctl.model.phase import Phase
-from planctl.model.plan import Plan
+from planctl.model.plan.claims import claim_age, holder_of
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task, id_or_line
 from planctl.model.status import Status
-from planctl.model.task import Task, id_or_line
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     NOW,

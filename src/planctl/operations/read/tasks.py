@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, Literal, NamedTuple
 
-from planctl.model.plan import Plan
-from planctl.model.task import Task
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     READS_PLAN,

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from planctl.lint.declared import phase_conflict
+from planctl.model.dates import format_stamp, read_instant
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of, keeps_a_log, readiness
-from planctl.model.progress import caveats, rest_of_the_epic, why_nothing_is_ready, with_owner
-from planctl.model.stamps import format_stamp, read_instant
+from planctl.model.plan.plan import Plan, dialect_of, keeps_a_log, readiness
+from planctl.model.plan.progress import caveats, rest_of_the_epic, why_nothing_is_ready, with_owner
+from planctl.model.plan.task import with_ref
 from planctl.model.status import Status
-from planctl.model.task import with_ref
 from planctl.model.text import count_line_ends
 from planctl.project.active import Choice, choice_if_any, plan_path, stated_plan
 from planctl.project.documents import WriteOptions, load, writing

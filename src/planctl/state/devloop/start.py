@@ -7,7 +7,7 @@ from typing import Unpack
 from planctl.archive.plan_file import Moved, existing_or_default, is_vacant, logged_in_note, with_entries
 from planctl.editors.base import expect
 from planctl.model.errors import PlanError
-from planctl.model.plan import Plan, dialect_of
+from planctl.model.plan.plan import Plan, dialect_of
 from planctl.model.text import BOM, words
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.active import Choice

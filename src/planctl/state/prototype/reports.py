@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from planctl.model.dates import format_stamp, read_instant
 from planctl.model.errors import PlanError
-from planctl.model.progress import phase_progress, why_nothing_is_ready
-from planctl.model.stamps import format_stamp, read_instant
+from planctl.model.plan.progress import phase_progress, why_nothing_is_ready
 from planctl.model.text import plural
 from planctl.project.documents import load
 from planctl.project.locations import StrPath

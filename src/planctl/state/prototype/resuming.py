@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from planctl.model.dates import read_instant
 from planctl.model.errors import PlanError
-from planctl.model.stamps import read_instant
 from planctl.project.locations import StrPath
 from planctl.state.prototype.reports import artifact_path, resume_summary
 from planctl.state.prototype.shape import completed_stages, is_complete

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from planctl.model.stamps import read_instant
+from planctl.model.dates import read_instant
 from planctl.model.text import listing
 from planctl.storage import clock
 

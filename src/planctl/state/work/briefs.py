@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.loop import Loop
 from planctl.model.text import split_lines, trim_blank_lines
-from planctl.model.work import Work, footer_start, session_log_section, state_tag
+from planctl.model.work.loop import Loop
+from planctl.model.work.work import Work, footer_start, session_log_section, state_tag
 from planctl.project.documents import load_work
 from planctl.project.locations import StrPath
 

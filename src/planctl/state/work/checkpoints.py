@@ -9,11 +9,11 @@ from typing import NamedTuple, Unpack
 from planctl.editors.work import WorkEditor, entry_types
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.model.document import Diagnostic
-from planctl.model.entry import Entry, mentions
 from planctl.model.errors import PlanError, located
-from planctl.model.loop import Loop
 from planctl.model.text import listing, plural, shorten, trim_blank_lines, words
-from planctl.model.work import Work, state_tag
+from planctl.model.work.entry import Entry, mentions
+from planctl.model.work.loop import Loop
+from planctl.model.work.work import Work, state_tag
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.locations import WORK_FILES, StrPath, find_file, search_folders, work_path
 from planctl.state.work.briefs import protocol_beside

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planctl.editors.base import expect
-from planctl.model.entry import Entry
 from planctl.model.errors import PlanError
-from planctl.model.key_events import events_of
 from planctl.model.text import BLANK, BOM, split_lines, with_lf
-from planctl.model.work import Work
+from planctl.model.work.entry import Entry
+from planctl.model.work.key_events import events_of
+from planctl.model.work.work import Work
 from planctl.parsers.work import parse_work
 from planctl.project.documents import load_work
 from planctl.project.locations import markdown_in

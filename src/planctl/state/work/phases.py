@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planctl.model.entry import Entry, mentions, task_names
 from planctl.model.errors import PlanError
-from planctl.model.node import child_text
 from planctl.model.text import listing
-from planctl.model.work import Work, state_tag
+from planctl.model.tree.node import child_text
+from planctl.model.work.entry import Entry, mentions, task_names
+from planctl.model.work.work import Work, state_tag
 from planctl.state.work.standing import phase_id, standing_of
 
 _NUMBER = r"\d+(?:\.\d+)*[a-z]?\b"

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from planctl.editors.base import apply_change
-from planctl.model.entry import Entry, mentions
 from planctl.model.errors import PlanError, located
-from planctl.model.syntax import BlockNode, children_of
 from planctl.model.text import listing, plural, readable, slug
-from planctl.model.work import Work, block_tag
+from planctl.model.tree.syntax import BlockNode, children_of
+from planctl.model.work.entry import Entry, mentions
+from planctl.model.work.work import Work, block_tag
 from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, work_path
 from planctl.state.work import copies

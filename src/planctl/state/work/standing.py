@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from planctl.lint.handoff import EXAMPLE_LINE
-from planctl.model.entry import mentions
-from planctl.model.loop import Loop
 from planctl.model.status import progress_bar
 from planctl.model.text import shorten, split_lines, words
-from planctl.model.work import Work, state_tag
+from planctl.model.work.entry import mentions
+from planctl.model.work.loop import Loop
+from planctl.model.work.work import Work, state_tag
 from planctl.state.work.progress import ID, TASK_ID, phase_and_task_progress, progress_in
 
 _UNKNOWN = "unknown"

@@ -1,0 +1,1 @@
+"""What waits on what, and so what is ready."""

@@ -1,0 +1,123 @@
+"""What each open task waits on, as edges. Each kind of edge is one clause of the definition of ready."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from planctl.model.dependencies.readiness import Holder
+from planctl.model.dependencies.references import phase_named
+from planctl.model.dependencies.stages import Stage, phase_ref
+from planctl.model.plan.plan import Plan, readiness
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Task
+
+# Up to this many on one side, joining each to each takes about as many edges as a gate would.
+_FEW = 2
+
+
+class Junction(NamedTuple):
+    """A stop that is no task. With a `problem`, finishing tasks will not get past it."""
+
+    ref: str
+    kind: str
+    title: str
+    line: int | None = None
+    problem: str | None = None
+
+
+Stop = Task | Junction
+Waits = dict[Stop, dict[Stop, str]]
+
+
+def waits_of(plan: Plan) -> Waits:
+    """For each stop, those that go before it, with the kind of each edge. Many meet many only at a junction."""
+    return _Builder(plan).build()
+
+
+class _Builder:
+    def __init__(self, plan: Plan) -> None:
+        self._rules = readiness(plan)
+        self._tasks = [task for task in plan.tasks if not task.status.finished]
+        self._waits: Waits = {task: {} for task in self._tasks}
+        self._named: dict[str, Stop] = {}
+        self._joined: dict[tuple[Task, ...], Junction] = {}
+        self._passed_down: dict[Holder, list[Stop]] = {}
+        self._ends: dict[Stage, Junction] = {}
+        self._heirs = Counter(holder for task in self._tasks for holder in self._rules.holders(task))
+
+    def build(self) -> Waits:
+        for section in self._rules.open_phases:
+            self._waits[self._phase(section, ())] = {}
+        for task in self._tasks:
+            for stop, kind in (*self._awaited(task), *self._stage_before(task)):
+                self._link(stop, task, kind)
+        for section in self._rules.open_phases:
+            for stop, kind in self._stage_before(section):
+                self._link(stop, self._phase(section, ()), kind)
+        return self._waits
+
+    def _stage_before(self, member: Task | Section) -> Iterator[tuple[Stop, str]]:
+        if stage := self._rules.stages.just_ahead(member):
+            if stage not in self._ends:
+                wave = Junction(stage.ref, "gate", f"End of {stage.title}", stage.line)
+                end = self._phase(stage.section, stage.tasks) if stage.section else self._join(wave, stage.tasks)
+                self._ends[stage] = end
+            yield self._ends[stage], "order"
+
+    def _link(self, first: Stop, then: Stop, kind: str) -> None:
+        self._waits.setdefault(first, {})
+        self._waits.setdefault(then, {}).setdefault(first, kind)
+
+    def _awaited(self, task: Task) -> Iterator[tuple[Stop, str]]:
+        rules = self._rules
+        yield from ((stop, "depends") for stop in self._unmet(rules.own(task)))
+        yield from ((stop, "inherited") for holder in rules.holders(task) for stop in self._inherited(holder))
+        subtasks = dict.fromkeys(other for other in rules.numbered_subtasks(task) if not other.status.finished)
+        yield from ((other, "subtask") for other in subtasks if other.parent not in subtasks)
+        if task.parent and not task.id and not task.parent.status.finished:
+            yield task.parent, "step"
+
+    def _unmet(self, names: Sequence[str]) -> list[Stop]:
+        unmet = [name for name in names if not self._rules.is_met(name)]
+        for name in unmet:
+            if name.lower() not in self._named:
+                self._named[name.lower()] = self._stop_named(name)
+        return [self._named[name.lower()] for name in unmet]
+
+    def _stop_named(self, name: str) -> Stop:
+        rules = self._rules
+        tasks = [task for task in rules.targets(name) if not task.status.finished]
+        if sections := rules.phases_named(name):
+            return self._phase(sections[0], tasks)
+        if not tasks:
+            if rules.is_missing(name):
+                return Junction(name, "missing", "", problem="found nowhere")
+            return Junction(name, "external", "", problem="in an unfinished phase of the epic")
+        if phase_named(name) is not None:
+            return self._join(Junction(name, "phase", f"Phase {phase_named(name)}"), tasks)
+        return self._join(Junction(f"all:{name}", "gate", f"Every task {name}"), tasks) if tasks[1:] else tasks[0]
+
+    def _phase(self, section: Section, tasks: Sequence[Task]) -> Junction:
+        end = Junction(phase_ref(section), "phase", section.title, section.line)
+        return self._join(end, tasks) if tasks else end._replace(problem="no tasks yet")
+
+    def _join(self, junction: Junction, tasks: Sequence[Task]) -> Junction:
+        """One junction serves all the names for the same tasks."""
+        junction = self._joined.setdefault(tuple(tasks), junction)
+        for task in tasks:
+            self._link(task, junction, "member")
+        return junction
+
+    def _inherited(self, holder: Holder) -> list[Stop]:
+        if holder not in self._passed_down:
+            stops = self._unmet(self._rules.passed_down(holder))
+            if min(len(stops), self._heirs[holder]) > _FEW:
+                ref, name = (holder.ref,) * 2 if isinstance(holder, Task) else (phase_ref(holder), holder.title)
+                gate = Junction(f"start:{ref}", "gate", f"Start of {name}", holder.line)
+                for stop in stops:
+                    self._link(stop, gate, "depends")
+                stops = [gate]
+            self._passed_down[holder] = stops
+        return self._passed_down[holder]

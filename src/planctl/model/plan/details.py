@@ -1,0 +1,53 @@
+"""A task's details: each bullet or paragraph under it, subtasks aside."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planctl.model.escapes import unescape_line
+from planctl.model.text import BLANK, dedent, indent_of, lines_with_ends, split_lines, width
+from planctl.model.tree.node import Span
+from planctl.model.tree.syntax import ItemNode
+
+_BULLET = r"\s*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]"
+
+
+class Detail(NamedTuple):
+    """`lines` are where it is written, with their ends."""
+
+    text: str
+    lines: list[Span]
+
+
+def read_details(item: ItemNode, wrapped: str) -> list[Detail]:
+    """`wrapped`, the later lines of the task's first paragraph, is the first."""
+    details: list[tuple[list[str], list[Span]]] = []
+    outer, content, gap = 0, 0, list[Span]()
+    for line, span in _lines(item, wrapped):
+        if not line.strip(BLANK):
+            gap.append(span)
+            continue
+        bullet, indent = re.match(_BULLET, line), width(indent_of(line))
+        if not details or (indent <= outer and (bullet or gap)):
+            outer, content = indent, width(bullet[0]) if bullet else indent
+            if not details and wrapped:  # it need not be indented at all
+                outer = max(outer, width(item.bullet.text))
+            details.append(([line[bullet.end() :] if bullet else line.lstrip(BLANK)], [span]))
+        else:
+            details[-1][0].extend([""] * bool(gap) + [dedent(line, content)])
+            details[-1][1].extend([*gap, span])
+        gap = []
+    return [Detail("\n".join(map(unescape_line, lines)).strip(BLANK), spans) for lines, spans in details]
+
+
+def _lines(item: ItemNode, wrapped: str) -> Iterator[tuple[str, Span]]:
+    paragraph = item.paragraph
+    if wrapped:
+        later = Span(paragraph.start + len(lines_with_ends(paragraph.text)[0]), paragraph.end)
+        yield from ((line, later) for line in split_lines(wrapped)[:-1])
+    for node in item.body:
+        position = node.start
+        for line in () if isinstance(node, ItemNode) else lines_with_ends(node.text):
+            yield line.rstrip("\r\n"), Span(position, position := position + len(line))

@@ -1,0 +1,42 @@
+"""Work that the family's own tool would miss, as it knows fewer markers than we do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from planctl.model.document import Diagnostic, Fix, spanning
+from planctl.model.plan.plan import Plan, dialect_of
+from planctl.model.plan.section import is_phase
+from planctl.model.plan.task import Task, is_outstanding
+
+
+def unseen_by_its_tool(plan: Plan) -> Iterator[Diagnostic]:
+    """For each plan or phase with work open and no `[ ]` left."""
+    scope = dialect_of(plan).ends_without_open_box
+    groups = [phase.tasks for phase in plan.phases if is_phase(phase.section)] if scope == "phase" else [plan.tasks]
+    wanted = dialect_of(plan).open_checkbox
+    for tasks in groups if scope else ():
+        left = list(filter(is_outstanding, tasks))
+        if left and not any(_spelled(task).endswith(wanted) for task in left):
+            message = (
+                f"no {wanted} is left, so the family's own loop would take the {scope} for finished;"
+                " `planctl claim` starts a task and keeps its box open"
+            )
+            yield Diagnostic("unseen-marker", message, left[0].line)
+
+
+def _spelled(task: Task) -> str:
+    return task.node.bullet.text + task.node.checkbox.text
+
+
+def unseen_markers(plan: Plan) -> Iterator[Diagnostic]:
+    """Each marker that makes the family's own tool drop its task. There is a fix if another one means the same."""
+    dialect = dialect_of(plan)
+    for task in plan.tasks if dialect.unseen_markers else ():
+        if task.marker in dialect.unseen_markers or task.marker[1:].isalpha():
+            usual = dialect.markers.get(task.status, task.marker)[0]
+            fix = None if usual in dialect.unseen_markers else Fix(task.marker_span, usual)
+            advice = f"write [{usual}]" if fix else "reopen the task, and set its status with planctl"
+            message = f"the family's own tool does not see a task with [{task.marker}]; {advice}"
+            found = Diagnostic("unseen-marker", message, task.line, len(task.node.bullet.text) + 1)
+            yield spanning(found, len(task.node.checkbox.text), fix)

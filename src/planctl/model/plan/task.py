@@ -1,0 +1,226 @@
+"""One task or criterion. Its line is parsed when something asks for its id, title or tags."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol
+
+from planctl.model.dialect import Dialect
+from planctl.model.frozen import Frozen
+from planctl.model.plan.details import Detail, read_details
+from planctl.model.plan.section import Section, is_phase, is_title, lineage
+from planctl.model.plan.task_text import Wording
+from planctl.model.status import Status
+from planctl.model.text import BLANK, seen
+from planctl.model.tree.node import Node, Span, child
+from planctl.model.tree.syntax import ItemNode, children_of
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+class Surroundings(Protocol):
+    """What a task asks of the plan around it."""
+
+    dialect: Dialect
+
+    def read_inline(self, markdown: str) -> tuple[str, tuple[Link, ...]]: ...
+
+    def wording_of(self, text: Node) -> Wording: ...
+
+    def ref_of(self, task: Task) -> str: ...
+    def marker_for(self, task: Task, status: Status) -> str: ...
+    def turn_of(self, task: Task) -> tuple[str, ...]: ...
+
+    def dependencies_of(self, holder: Task) -> tuple[str, ...]: ...
+
+    def is_optional(self, task: Task) -> bool: ...
+
+    def reasons(self, item: ItemNode) -> list[tuple[Detail, str]]: ...
+
+
+class Task(Frozen):
+    node: ItemNode
+    status: Status
+    parent: Task | None
+    section: Section | None
+    _around: Surroundings
+    _known_wording: Wording | None
+    _known_depends: tuple[str, ...] | None
+
+    def __init__(
+        self, node: ItemNode, status: Status, parent: Task | None, section: Section | None, around: Surroundings
+    ) -> None:
+        # What is read later has its place from the start: a dictionary that grows takes three times the memory.
+        own = vars(self)
+        own["node"], own["status"], own["parent"], own["section"] = node, status, parent, section
+        own["_around"], own["_known_wording"], own["_known_depends"] = around, None, None
+
+    @property
+    def line(self) -> int:
+        return self.node.line
+
+    @property
+    def marker(self) -> str:
+        """The character or word between the brackets."""
+        return marker_in(self.node.checkbox.text)
+
+    @property
+    def marker_span(self) -> Span:
+        checkbox = self.node.checkbox
+        start, end = _inside(checkbox.text)
+        return Span(checkbox.start + start, checkbox.start + end)
+
+    @property
+    def id(self) -> str | None:
+        return self._wording.id
+
+    @property
+    def ref(self) -> str:
+        """What always selects the task: its id if that is unique, or else its position, such as `@2.3`."""
+        return self._around.ref_of(self)
+
+    @property
+    def title(self) -> str:
+        """The rest of the line as raw Markdown, less its id and tags."""
+        return self._wording.title
+
+    @property
+    def plain_title(self) -> str:
+        """The title without Markdown."""
+        return self._around.read_inline(self.title)[0]
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return self._around.read_inline(self.title)[1]
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        return MappingProxyType(self._wording.tags)
+
+    @property
+    def depends(self) -> tuple[str, ...]:
+        """The ids and phases (`phase:2`) that the task itself names, in tags and details."""
+        if (known := self._known_depends) is None:
+            known = vars(self)["_known_depends"] = self._around.dependencies_of(self)
+        return known
+
+    @property
+    def optional(self) -> bool:
+        """Whether the plan is complete without it."""
+        return self._around.is_optional(self)
+
+    @property
+    def phase(self) -> str | None:
+        """The title of the task's phase."""
+        section = phase_section(self)
+        return section.title if section else None
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """Each bullet or paragraph under the task, subtasks aside."""
+        return tuple(detail.text for detail in details_of(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The task as `planctl tasks --json` prints it."""
+        return {
+            "id": self.id,
+            "ref": self.ref,
+            "title": self.title,
+            "status": self.status.value,
+            "marker": self.marker,
+            "phase": self.phase,
+            "line": self.line,
+            "depends": list(self.depends),
+            "tags": dict(self.tags),
+            "parent": id_or_line(self.parent) if self.parent else None,
+            "details": list(self.details),
+            "optional": self.optional,
+        }
+
+    @property
+    def _wording(self) -> Wording:
+        if (known := self._known_wording) is None:
+            known = vars(self)["_known_wording"] = self._around.wording_of(self.node.paragraph)
+        return known
+
+    def __str__(self) -> str:
+        """`Task 3.2: Title`, or the title alone for a task without an id."""
+        return describe(self, ": ")
+
+    def __repr__(self) -> str:
+        return f"<Task [{self.marker}] {self} at line {self.line}>"
+
+
+def _inside(checkbox: str) -> tuple[int, int]:
+    is_escaped = checkbox[0] == "\\"
+    return 1 + is_escaped, len(checkbox) - 1 - (is_escaped and checkbox[-2] == "\\")
+
+
+def marker_in(checkbox: str) -> str:
+    inside = seen(checkbox[slice(*_inside(checkbox))]).strip(BLANK)
+    if inside[:1].isalpha():
+        return inside.replace("\\", "")
+    return (inside[1:] or inside if inside.startswith("\\") else inside) or " "
+
+
+def subtask_nodes(item: ItemNode) -> list[ItemNode]:
+    return children_of(item, ItemNode)
+
+
+def own_text(item: ItemNode) -> str:
+    """The lines under a task's first paragraph, less its subtasks."""
+    return "".join([node.text for node in item.body if not isinstance(node, ItemNode)])
+
+
+def label_of(task: Task) -> Node | None:
+    return child(task.node.paragraph, "label")
+
+
+def is_outstanding(task: Task) -> bool:
+    """Whether it is required work, and open."""
+    return not task.status.finished and not task.optional
+
+
+def details_of(task: Task) -> list[Detail]:
+    return read_details(task.node, task._wording.wrapped)
+
+
+def wrapped_lines(task: Task) -> str:
+    return task._wording.wrapped
+
+
+def surroundings(task: Task) -> Surroundings:
+    return task._around
+
+
+def id_or_line(task: Task) -> str:
+    return task.id or f"line:{task.line}"
+
+
+def with_ref(task: Task) -> str:
+    """The task as it is shown to someone who may want to select it."""
+    return str(task) if task.ref == task.id else f"{task.ref} {task}"
+
+
+def describe(task: Task, separator: str) -> str:
+    return separator.join(filter(None, [task.id and f"Task {task.id}", task.title]))
+
+
+def phase_section(task: Task) -> Section | None:
+    """The nearest `Phase N` heading, or else the nearest heading below the title."""
+    explicit = next(filter(is_phase, lineage(task.section)), None)
+    if explicit or task.section is None:
+        return explicit
+    return None if is_title(task.section) else task.section
+
+
+def ancestry(task: Task) -> list[Task]:
+    """The task, then its parent, and so on up."""
+    chain = [task]
+    while chain[-1].parent:
+        chain.append(chain[-1].parent)
+    return chain

@@ -1,0 +1,1 @@
+"""A GSD-Lite file, and its parts."""
