@@ -11,10 +11,10 @@ from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import located
 from planctl.model.plan.fields import Field
-from planctl.model.plan.plan import Origin, Plan, origin_of, roster
+from planctl.model.plan.plan import Origin, Plan, origin_of, task_index
 from planctl.model.plan.section import Section, is_phase, phase_number, sections_in
 from planctl.model.plan.task import Link, Task, ancestry, surroundings
-from planctl.model.plan.task_index import Reader, Roster
+from planctl.model.plan.task_index import Reader, TaskIndex
 from planctl.model.plan.task_text import Wording
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import number_key, split_lines
@@ -50,7 +50,7 @@ def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagno
         root = parse_document(rules.grammar, tokens.leaves)
         fields, matter_problems = _front_matter(root, rules)
     sections = sections_in(root, dialect)
-    listed = Roster(dialect, sections, reader or _OnDemand(rules), origin.path)
+    listed = TaskIndex(dialect, sections, reader or _OnDemand(rules), origin.path)
     items = _items_in(root, None, None, listed, rules)
     for section in sections:
         items += _items_in(section.node, None, section, listed, rules)
@@ -80,53 +80,53 @@ def parse_as(text: str, dialect: str | None) -> Plan:
 
 def reparse(plan: Plan, text: str) -> Plan:
     """Another version of the same file."""
-    return parse_plan(text, origin_of(plan), (), roster(plan).reader)
+    return parse_plan(text, origin_of(plan), (), task_index(plan).reader)
 
 
 def _items_in(
-    holder: Node, parent: Task | None, section: Section | None, roster: Roster, rules: PlanRules
+    holder: Node, parent: Task | None, section: Section | None, task_index: TaskIndex, rules: PlanRules
 ) -> list[Task]:
     items: list[Task] = []
-    dialect = roster.dialect
+    dialect = task_index.dialect
     for node in holder.children:
         if isinstance(node, ItemNode):
             status = rules.status_of(node.checkbox.text)
-            if dialect.reason_blocks and not status.finished and roster.reasons(node):
+            if dialect.reason_blocks and not status.finished and task_index.reasons(node):
                 status = Status.BLOCKED
             if dialect.has_status_tag and status is Status.PENDING and "status:" in node.paragraph.text.lower():
-                tagged = roster.wording_of(node.paragraph).tags.get("status", "").lower()
+                tagged = task_index.wording_of(node.paragraph).tags.get("status", "").lower()
                 status = Status(tagged) if tagged in TAGGED_STATUSES else status
-            if dialect.claim_keeps_box and status is Status.PENDING and _is_claimed(node, roster):
+            if dialect.claim_keeps_box and status is Status.PENDING and _is_claimed(node, task_index):
                 status = Status.IN_PROGRESS
             above = parent or (_outline_parent(node, items[-1]) if dialect.is_outline and items else None)
-            task = Task(node, status, above, section, roster)
+            task = Task(node, status, above, section, task_index)
             items.append(task)
             if node.body:
-                items += _items_in(node, None if node.kind == "summary" else task, section, roster, rules)
+                items += _items_in(node, None if node.kind == "summary" else task, section, task_index, rules)
         elif isinstance(node, LogEntryNode) and node.body:
-            items += _items_in(node, None, section, roster, rules)
+            items += _items_in(node, None, section, task_index, rules)
     return items
 
 
-def _place_phase_boxes(boxes: list[Task], roster: Roster) -> None:
+def _place_phase_boxes(boxes: list[Task], task_index: TaskIndex) -> None:
     """A box that sums up a phase with no tasks stands in for them, as a task in that phase."""
     headings: dict[str, list[Section]] = {}
-    for section in filter(is_phase, roster.sections):
+    for section in filter(is_phase, task_index.sections):
         headings.setdefault(number_key(phase_number(section) or ""), []).append(section)
     stand_ins = []
     for box in boxes:
-        text = roster.reader.read("summary_text", split_lines(box.node.paragraph.text)[0])
+        text = task_index.reader.read("summary_text", split_lines(box.node.paragraph.text)[0])
         if number := number_key((child_text(text, "phase_number") or "").replace("\\", "")):
             own = headings.get(number, [])
-            tasks = [task for node in (box.node, *(s.node for s in own)) for task in roster.under(node)]
+            tasks = [task for node in (box.node, *(s.node for s in own)) for task in task_index.under(node)]
             if not tasks:
-                stand_ins.append(box := Task(box.node, box.status, None, own[0] if own else box.section, roster))
-            roster.phase_boxes[box] = number, [task for task in tasks if task.node.kind == "task"]
-    roster.add_stand_ins(stand_ins)
+                stand_ins.append(box := Task(box.node, box.status, None, own[0] if own else box.section, task_index))
+            task_index.phase_boxes[box] = number, [task for task in tasks if task.node.kind == "task"]
+    task_index.add_stand_ins(stand_ins)
 
 
-def _is_claimed(item: ItemNode, roster: Roster) -> bool:
-    return "claimed:" in item.paragraph.text.lower() and "claimed" in roster.wording_of(item.paragraph).tags
+def _is_claimed(item: ItemNode, task_index: TaskIndex) -> bool:
+    return "claimed:" in item.paragraph.text.lower() and "claimed" in task_index.wording_of(item.paragraph).tags
 
 
 def _outline_parent(item: ItemNode, previous: Task) -> Task | None:

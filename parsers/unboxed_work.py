@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from planctl.model.document import Diagnostic
 from planctl.model.plan.phase import says_finished
-from planctl.model.plan.plan import Plan, dialect_of, readiness, roster, tasks_under
+from planctl.model.plan.plan import Plan, dialect_of, readiness, task_index, tasks_under
 from planctl.model.plan.roadmap import mentions
 from planctl.model.plan.section import Section, heading_text, is_optional_section, lineage, may_hold_tasks, section_key
 from planctl.model.plan.task import Task
@@ -113,7 +113,7 @@ def _next_numbers(plan: Plan, holder: Node) -> Iterator[Diagnostic]:
             number, task = int(item[1]), tasks_under(plan, before)[0]
             if (
                 number - 1 in _numbers_of(task)
-                and not roster(plan).with_id(str(number))
+                and not task_index(plan).with_id(str(number))
                 and not _heads_tasks(plan, part)
             ):
                 yield _uncounted(item[0], "has no checkbox", part.line)
@@ -131,9 +131,9 @@ def _heads_tasks(plan: Plan, run: Node) -> bool:
 
 
 def _phases_only_mentioned(plan: Plan) -> Iterator[Diagnostic]:
-    known = {*roster(plan).by_phase_number, *(number for number, _ in roster(plan).phase_boxes.values())}
+    known = {*task_index(plan).by_phase_number, *(number for number, _ in task_index(plan).phase_boxes.values())}
     missing: dict[int, list[str]] = {}
-    for number, is_closed, line in mentions(roster(plan)):
+    for number, is_closed, line in mentions(task_index(plan)):
         is_backlog = re.fullmatch(dialect_of(plan).optional_phases, number)
         if not is_closed and not is_backlog and number not in known:
             known.add(number)

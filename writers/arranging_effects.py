@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from planctl.model.dependencies.lists import DependencyList, key_of
-from planctl.model.plan.plan import Plan, dialect_of, roster
+from planctl.model.plan.plan import Plan, dialect_of, task_index
 from planctl.model.plan.section import Section, heading_text, phase_number
 from planctl.model.plan.task import Task, ancestry, label_of
 from planctl.model.text import split_lines, words
@@ -55,7 +55,7 @@ def phase_renumbered(
     at, wanted = plan.sections.index(section), set(map(key_of, depends))
 
     def holds(new: Plan) -> bool:
-        return set(map(key_of, roster(new).dependencies_of(new.sections[at]))) == wanted
+        return set(map(key_of, task_index(new).dependencies_of(new.sections[at]))) == wanted
 
     spans = [listed.value.span for listed in lists]
     fields = [node for node in children(section.node, "field") if any(node.start <= s.start < node.end for s in spans)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from planctl.model.document import Document
 from planctl.model.plan.log import read_entry
-from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.task import Task, ancestry, own_text
 from planctl.model.text import words
@@ -107,7 +107,7 @@ class Reading:
         """Each in source order."""
         document = cast("Plan | Work", self._document)
         if isinstance(document, Plan):
-            return list(roster(document).phase_boxes), document.criteria, document.tasks
+            return list(task_index(document).phase_boxes), document.criteria, document.tasks
         return tuple(sorted(views, key=_start) for views in (document.loops, document.entries))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import Section, heading_text, is_phase, phase_number
 from planctl.model.plan.task import Task, label_of
 from planctl.model.status import Status
@@ -67,5 +67,7 @@ def name_of(plan: Plan, section: Section) -> str:
 
 def box_number_end(plan: Plan, box: Task) -> int:
     """In the box's own text."""
-    number = child(roster(plan).reader.read("summary_text", split_lines(box.node.paragraph.text)[0]), "phase_number")
+    number = child(
+        task_index(plan).reader.read("summary_text", split_lines(box.node.paragraph.text)[0]), "phase_number"
+    )
     return number.end if number else 0

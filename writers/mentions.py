@@ -10,7 +10,7 @@ from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
 from planctl.model.plan.fields import find_field
 from planctl.model.plan.phase import says_finished
-from planctl.model.plan.plan import Plan, archived, dialect_of, log_section, origin_of, roster
+from planctl.model.plan.plan import Plan, archived, dialect_of, log_section, origin_of, task_index
 from planctl.model.plan.section import is_phase, is_title
 from planctl.model.plan.task import Task, label_of
 from planctl.model.text import count_line_ends, split_lines
@@ -59,8 +59,8 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
     phases = (phase for phase in plan.phases if not is_title(phase.section) or not inner or phase.section in inner)
     yield from (PHASE_PREFIX + phase.number for phase in phases if phase.number)
     yield from (name for task in tasks for name in task.depends)
-    yield from (name for phase in plan.phases for name in roster(plan).dependencies_of(phase.section))
-    waves = block.waves if (block := roster(plan).waves) else []
+    yield from (name for phase in plan.phases for name in task_index(plan).dependencies_of(phase.section))
+    waves = block.waves if (block := task_index(plan).waves) else []
     yield from (listed.id for wave in waves for listed in (*wave.tasks, *wave.depends_on))
     past = archived(plan)
     yield from (*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases))
@@ -79,12 +79,12 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
 
 def uncounted_names(plan: Plan) -> Iterator[str]:
     """The ids and phases that boxes have, and that are no task's id."""
-    yield from (PHASE_PREFIX + number for number, _ in roster(plan).phase_boxes.values())
+    yield from (PHASE_PREFIX + number for number, _ in task_index(plan).phase_boxes.values())
     for task in (*plan.tasks, *plan.criteria):
         if not task.id and (found := re.match(_IN_A_TITLE, task.title)):
             yield from items_of(found[1])
     if dialect_of(plan).ids_name_phases:  # its validator reads fences and comments too
-        yield from (name for name in re.findall(_IN_ANY_BOX, plan.text) if name not in roster(plan).by_id)
+        yield from (name for name in re.findall(_IN_ANY_BOX, plan.text) if name not in task_index(plan).by_id)
 
 
 def names_in_passing(plan: Plan) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import phase_number
 from planctl.model.plan.task import Task
 from planctl.model.text import number_key
@@ -18,20 +18,20 @@ def current_boxes(plan: Plan) -> list[Task]:
     def is_folded(box: Task) -> bool:
         return plan.text.rfind("<details", 0, box.node.start) > plan.text.rfind("</details", 0, box.node.start)
 
-    boxes = [box for box in roster(plan).phase_boxes if not box.optional]
+    boxes = [box for box in task_index(plan).phase_boxes if not box.optional]
     return [box for box in boxes if not (box.status.finished and is_folded(box))]
 
 
 def box_number(plan: Plan, box: Task) -> str:
-    return roster(plan).phase_boxes[box][0]
+    return task_index(plan).phase_boxes[box][0]
 
 
 def box_without_heading(plan: Plan, selector: str | int) -> Task | None:
     """The box of the phase that `7` or `Phase 7` names, if there is no more of that phase."""
     number = number_key(re.sub(rf"^{PHASE_WORD}[\s:]*", "", str(selector).strip()))
-    if not roster(plan).phase_boxes or number in roster(plan).by_phase_number:
+    if not task_index(plan).phase_boxes or number in task_index(plan).by_phase_number:
         return None
-    return next((box for box in roster(plan).phase_boxes if box_number(plan, box) == number), None)
+    return next((box for box in task_index(plan).phase_boxes if box_number(plan, box) == number), None)
 
 
 def has_no_heading(phase: Phase) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, dialect_of, numbered_phases, roster
+from planctl.model.plan.plan import Plan, dialect_of, numbered_phases, task_index
 from planctl.model.plan.section import (
     Section,
     is_optional_section,
@@ -75,7 +75,7 @@ def place_in(plan: Plan, phase: Phase) -> Place:
 
 def place_in_box(plan: Plan, box: Task) -> Place:
     """A phase with no heading has its tasks nested under its box."""
-    top = [task for task in roster(plan).phase_boxes[box][1] if task.parent is None]
+    top = [task for task in task_index(plan).phase_boxes[box][1] if task.parent is None]
     if top:
         return place_after(top[-1])
     if box.status.finished:  # its tasks have ids, and the plan does not say which
@@ -107,7 +107,7 @@ def sibling(plan: Plan, task: Task, direction: int) -> Task | None:
 
 def tree_of(plan: Plan, task: Task) -> list[Task]:
     """The task and all under it, criteria too, in the file's order."""
-    return [task, *(below for other in roster(plan).subtasks.get(task, ()) for below in tree_of(plan, other))]
+    return [task, *(below for other in task_index(plan).subtasks.get(task, ()) for below in tree_of(plan, other))]
 
 
 def extent(plan: Plan, task: Task) -> Span:
@@ -137,7 +137,7 @@ def beyond(plan: Plan, task: Task, direction: int) -> Iterator[Task]:
 
 
 def place_under(plan: Plan, parent: Task) -> Place:
-    subtasks = [task for task in roster(plan).subtasks.get(parent, ()) if task.node.kind == parent.node.kind]
+    subtasks = [task for task in task_index(plan).subtasks.get(parent, ()) if task.node.kind == parent.node.kind]
     return Place(subtasks[-1] if subtasks else None, parent, phase_section(parent))
 
 
@@ -151,7 +151,7 @@ def place_at_end(plan: Plan) -> Place:
         while not last_phase.tasks and (inner := _inner_phases(plan, last_phase.section)):
             last_phase = plan.phase(f"line:{inner[-1].line}")
         return place_in(plan, last_phase)
-    if boxes := current_boxes(plan) or [box for box in roster(plan).phase_boxes if not box.optional]:
+    if boxes := current_boxes(plan) or [box for box in task_index(plan).phase_boxes if not box.optional]:
         return place_in_box(plan, boxes[-1])
     if last := next(
         (task for task in reversed(plan.tasks) if _takes_work(plan, task.section) and task.node.kind == "task"), None

@@ -9,7 +9,7 @@ from planctl.model.dependencies.waves import Wave, WavesBlock
 from planctl.model.plan.details import Detail
 from planctl.model.plan.fields import Field, all_fields, find_field
 from planctl.model.plan.phase_summaries import Summary, summaries
-from planctl.model.plan.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, roster, tasks_under
+from planctl.model.plan.plan import Plan, dialect_of, field_nodes, log_nodes, log_section, task_index, tasks_under
 from planctl.model.plan.section import Section, own_end
 from planctl.model.plan.task import Task, ancestry, details_of
 from planctl.model.status import Status
@@ -102,7 +102,7 @@ def waves_renumbered(block: WavesBlock, becomes: Callable[[str], Sequence[str]])
         return [[name for entry in entries for name in change(entry.id)] for entries in lists]
 
     def holds(new: Plan) -> bool:
-        found = roster(new).waves
+        found = task_index(new).waves
         return found is not None and ids(found.waves, lambda name: [name]) == ids(block.waves, becomes)
 
     lists = [entries for wave in block.waves for entries in (wave.tasks, wave.depends_on) if entries]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Unpack
 
 from planctl.archive.leftovers import leftovers
-from planctl.archive.plan_file import Moved, from_root, is_vacant, warning_of
+from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, warning_of
 from planctl.editors.base import apply_change
 from planctl.editors.doubts import claims_removed
 from planctl.editors.plan import PlanEditor
@@ -46,7 +46,7 @@ def archive(
     phase: str | int | None = None,
     force: bool = False,
     **options: Unpack[WriteOptions],
-) -> Moved:
+) -> ArchiveResult:
     """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase."""
     with writing(options) as session:
         session.lock_with_state(found := session.find_plan(path))
@@ -88,7 +88,7 @@ def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
     return claims + [found for found, at in hidden if at and found.line < ends[at - 1]]
 
 
-def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Copy]) -> Moved:
+def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Copy]) -> ArchiveResult:
     session.check(doubts := _doubts(plan, [plan.root]))
     path = next((old.path for old in copies if old.text == plan.text), None)
     if path is None:
@@ -107,7 +107,9 @@ def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Co
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
     if plan.complete and (left_out := caveats(plan)):
         message += f"\nIt was complete{left_out}."
-    return warning_of([*session.warnings, *doubts], Moved(reparse(plan, note), (path,), message, session.diff()))
+    return warning_of(
+        [*session.warnings, *doubts], ArchiveResult(reparse(plan, note), (path,), message, session.diff())
+    )
 
 
 def _unfinished(plan: Plan, section: Section) -> int:
@@ -145,7 +147,7 @@ def _named_phase(plan: Plan, selector: str | int, force: bool) -> Section:
 
 def _archive_phases(
     session: Session, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy]
-) -> Moved:
+) -> ArchiveResult:
     plan = editor.plan
     session.check(doubts := _doubts(plan, [section.node for section in chosen]))
     staying = left_behind(plan, chosen)
@@ -169,4 +171,4 @@ def _archive_phases(
     message = "\n".join(
         f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)
     )
-    return warning_of([*session.warnings, *doubts], Moved(editor.plan, tuple(paths), message, session.diff()))
+    return warning_of([*session.warnings, *doubts], ArchiveResult(editor.plan, tuple(paths), message, session.diff()))

@@ -26,13 +26,13 @@ class _Moved(NamedTuple):
     diff: str
 
 
-class Moved(_Moved):
+class ArchiveResult(_Moved):
     """`plan` is the plan afterwards; `archives` are the files that text went to or came from."""
 
     warnings: tuple[Diagnostic, ...] = ()  # no part of the tuple, which callers may unpack
 
 
-def warning_of(doubts: Iterable[Diagnostic], moved: Moved) -> Moved:
+def warning_of(doubts: Iterable[Diagnostic], moved: ArchiveResult) -> ArchiveResult:
     moved.warnings = tuple(doubts)
     return moved
 

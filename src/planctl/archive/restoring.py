@@ -13,7 +13,7 @@ from typing import Unpack
 
 from planctl.archive.homes import restore_target
 from planctl.archive.plan_file import (
-    Moved,
+    ArchiveResult,
     from_root,
     is_vacant,
     logged_in_note,
@@ -52,7 +52,7 @@ def restore(
     phase: str | int | None = None,
     name: StrPath | None = None,
     **options: Unpack[WriteOptions],
-) -> Moved:
+) -> ArchiveResult:
     """Undo the last `archive`; or bring back `phase`, or the archive file called `name`."""
     with writing(options) as session:
         if phase is not None and name is None:
@@ -111,7 +111,7 @@ def _last_archived(plan: Plan, path: Path, phase: str | int | None) -> PlanArchi
     return [old for old in waiting if old.archived_at == waiting[-1].archived_at]
 
 
-def _restore_plan(session: Session, file: File, old: PlanArchive) -> Moved:
+def _restore_plan(session: Session, file: File, old: PlanArchive) -> ArchiveResult:
     if file.text != old.text and not is_vacant(file.text):
         raise PlanError("exists", f"restoring {old.path.name} would overwrite this plan; archive it first")
     plan = plan_from(Decoded(old.text), file.path, session.dialect)
@@ -119,7 +119,7 @@ def _restore_plan(session: Session, file: File, old: PlanArchive) -> Moved:
         plan = with_entries(plan, logged_in_note(file.text), progress_log.is_newest_first(plan))
     session.files.write(file, plan.text, old.stored.encoding)
     session.files.remove(session.files.open(old.path))
-    return Moved(plan, (old.path,), f"Restored {file.path} from {old.path}", session.diff())
+    return ArchiveResult(plan, (old.path,), f"Restored {file.path} from {old.path}", session.diff())
 
 
 def _absent(plan: Plan, phases: Sequence[PhaseArchive]) -> list[PhaseArchive]:
@@ -157,7 +157,7 @@ def _put_back(editor: PlanEditor, phases: list[PhaseArchive]) -> list[PhaseArchi
     return [archives[old] for old in sorted(turns, key=turns.__getitem__)]
 
 
-def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: list[PhaseArchive]) -> Moved:
+def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: list[PhaseArchive]) -> ArchiveResult:
     before = editor.plan
     _check_ids_are_free(before, absent := _absent(before, chosen))
     for old in _put_back(editor, absent):
@@ -172,7 +172,7 @@ def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: li
     doubts = [found for found in new_faults(before, editor.plan) if found.code != "missing-dependency"]
     doubts += _from_another_plan(before, chosen)
     session.check(doubts)
-    return warning_of(doubts, Moved(editor.plan, tuple(old.path for old in chosen), message, session.diff()))
+    return warning_of(doubts, ArchiveResult(editor.plan, tuple(old.path for old in chosen), message, session.diff()))
 
 
 def _from_another_plan(plan: Plan, phases: Sequence[PhaseArchive]) -> list[Diagnostic]:

@@ -14,7 +14,7 @@ from planctl.editors.placing import Where, place_named
 from planctl.editors.tracking import TrackingEditor
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError, located
-from planctl.model.plan.plan import Plan, archived, dialect_of, roster, tasks_with_id, tasks_within
+from planctl.model.plan.plan import Plan, archived, dialect_of, task_index, tasks_with_id, tasks_within
 from planctl.model.plan.task import Task
 from planctl.model.plan.task_text import open_marks, read_wording
 from planctl.model.text import several
@@ -122,7 +122,7 @@ class Additions:
             text = rules_of(dialect).as_task_text(written.title)
             read = read_wording(text)
             meant = written._replace(id=read.id, title=read.title) if child(text, "label") else written
-        awaited = [roster(plan).names_in(item) for item in items_of(names)]
+        awaited = [task_index(plan).names_in(item) for item in items_of(names)]
         added = Added(self._editor, written, meant, [named[0] for named in awaited if named])
         self._ids.take([*filter(None, [meant.id]), *(named[-1] for named in awaited if named)])
         self._queued.setdefault(spot.place, []).insert(spot.at, added)

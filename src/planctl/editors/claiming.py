@@ -12,11 +12,11 @@ from planctl.model.plan.claims import claim_chain, claim_root, claimed_at, holde
 from planctl.model.plan.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
 from planctl.model.plan.progress import dependency_state, in_words, why_nothing_is_ready
 from planctl.model.plan.task import Task, ancestry
-from planctl.model.plan.worktree_claims import Taken
+from planctl.model.plan.worktree_claims import WorktreeClaim
 from planctl.model.status import Status
 from planctl.model.text import listing
 
-_Held = TypeVar("_Held", Task, Taken)
+_Held = TypeVar("_Held", Task, WorktreeClaim)
 
 
 class Claimant:
@@ -27,7 +27,7 @@ class Claimant:
         self._stale_before = stale_before
         self._rivals = cache(lambda root: [task for task in holders(plan, root) if owner_of(task) != owner])
         self._elsewhere = taken_elsewhere(plan)
-        self._rivals_elsewhere: dict[Task, list[Taken]] = {}
+        self._rivals_elsewhere: dict[Task, list[WorktreeClaim]] = {}
         for task, taken in self._elsewhere.items():
             if taken.owner not in (None, owner):
                 self._rivals_elsewhere.setdefault(claim_root(task), []).append(taken)
@@ -36,7 +36,7 @@ class Claimant:
         """The tasks by which other owners hold this one's tree."""
         return self._holding(task, self._rivals)
 
-    def rivals_elsewhere(self, task: Task) -> list[Taken]:
+    def rivals_elsewhere(self, task: Task) -> list[WorktreeClaim]:
         """The task itself, if another worktree has taken it, and those by which others hold its tree there."""
         own = [self._elsewhere[task]] if task in self._elsewhere else []
         # An agent that is at work on a parent there has its parts, even if it goes by the same name as this one.
@@ -72,7 +72,7 @@ class Claimant:
                 return next((part for part in free if rules.is_ready(part, optional or task.optional)), task)
         return None
 
-    def own_elsewhere(self) -> list[Taken]:
+    def own_elsewhere(self) -> list[WorktreeClaim]:
         """What is in progress under this owner's name in other worktrees, and not here."""
         return [
             taken
@@ -130,7 +130,7 @@ class Claimant:
     def _may_take(self, held: Task) -> bool:
         return self._force or self._is_old(claimed_at(held))
 
-    def _has_lapsed(self, taken: Taken) -> bool:
+    def _has_lapsed(self, taken: WorktreeClaim) -> bool:
         is_work = taken.status is Status.IN_PROGRESS or taken.task.status.finished
         return is_work and self._is_old(taken.claimed)
 
@@ -148,20 +148,20 @@ def check_holder(plan: Plan, task: Task, owner: str) -> None:
             return
 
 
-def claim_elsewhere(plan: Plan, task: Task) -> Taken | None:
+def claim_elsewhere(plan: Plan, task: Task) -> WorktreeClaim | None:
     """Another worktree's claim on the task, unless this one's is later."""
     taken = taken_elsewhere(plan).get(task)
     return taken if taken and taken.owner and taken.is_certain and _is_newer(taken) else None
 
 
-def _is_newer(taken: Taken) -> bool:
+def _is_newer(taken: WorktreeClaim) -> bool:
     """Whether it has overtaken what this copy says: a task that was taken over is claimed in both."""
     ours = claimed_at(taken.task) if owner_of(taken.task) else None
     return not ours or taken.owner == owner_of(taken.task) or bool(taken.claimed and taken.claimed > ours)
 
 
-def held_error(held: Task | Taken) -> PlanError:
+def held_error(held: Task | WorktreeClaim) -> PlanError:
     task, state = (
-        (held.task, str(held)) if isinstance(held, Taken) else (held, f"{held.ref} is held by {owner_of(held)}")
+        (held.task, str(held)) if isinstance(held, WorktreeClaim) else (held, f"{held.ref} is held by {owner_of(held)}")
     )
     return PlanError("held", f"{state}; use `force` to override that", line=task.line)

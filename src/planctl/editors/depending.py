@@ -10,7 +10,7 @@ from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError
 from planctl.model.plan.labelled import Labelled
-from planctl.model.plan.plan import Plan, readiness, roster
+from planctl.model.plan.plan import Plan, readiness, task_index
 from planctl.model.plan.task import Task
 from planctl.model.text import listing
 
@@ -34,7 +34,7 @@ def new_names(plan: Plan, task: Task, given: Sequence[str]) -> tuple[list[str], 
     names: dict[str, str] = {}
     present = set(map(key_of, task.depends))
     for item in items_of(",".join(as_ids(plan, given))):
-        named = roster(plan).names_in(item, (task.id or "").lower())
+        named = task_index(plan).names_in(item, (task.id or "").lower())
         new = [name for name in named if key_of(name) not in present and key_of(name) not in names]
         for name in filter(readiness(plan).is_missing, new):
             plan.select(name)  # which has the candidates
@@ -46,7 +46,9 @@ def new_names(plan: Plan, task: Task, given: Sequence[str]) -> tuple[list[str], 
 
 def dropped_names(plan: Plan, task: Task, given: Sequence[str]) -> set[str]:
     """Dropping one that is gone already changes nothing, but a slip of the keys is refused."""
-    names = {key_of(name) for item in items_of(",".join(as_ids(plan, given))) for name in roster(plan).names_in(item)}
+    names = {
+        key_of(name) for item in items_of(",".join(as_ids(plan, given))) for name in task_index(plan).names_in(item)
+    }
     if unknown := sorted(filter(readiness(plan).is_missing, names.difference(map(key_of, task.depends)))):
         own = f"it depends on {listing(task.depends)}" if task.depends else "it has none"
         raise PlanError("no_match", f"{listing(unknown)} is no dependency of {task.ref}; {own}", plan.path, task.line)

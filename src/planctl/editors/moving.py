@@ -11,7 +11,7 @@ from planctl.editors.placing import Where, place_named
 from planctl.model.dependencies.readiness import Readiness
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
-from planctl.model.plan.plan import Plan, dialect_of, readiness, roster
+from planctl.model.plan.plan import Plan, dialect_of, readiness, task_index
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.text import indent_of, listing, width
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
 
 
-class Rearranged(NamedTuple):
+class MoveResult(NamedTuple):
     """The tasks that were named, as they are now; and each new id, by the old one."""
 
     tasks: tuple[Task, ...]
@@ -35,7 +35,7 @@ class Rearranged(NamedTuple):
         return {"tasks": [task.to_dict() for task in self.tasks], "renamed": self.renamed}
 
 
-def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renumber: bool) -> Rearranged:
+def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renumber: bool) -> MoveResult:
     plan = editor.plan
     if where == Where():
         raise PlanError("usage", "say where to, with `before`, `after`, `phase` or `parent`")
@@ -62,7 +62,7 @@ def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renu
         renamed = renumbering.renumber(editor, _touched(plan, moved, tasks), former=former) if renumber else {}
         _warn_of_lost_waits(editor, plan, {task: editor.task(task) for task in moved} if renumber else moved)
         editor._is_restructured = True
-        return Rearranged(tuple(map(editor.task, named)), renamed)
+        return MoveResult(tuple(map(editor.task, named)), renamed)
 
 
 def _own_tasks(plan: Plan) -> list[Task]:
@@ -159,7 +159,7 @@ def apply_move(
 
 
 def boxes_of(plan: Plan) -> list[Task]:
-    return sorted({*plan.tasks, *plan.criteria, *roster(plan).phase_boxes}, key=lambda task: task.node.start)
+    return sorted({*plan.tasks, *plan.criteria, *task_index(plan).phase_boxes}, key=lambda task: task.node.start)
 
 
 def _counted_lists(plan: Plan, members: Sequence[Task], going: Sequence[Task], place: Place) -> list[tuple[Task, int]]:

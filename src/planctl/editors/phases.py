@@ -11,7 +11,7 @@ from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.phase_summaries import box_of
-from planctl.model.plan.plan import Plan, archived, dialect_of, roster
+from planctl.model.plan.plan import Plan, archived, dialect_of, task_index
 from planctl.model.plan.section import Section, is_under, phase_number
 from planctl.model.plan.task import Task
 from planctl.model.text import number_key
@@ -88,7 +88,7 @@ def _listed_neighbour(editor: PlanEditor, before: Selector, after: Selector) -> 
 def _add_box(editor: PlanEditor, beside: Task, is_before: bool, number: str, title: str) -> Task:
     at = beside.node.start if is_before else beside.node.end
     editor._apply([add_phase_box(editor.plan, beside, at, number, title)], plan_effects.phase_box_added(at, number))
-    return next(box for box in roster(editor.plan).phase_boxes if box.node.start >= at)
+    return next(box for box in task_index(editor.plan).phase_boxes if box.node.start >= at)
 
 
 def _drop_empty_tasks_heading(editor: PlanEditor) -> None:
@@ -158,7 +158,7 @@ def _move_section(editor: PlanEditor, section: Section, other: Section, is_befor
 
 def _move_box(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
     plan, ruler = editor.plan, moving.Ruler(editor.text)
-    boxes = [ruler.whole(other.node.span) for other in roster(plan).phase_boxes]
+    boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_boxes]
     block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
     first, last = sorted(map(boxes.index, (block, target)))
     run = boxes[first : last + 1]
@@ -217,7 +217,7 @@ def _number_beside(editor: PlanEditor, neighbour: Phase, is_before: bool) -> str
 
 def _box_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
     """Those above a new phase that goes beside the box, and those below it."""
-    boxes = [other for other in roster(plan).phase_boxes if not other.optional]
+    boxes = [other for other in task_index(plan).phase_boxes if not other.optional]
     at = boxes.index(box) + (not is_before) if box in boxes else len(boxes)
     numbers = [box_number(plan, other) for other in boxes]
     return numbers[:at], numbers[at:]

@@ -16,9 +16,9 @@ from planctl.model.plan.task import Task
 
 if TYPE_CHECKING:
     from planctl.editors.adding import Additions
-    from planctl.editors.moving import Rearranged
+    from planctl.editors.moving import MoveResult
     from planctl.model.dependencies.graph import Graph
-    from planctl.model.plan.task_info import Shown
+    from planctl.model.plan.task_info import TaskInfo
 
 
 class PlanEditor(OwningEditor):
@@ -148,7 +148,7 @@ class PlanEditor(OwningEditor):
         phase: str | int | Phase | None = None,
         parent: str | Task | None = None,
         renumber: bool = False,
-    ) -> Rearranged:
+    ) -> MoveResult:
         """Move tasks, with their details and subtasks. `renumber` then numbers the phases touched."""
         from planctl.editors import moving, placing
 
@@ -227,7 +227,7 @@ class PlanEditor(OwningEditor):
         with self._all_or_nothing():
             return apply_to(self, list(steps))
 
-    def show(self, task: str | Task) -> Shown:
+    def show(self, task: str | Task) -> TaskInfo:
         """As `Plan.show`, after every edit so far."""
         return self.plan.show(self.task(task))
 

@@ -11,7 +11,7 @@ from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.phase_summaries import box_of
-from planctl.model.plan.plan import Plan, roster, tasks_under, tasks_with_id
+from planctl.model.plan.plan import Plan, task_index, tasks_under, tasks_with_id
 from planctl.model.plan.section import Section, lineage
 from planctl.model.plan.task import Task
 from planctl.model.text import listing, plural
@@ -64,10 +64,12 @@ def _check_for_dependents(plan: Plan, what: str, line: int, going: set[Task], go
     if force:
         return
     lost = {t.id.lower() for t in going if t.id and going.issuperset(tasks_with_id(plan, t.id))}
-    lost |= {PHASE_PREFIX + number for number, own in roster(plan).by_phase_number.items() if gone.issuperset(own)}
+    lost |= {PHASE_PREFIX + number for number, own in task_index(plan).by_phase_number.items() if gone.issuperset(own)}
     names = [t.ref for t in plan.tasks if t not in going and lost.intersection(map(key_of, t.depends))]
     phases = [phase for phase in plan.phases if gone and phase.section not in gone]
-    names += [f'"{p.title}"' for p in phases if lost.intersection(map(key_of, roster(plan).dependencies_of(p.section)))]
+    names += [
+        f'"{p.title}"' for p in phases if lost.intersection(map(key_of, task_index(plan).dependencies_of(p.section)))
+    ]
     if names:
         message = f"{what} is a dependency of {listing(names)}; use `force` to remove it anyway"
         raise PlanError("has_dependents", message, plan.path, line)

@@ -17,8 +17,8 @@ from planctl.model.plan.plan import (
     dialect_of,
     keeps_a_log,
     readiness,
-    roster,
     taken_elsewhere,
+    task_index,
     tasks_under,
 )
 from planctl.model.plan.renumberings import describe_renumbering
@@ -68,7 +68,7 @@ def follow_current_phase(editor: PlanEditor, before: Plan) -> None:
     field = text_field(before.fields, "Current Phase")
     value = str(field.value) if field else ""
     found = re.search(PHASE_NUMBER, value)
-    named = roster(before).by_phase_number.get(number_key(found[1]), []) if found else []
+    named = task_index(before).by_phase_number.get(number_key(found[1]), []) if found else []
     for old in named[:1] or [section for section in before.sections if section.title == value][:1]:
         new = editor.plan.sections[before.sections.index(old)]
         if found and named and number_key(found[1]) != number_key(number := phase_number(new) or ""):
@@ -87,7 +87,7 @@ class _Renumbering:
         numbers = {number for name in self._absent if (number := phase_named(name)) is not None}
         # A phase's number is that of its tasks too.
         numbers |= {name.partition(".")[0] for name in archived(plan).ids if "." in name} - set(
-            roster(plan).by_phase_number
+            task_index(plan).by_phase_number
         )
         self.numbers = positions.phase_numbers(plan, numbers) if phases else {}
         scope = {*scope, *(task for section in self.numbers for task in tasks_under(plan, section.node))}
@@ -106,8 +106,8 @@ class _Renumbering:
         names = {*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases)}
         names |= {name for lists in self._lists.values() for listed in lists for name in listed.names}
         names |= set(self._editor._siblings.new_names(plan))
-        here = {*roster(plan).by_id, *map(str.lower, self._former.values())}
-        return set(map(key_of, names)) - here - {PHASE_PREFIX + number for number in roster(plan).by_phase_number}
+        here = {*task_index(plan).by_id, *map(str.lower, self._former.values())}
+        return set(map(key_of, names)) - here - {PHASE_PREFIX + number for number in task_index(plan).by_phase_number}
 
     def _names(self) -> dict[str, list[str]]:
         """What each old name becomes. One that several tasks shared becomes all of theirs."""
@@ -115,7 +115,7 @@ class _Renumbering:
         for task in self._plan.tasks:
             if task.id:
                 names.setdefault(self.known_as(task).lower(), []).append(self.ids.get(task, task.id))
-        for number, sections in roster(self._plan).by_phase_number.items():
+        for number, sections in task_index(self._plan).by_phase_number.items():
             found = (self.numbers.get(section) or phase_number(section) or "" for section in sections)
             names[PHASE_PREFIX + number] = [PHASE_PREFIX + new for new in found]
         return {old: list(dict.fromkeys(new)) for old, new in names.items() if {*map(key_of, new)} != {old}}
@@ -141,7 +141,7 @@ class _Renumbering:
                 own += [Splice(labels.number_span(holder), self.numbers[holder])] if holder in self.numbers else []
                 effects.append(arranging_effects.phase_renumbered(plan, holder, number, lists, depends))
             splices += own
-        if block := roster(plan).waves:
+        if block := task_index(plan).waves:
             splices += waves.rewrite(plan.text, block, self._in_a_wave)
             effects.append(plan_effects.waves_renumbered(block, self._in_a_wave))
         return splices, together(effects)
@@ -173,7 +173,7 @@ class _Renumbering:
                         "id-skipped", f"{name} is awaited here and found nowhere, so it was given to none", holder.line
                     )
         skipped = [listed.value.span for lists in self._lists.values() for listed in lists]
-        skipped += [block.fence.span] if (block := roster(plan).waves) else []
+        skipped += [block.fence.span] if (block := task_index(plan).waves) else []
         if lines := lines_naming(plan, self._new_names, skipped):
             where = f"{'line' if len(lines) == 1 else 'lines'} {listing(lines)}"
             warn("old-id", f"the text on {where} names an old id, and was left as written", lines[0])

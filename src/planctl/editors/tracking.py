@@ -11,7 +11,7 @@ from planctl.dialects import dialect_named
 from planctl.editors.base import Editor
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, dialect_of, origin_of, roster
+from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.parsers.plan import parse_as, parse_plan, reparse
@@ -40,7 +40,7 @@ class TrackingEditor(Editor[Plan]):
         return origin_of(self._document).siblings
 
     def _parse(self, text: str) -> Plan:
-        for part in (roster(self._document), *self._document.sections):
+        for part in (task_index(self._document), *self._document.sections):
             self._versions[part] = len(self._history)
         return reparse(self._document, text)
 
@@ -78,7 +78,7 @@ class TrackingEditor(Editor[Plan]):
         return self.plan.task(self._followed(selector))
 
     def _followed(self, selector: str | Task) -> str | Task:
-        if not isinstance(selector, Task) or surroundings(selector) is roster(self._document):
+        if not isinstance(selector, Task) or surroundings(selector) is task_index(self._document):
             return selector
         since = self._versions.get(surroundings(selector))
         if since is None:

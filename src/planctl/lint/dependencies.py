@@ -9,7 +9,7 @@ from itertools import takewhile
 from planctl.model.dependencies.cycles import cycles, describe_cycle
 from planctl.model.dependencies.references import items_of
 from planctl.model.document import Diagnostic
-from planctl.model.plan.plan import Plan, readiness, roster
+from planctl.model.plan.plan import Plan, readiness, task_index
 from planctl.model.plan.progress import dependency_state, missing_dependencies
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, own_text
@@ -53,7 +53,10 @@ def _unread(plan: Plan, task: Task) -> Iterator[Diagnostic]:
     for said in re.finditer(_SAYS_IT_WAITS, task.node.paragraph.text + own_text(task.node)):
         names = takewhile(lambda item: any(map(str.isdigit, item)), items_of(said[1]))
         named = [
-            name for item in names for name in roster(plan).names_in(item) if not name.isdecimal() or item == said[1]
+            name
+            for item in names
+            for name in task_index(plan).names_in(item)
+            if not name.isdecimal() or item == said[1]
         ]
         others = [other for name in named for other in readiness(plan).targets(name) if not other.status.finished]
         if others and task not in others and readiness(plan).is_ready_here(task, optional=True):

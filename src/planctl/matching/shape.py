@@ -10,7 +10,7 @@ from typing import NamedTuple
 from planctl.matching.units import Unit
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import phase_named
-from planctl.model.plan.plan import Plan, roster, tasks_under
+from planctl.model.plan.plan import Plan, task_index, tasks_under
 from planctl.model.plan.section import Section, is_title, lineage, phase_number
 from planctl.model.plan.task import Task
 
@@ -40,7 +40,7 @@ class Shape:
         for key, part in self.parts.items():
             self.lists.setdefault((self.homes[key], isinstance(part, Section)), []).append(key)
         self.waves: dict[Hashable, set[tuple[str, str]]] = {}  # how each wave names the task, with its number
-        known = roster(plan)
+        known = task_index(plan)
         for wave in known.waves.waves if known.waves else ():
             for role, names in (("in", wave.tasks), ("before", wave.depends_on)):
                 for task in (task for listed in names for task in known.with_id(listed.id)):
@@ -48,7 +48,7 @@ class Shape:
 
     def targets(self, key: Hashable) -> set[Hashable]:
         """The keys of what a task or phase depends on."""
-        part, known = self.parts.get(key), roster(self.plan)
+        part, known = self.parts.get(key), task_index(self.plan)
         found: set[Hashable] = set()
         for name in part.depends if isinstance(part, Task) else known.dependencies_of(part) if part else ():
             number = phase_named(name)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from planctl.model.plan.fields import all_fields, is_updated_key
-from planctl.model.plan.plan import Plan, log_nodes, roster
+from planctl.model.plan.plan import Plan, log_nodes, task_index
 from planctl.model.plan.task import Task, subtask_nodes, surroundings
 from planctl.model.text import indent_of, lines_with_ends, name_key, width, words
 from planctl.model.tree.node import Node, Span
@@ -128,7 +128,7 @@ def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
 
 
 def _plan_units(plan: Plan) -> Iterator[Unit]:
-    for task in dict.fromkeys((*plan.tasks, *plan.criteria, *roster(plan).phase_boxes)):
+    for task in dict.fromkeys((*plan.tasks, *plan.criteria, *task_index(plan).phase_boxes)):
         yield from task_units(plan.text, task)
     for entry, node in zip(plan.log, log_nodes(plan), strict=True):
         yield Unit("log", node.span, (words(node.text), node.first_line.text), stamp=entry.timestamp, body=entry.text)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from planctl.editors.adding import Added
 from planctl.editors.doubts import refuse
 from planctl.editors.marking import select_queued
-from planctl.editors.moving import Rearranged
+from planctl.editors.moving import MoveResult
 from planctl.editors.plan import PlanEditor
 from planctl.editors.tracking import phase_now
 from planctl.model.dependencies.references import PHASE_PREFIX
@@ -132,7 +132,7 @@ class _Batch:
         result = step.operation.function(self._context, **arguments)
         self._queued.append(result)
         if step.name is not None:
-            named = result.tasks if isinstance(result, Rearranged) else getattr(result, "selected", None)
+            named = result.tasks if isinstance(result, MoveResult) else getattr(result, "selected", None)
             named = result if isinstance(result, Task | Added) else named
             if named is None:
                 raise PlanError("usage", "this op gives no task or phase, so it cannot take `as`")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from planctl.dialects import dialect_at
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
-from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.plan import Plan, task_index
 from planctl.parsers.plan import parse_as
 from planctl.project.active import Choice, choose_plan, plan_path, project_at
 from planctl.project.chosen import record_finished
@@ -223,10 +223,10 @@ class Session:
         if early is not None:
             plan = self._plan(decode(early, path), path)
             for task in plan.tasks[: None if needs_all else 1]:
-                roster(plan).wording_of(task.node.paragraph)
+                task_index(plan).wording_of(task.node.paragraph)
         file = self.open(path, "no_plan")
         if plan is None or file.data != early:
-            plan = self._plan(file.decoded, path, roster(plan).reader if plan else None)
+            plan = self._plan(file.decoded, path, task_index(plan).reader if plan else None)
         return file, PlanEditor(plan, now=self.now)
 
     def plan_in(self, file: File) -> Plan:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from planctl.model.dependencies.readiness import Archived
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
-from planctl.model.plan.plan import Plan, roster, tasks_under
+from planctl.model.plan.plan import Plan, task_index, tasks_under
 from planctl.model.text import number_key, words
 from planctl.parsers import json_text
 from planctl.parsers.plan import parse_plan
@@ -28,12 +28,12 @@ def _other_phases(plan: Plan, state: dict[str, object], epic: Plan) -> Archived:
     listed = state.get("phases")
     phases = [phase for phase in listed if isinstance(phase, dict)] if isinstance(listed, list) else []
     statuses = {number_key(str(phase.get("number"))): str(phase.get("status")).lower() for phase in phases}
-    others = {number: status for number, status in statuses.items() if number not in roster(plan).by_phase_number}
+    others = {number: status for number, status in statuses.items() if number not in task_index(plan).by_phase_number}
     complete = {number for number, status in others.items() if status in ("complete", "completed")}
     finished: set[str] = set()
     to_come = {PHASE_PREFIX + number for number in others.keys() - complete}
     for number in others:
-        for section in roster(epic).by_phase_number.get(number, ()):
+        for section in task_index(epic).by_phase_number.get(number, ()):
             for task in tasks_under(epic, section.node):
                 # devloop ticks the plan's copy of a task, and seldom the epic's.
                 (finished if number in complete or task.status.finished else to_come).add((task.id or "").lower())

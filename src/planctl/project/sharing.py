@@ -12,7 +12,7 @@ from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
-from planctl.model.plan.worktree_claims import Siblings, Taken
+from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.project.git import shared_folder
 from planctl.project.locations import repository_root
 from planctl.storage.paths import anchored
@@ -47,7 +47,7 @@ class Shared(Siblings):
         common = root and shared_folder(root)
         return (root, common, path.relative_to(root).as_posix()) if root and common else None
 
-    def taken(self, plan: Plan) -> Mapping[Task, Taken]:
+    def taken(self, plan: Plan) -> Mapping[Task, WorktreeClaim]:
         return self._asked(plan, lambda survey: survey.taken(plan)) or {}
 
     def copies(self, plan: Plan) -> Sequence[Plan]:

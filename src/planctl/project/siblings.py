@@ -16,10 +16,10 @@ from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import blocked_because, claimed_at, owner_of
-from planctl.model.plan.plan import Plan, dialect_of, origin_of, roster
+from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
 from planctl.model.plan.task import Task
-from planctl.model.plan.task_index import Roster
-from planctl.model.plan.worktree_claims import MaybeTaken, Siblings, Taken
+from planctl.model.plan.task_index import TaskIndex
+from planctl.model.plan.worktree_claims import MaybeTaken, Siblings, WorktreeClaim
 from planctl.model.status import Status
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.locations import archive_folder, markdown_in
@@ -52,8 +52,8 @@ class Survey:
     def __init__(self, worktrees: Worktrees, name: str, ours: Plan, warnings: list[Diagnostic]) -> None:
         self._worktrees, self._name, self._ours, self._warnings = worktrees, name, ours, warnings
         self._parsed: dict[str, Plan] = {}
-        self._taken: WeakKeyDictionary[Roster, dict[Task, Taken]] = WeakKeyDictionary()
-        self._lineages: dict[tuple[Roster, Roster], Lineage] = {}
+        self._taken: WeakKeyDictionary[TaskIndex, dict[Task, WorktreeClaim]] = WeakKeyDictionary()
+        self._lineages: dict[tuple[TaskIndex, TaskIndex], Lineage] = {}
         self._written: dict[str, Counter[object]] = {}
 
     def learn_from(self, earlier: Survey) -> None:
@@ -120,7 +120,7 @@ class Survey:
         return changes
 
     def _lineage(self, old: Plan, new: Plan) -> Lineage:
-        if (key := (roster(old), roster(new))) not in self._lineages:
+        if (key := (task_index(old), task_index(new))) not in self._lineages:
             self._lineages[key] = Lineage(old, new)
         return self._lineages[key]
 
@@ -170,19 +170,21 @@ class Survey:
 
     def new_names(self) -> list[str]:
         def names(plan: Plan) -> set[str]:
-            return {*roster(plan).by_id, *(PHASE_PREFIX + number for number in roster(plan).by_phase_number)}
+            return {*task_index(plan).by_id, *(PHASE_PREFIX + number for number in task_index(plan).by_phase_number)}
 
         return [name for change in self._changes for name in names(change.plan).difference(*map(names, change.bases))]
 
-    def taken(self, plan: Plan) -> dict[Task, Taken]:
+    def taken(self, plan: Plan) -> dict[Task, WorktreeClaim]:
         """Where several have one task: the one that has finished it, or else claimed it last."""
-        if roster(plan) not in self._taken:
+        if task_index(plan) not in self._taken:
             found = [taken for change in self._changes for taken in self._taken_by(change, plan)]
             found.sort(key=_precedence)
-            self._taken[roster(plan)] = {task: next(group) for task, group in groupby(found, lambda taken: taken.task)}
-        return self._taken[roster(plan)]
+            self._taken[task_index(plan)] = {
+                task: next(group) for task, group in groupby(found, lambda taken: taken.task)
+            }
+        return self._taken[task_index(plan)]
 
-    def _taken_by(self, change: _Change, plan: Plan) -> Iterator[Taken]:
+    def _taken_by(self, change: _Change, plan: Plan) -> Iterator[WorktreeClaim]:
         found = {task: self._counterparts(task, change, plan) for task in change.tasks}
         found = {task: ours for task, ours in found.items() if any(_state(one) != _state(task) for one in ours)}
         merged = self._merged(list(found), change) if found else set()
@@ -193,7 +195,7 @@ class Survey:
             if task in merged:
                 continue
             if len(candidates) == 1:
-                yield Taken(candidates[0], *state)
+                yield WorktreeClaim(candidates[0], *state)
             elif not (owner_of(task) and _state(task) in map(_state, candidates)):
                 yield from (MaybeTaken(ours, *state) for ours in candidates if ours.status is Status.PENDING)
 
@@ -241,7 +243,7 @@ class Survey:
             text = decode(data, None).text
             if text != self._ours.text and text not in self._parsed:
                 origin = origin_of(self._ours)._replace(path=worktree.path / self._name, siblings=Siblings())
-                self._parsed[text] = parse_plan(text, origin, (), roster(self._ours).reader)
+                self._parsed[text] = parse_plan(text, origin, (), task_index(self._ours).reader)
         except PlanError as error:
             self._warn(worktree, f"cannot be read ({error.message})")
             return None
@@ -251,7 +253,7 @@ class Survey:
         self._warnings.append(Diagnostic("sibling", f"the copy in {worktree.path} {problem}", 0))
 
 
-def _precedence(taken: Taken) -> tuple[object, ...]:
+def _precedence(taken: WorktreeClaim) -> tuple[object, ...]:
     claimed = taken.claimed.timestamp() if taken.claimed else 0
     return taken.task.line, not taken.is_certain, not taken.status.finished, -claimed
 

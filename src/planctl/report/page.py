@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.phase import count_tasks
-from planctl.model.plan.plan import Plan, log_section, readiness, roster, tasks_with_id
+from planctl.model.plan.plan import Plan, log_section, readiness, task_index, tasks_with_id
 from planctl.model.plan.progress import caveats, in_words
 from planctl.model.plan.section import Section, is_title
 from planctl.model.plan.task import Task, ancestry
@@ -95,7 +95,7 @@ def _summary(plan: Plan) -> str:
 
 
 def _plain(plan: Plan, markdown: str) -> str:
-    return escape(roster(plan).read_inline(markdown)[0])
+    return escape(task_index(plan).read_inline(markdown)[0])
 
 
 def _progress(name: str, plan: Plan, tasks: Sequence[Task]) -> str:

@@ -15,7 +15,7 @@ from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.editors.adding import Added
-    from planctl.editors.moving import Rearranged
+    from planctl.editors.moving import MoveResult
     from planctl.operations.change.meta import AllFields, OneField, Synced
     from planctl.operations.change.phase import PhaseResult
     from planctl.operations.change.remove import Removed
@@ -57,7 +57,7 @@ def remove(done: Outcome[Removed], out: Output) -> str:
 
 
 @renders("move")
-def move(done: Outcome[Rearranged], out: Output) -> str:
+def move(done: Outcome[MoveResult], out: Output) -> str:
     tasks, renamed = done.result
     lines = [f"Moved {with_ref(task)}" if done.changed else f"{with_ref(task)} (no change)" for task in tasks]
     return "\n".join([*lines, *_arrows(renamed)])

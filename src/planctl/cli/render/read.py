@@ -15,7 +15,6 @@ from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.model.dependencies.graph import Graph
-    from planctl.model.plan.task_info import Shown
     from planctl.operations.read.check import Checked
     from planctl.operations.read.lint import Findings
     from planctl.operations.read.report import Page

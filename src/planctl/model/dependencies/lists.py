@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of, phase_named, split_letter
 from planctl.model.errors import PlanError
-from planctl.model.plan.plan import Plan, roster
+from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import Section, heading_text
 from planctl.model.plan.tags import tag_key
 from planctl.model.plan.task import Task
@@ -38,13 +38,13 @@ class DependencyList(NamedTuple):
 
 
 def lists_of(plan: Plan, holder: Task | Section) -> list[DependencyList]:
-    if not roster(plan).dependencies_of(holder):
+    if not task_index(plan).dependencies_of(holder):
         return []
     line = holder.node.paragraph if isinstance(holder, Task) else heading_text(holder)
     found: list[tuple[Node, Node]] = [
         (tag, tag.value) for tag in children_of(line, TagNode) if tag_key(tag) == "depends"
     ]
-    found += [(node, value) for node in roster(plan).stated(holder) for value in children(node, "references")]
+    found += [(node, value) for node in task_index(plan).stated(holder) for value in children(node, "references")]
     own = (holder.id or "").lower() if isinstance(holder, Task) else ""
     return [DependencyList(node, value, list(_mentions(plan, value, own))) for node, value in found]
 
@@ -52,7 +52,7 @@ def lists_of(plan: Plan, holder: Task | Section) -> list[DependencyList]:
 def _mentions(plan: Plan, value: Node, own: str) -> Iterator[Mention]:
     position = 0
     for item in items_of(value.text):
-        names, bare = roster(plan).names_in(item, own), item.removeprefix(PHASE_PREFIX)
+        names, bare = task_index(plan).names_in(item, own), item.removeprefix(PHASE_PREFIX)
         first = (expand(item) or [item])[0].removeprefix(PHASE_PREFIX)
         ends = []
         for end in [first, bare[len(first) + 1 :]] if names != [item] and first != bare else [bare]:
@@ -72,4 +72,4 @@ def key_of(name: str) -> str:
 
 
 def lettered_ids(plan: Plan) -> list[str]:
-    return [name for name in roster(plan).by_id if split_letter(name)[1]]
+    return [name for name in task_index(plan).by_id if split_letter(name)[1]]

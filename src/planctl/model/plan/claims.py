@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from planctl.model.dates import read_instant, read_stamp, runs_newest_first
-from planctl.model.plan.plan import Plan, roster, tasks_under
+from planctl.model.plan.plan import Plan, task_index, tasks_under
 from planctl.model.plan.renumberings import log_with_ids
 from planctl.model.plan.task import Task, ancestry, surroundings
 from planctl.model.status import Status
@@ -60,7 +60,9 @@ def holders(plan: Plan, root: Task) -> list[Task]:
 
 def blocked_because(plan: Plan, task: Task) -> str | None:
     """From the family's own detail, a tag, a detail labelled Blocked or Reason, or the note in the log."""
-    stated = [reason for _, reason in roster(plan).reasons(task.node)] + [task.tags.get(key, "") for key in _REASONS]
+    stated = [reason for _, reason in task_index(plan).reasons(task.node)] + [
+        task.tags.get(key, "") for key in _REASONS
+    ]
     labelled = (re.match(rf"(?is)[*_]*(?:{'|'.join(_REASONS)})[*_]*:[*_]*\s*(.+)", detail) for detail in task.details)
     stated += [words(found[1]) for found in labelled if found]
     entries = [

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, dialect_of, roster, tasks_under
+from planctl.model.plan.plan import Plan, dialect_of, task_index, tasks_under
 from planctl.model.plan.section import Section, heading_text, is_phase, phase_number
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
@@ -49,7 +49,7 @@ class Summary(NamedTuple):
 def summaries(plan: Plan) -> list[Summary]:
     found = [
         Summary(number, box.status, tasks, box.node, box.marker_span, box)
-        for box, (number, tasks) in roster(plan).phase_boxes.items()
+        for box, (number, tasks) in task_index(plan).phase_boxes.items()
     ]
     for section in filter(is_phase, plan.sections) if dialect_of(plan).phase_statuses else ():
         number, tasks = number_key(phase_number(section) or ""), tasks_under(plan, section.node)
@@ -94,4 +94,4 @@ def outdated(before: Plan, after: Plan) -> list[Summary]:
 def box_of(plan: Plan, phase: Phase) -> Task | None:
     """The one that sums it up in an overview."""
     number = number_key(phase.number or "")
-    return next((box for box, (own, _) in roster(plan).phase_boxes.items() if own == number), None)
+    return next((box for box, (own, _) in task_index(plan).phase_boxes.items() if own == number), None)

@@ -15,8 +15,8 @@ from planctl.model.plan.fields import Field, Fields, read_fields
 from planctl.model.plan.phase import Phase, count_tasks
 from planctl.model.plan.section import Section, is_phase, is_title, lineage, section_key
 from planctl.model.plan.task import Task, label_of
-from planctl.model.plan.task_index import Roster
-from planctl.model.plan.worktree_claims import Siblings, Taken
+from planctl.model.plan.task_index import TaskIndex
+from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.model.status import Counts, Status, count
 from planctl.model.text import heading_key
 from planctl.model.tree.node import Node, Span, child, children
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from planctl.model.dependencies.graph import Graph
     from planctl.model.dependencies.readiness import Archived, Readiness
     from planctl.model.plan.log import LogEntry
-    from planctl.model.plan.select import TaskIndex
-    from planctl.model.plan.task_info import Shown
+    from planctl.model.plan.select import TaskSelector
+    from planctl.model.plan.task_info import TaskInfo
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
 _DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
@@ -58,7 +58,7 @@ class Plan(Document):
     tasks: tuple[Task, ...]
     criteria: tuple[Task, ...]
     sections: tuple[Section, ...]
-    _roster: Roster
+    _task_index: TaskIndex
     _front_matter: tuple[Field, ...]
     _origin: Origin
 
@@ -71,7 +71,7 @@ class Plan(Document):
         tasks: tuple[Task, ...],
         criteria: tuple[Task, ...],
         sections: tuple[Section, ...],
-        roster: Roster,
+        task_index: TaskIndex,
         front_matter: tuple[Field, ...],
     ) -> None:
         super().__init__(text, root, diagnostics, origin.path)
@@ -79,7 +79,7 @@ class Plan(Document):
             tasks=tasks,
             criteria=criteria,
             sections=sections,
-            _roster=roster,
+            _task_index=task_index,
             _front_matter=front_matter,
             _origin=origin,
         )
@@ -117,7 +117,7 @@ class Plan(Document):
     @property
     def phases(self) -> tuple[Phase, ...]:
         """Each `Phase N` heading, and each other heading that holds tasks outside one."""
-        return self._roster.phases
+        return self._task_index.phases
 
     @cached_property
     def log(self) -> tuple[LogEntry, ...]:
@@ -136,11 +136,11 @@ class Plan(Document):
         """The one task or criterion with that id, ref, exact title or `line:N`."""
         return self._index.one(selector)
 
-    def show(self, selector: str | Task) -> Shown:
+    def show(self, selector: str | Task) -> TaskInfo:
         """The task, with what it waits on and holds back, its subtasks and its log entries."""
-        from planctl.model.plan.task_info import shown
+        from planctl.model.plan.task_info import task_info
 
-        return shown(self, self.task(selector))
+        return task_info(self, self.task(selector))
 
     def select(self, *selectors: str | Task) -> tuple[Task, ...]:
         """The tasks named as for `task`, by a range (`1.1-1.3`) or by `phase:2`."""
@@ -169,7 +169,7 @@ class Plan(Document):
         return graph_of(self, optional)
 
     @property
-    def elsewhere(self) -> tuple[Taken, ...]:
+    def elsewhere(self) -> tuple[WorktreeClaim, ...]:
         """The open tasks that another worktree has claimed, started, blocked or finished."""
         return tuple(taken for task, taken in taken_elsewhere(self).items() if not task.status.finished)
 
@@ -213,7 +213,7 @@ class Plan(Document):
     @property
     def next_task(self) -> Task | None:
         """The first task that is ready."""
-        return next(filter(self._readiness.is_ready, sorted(self.tasks, key=self._roster.turn_of)), None)
+        return next(filter(self._readiness.is_ready, sorted(self.tasks, key=self._task_index.turn_of)), None)
 
     @cached_property
     def _log_section(self) -> Section | None:
@@ -222,24 +222,24 @@ class Plan(Document):
         return min(logs, key=lambda section: section_key(section) != dialect.log_heading, default=None)
 
     @cached_property
-    def _index(self) -> TaskIndex:
-        from planctl.model.plan.select import TaskIndex
+    def _index(self) -> TaskSelector:
+        from planctl.model.plan.select import TaskSelector
 
-        return TaskIndex(self._roster, self.path)
+        return TaskSelector(self._task_index, self.path)
 
     @cached_property
     def _readiness(self) -> Readiness:
         from planctl.model.dependencies.readiness import Archived, Readiness
 
         find = self._origin.find_archived
-        return Readiness(self._roster, lambda: find(self) if find else Archived(), lambda: taken_elsewhere(self))
+        return Readiness(self._task_index, lambda: find(self) if find else Archived(), lambda: taken_elsewhere(self))
 
 
 def dialect_of(plan: Plan) -> Dialect:
-    return plan._roster.dialect
+    return plan._task_index.dialect
 
 
-def taken_elsewhere(plan: Plan) -> Mapping[Task, Taken]:
+def taken_elsewhere(plan: Plan) -> Mapping[Task, WorktreeClaim]:
     return plan._origin.siblings.taken(plan)
 
 
@@ -248,7 +248,7 @@ def origin_of(plan: Plan) -> Origin:
 
 
 def tasks_with_id(plan: Plan, name: str) -> Sequence[Task]:
-    return plan._roster.with_id(name)
+    return plan._task_index.with_id(name)
 
 
 def repeated_ids(plan: Plan) -> Iterator[tuple[Task, Task]]:
@@ -270,8 +270,8 @@ def readiness(plan: Plan) -> Readiness:
     return plan._readiness
 
 
-def roster(plan: Plan) -> Roster:
-    return plan._roster
+def task_index(plan: Plan) -> TaskIndex:
+    return plan._task_index
 
 
 def is_doubtful(plan: Plan) -> bool:
@@ -301,7 +301,7 @@ def log_nodes(plan: Plan) -> list[LogEntryNode]:
 
 
 def tasks_under(plan: Plan, node: Node) -> tuple[Task, ...]:
-    return plan._roster.under(node)
+    return plan._task_index.under(node)
 
 
 def tasks_within(plan: Plan, span: Span) -> tuple[Task, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from planctl.model.dependencies.references import phase_named
 from planctl.model.plan.claims import holder_of
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, roster, taken_elsewhere
+from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, taken_elsewhere, task_index
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, is_outstanding, with_ref
 from planctl.model.status import Counts, Status
@@ -52,7 +52,7 @@ def dependency_state(plan: Plan, name: str) -> str:
 
 def missing_dependencies(plan: Plan, holder: Task | Section) -> list[str]:
     """Those of its own that are found nowhere."""
-    names = holder.depends if isinstance(holder, Task) else roster(plan).dependencies_of(holder)
+    names = holder.depends if isinstance(holder, Task) else task_index(plan).dependencies_of(holder)
     return list(filter(readiness(plan).is_missing, names))
 
 
@@ -86,9 +86,9 @@ def caveats(plan: Plan) -> str:
         parts.append(plural(counts.optional, "optional task"))
     if criteria := open_criteria(plan):
         parts.append(plural(len(criteria), "open criterion", "open criteria"))
-    if boxes := [box for box in roster(plan).phase_boxes if is_outstanding(box)]:
+    if boxes := [box for box in task_index(plan).phase_boxes if is_outstanding(box)]:
         parts.append(plural(len(boxes), "unverified phase"))
-    if lines := [found.line for found in roster(plan).reader.hidden_work(plan)]:
+    if lines := [found.line for found in task_index(plan).reader.hidden_work(plan)]:
         parts.append(f"uncounted work on {'lines' if lines[1:] else 'line'} {listing(lines, most=3)}")
     return f", but for {listing(parts)}" if parts else ""
 

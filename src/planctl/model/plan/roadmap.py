@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from planctl.model.dependencies.references import expand
 from planctl.model.plan.section import Section, is_phase, is_title, lineage, phase_number
-from planctl.model.plan.task_index import Roster
+from planctl.model.plan.task_index import TaskIndex
 from planctl.model.text import number_key, split_lines
 from planctl.model.tree.node import children
 
@@ -26,9 +26,9 @@ class Mention(NamedTuple):
     line: int
 
 
-def mentions(roster: Roster) -> Iterator[Mention]:
+def mentions(task_index: TaskIndex) -> Iterator[Mention]:
     """Each phase that a table row or a milestone's line plainly calls finished or unfinished."""
-    for section in roster.sections:
+    for section in task_index.sections:
         for run in (*children(section.node, "text"), *children(section.node, "summary")):
             for line, text in enumerate(split_lines(run.text), run.line):
                 row = re.match(_ROW, text[:500]) if "progress" in section.title.lower() else None
@@ -42,11 +42,11 @@ def mentions(roster: Roster) -> Iterator[Mention]:
                     yield from (Mention(number_key(number), _is_closed(said), line) for number in numbers)
 
 
-def closed_phases(roster: Roster) -> set[Section]:
+def closed_phases(task_index: TaskIndex) -> set[Section]:
     """Those that are finished by a mention, by their milestone's heading or summary, or by a count of their plans."""
-    numbers = {mention.number for mention in mentions(roster) if mention.is_closed}
+    numbers = {mention.number for mention in mentions(task_index) if mention.is_closed}
     closed, is_folded = set(), False
-    for section in roster.sections:
+    for section in task_index.sections:
         milestones = (outer.title for outer in lineage(section.parent) if not is_title(outer))
         if is_phase(section) and (
             is_folded

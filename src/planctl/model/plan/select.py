@@ -13,7 +13,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.section import Section, heading_text, is_phase, lineage, phase_number, section_key
 from planctl.model.plan.task import Task, label_of, surroundings
-from planctl.model.plan.task_index import Roster
+from planctl.model.plan.task_index import TaskIndex
 from planctl.model.status import Status
 from planctl.model.text import heading_key, listing, number_key, shorten, words
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
@@ -21,9 +21,9 @@ from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 _Found = TypeVar("_Found", Task, Section)
 
 
-class TaskIndex:
-    def __init__(self, roster: Roster, path: Path | None) -> None:
-        self._roster = roster
+class TaskSelector:
+    def __init__(self, task_index: TaskIndex, path: Path | None) -> None:
+        self._task_index = task_index
         self._path = path
 
     def one(self, selector: str | Task) -> Task:
@@ -37,15 +37,15 @@ class TaskIndex:
             return [self.one(selector)]
         name = str(selector).strip()
         if phase_named(name) is not None:
-            phase = one_phase(self._roster.phases, name.partition(":")[2].strip(), self._path)
-            if tasks := self._roster.under(phase.section.node):
+            phase = one_phase(self._task_index.phases, name.partition(":")[2].strip(), self._path)
+            if tasks := self._task_index.under(phase.section.node):
                 return tasks
             raise PlanError("no_match", f"{phase.title} has no tasks", self._path, phase.section.line)
-        names = self._roster.names_in(re.sub(r" ?([-–]) ?", r"\1", _bare(name, TASK_WORD)))
+        names = self._task_index.names_in(re.sub(r" ?([-–]) ?", r"\1", _bare(name, TASK_WORD)))
         if len(names) == 1:
             raise PlanError("no_match", f'no task matches "{name}"{self._hint(name)}', self._path)
         # The ends must be there; an id between them may have been removed.
-        return [self.one(one) for one in names if one in (names[0], names[-1]) or one.lower() in self._roster.by_id]
+        return [self.one(one) for one in names if one in (names[0], names[-1]) or one.lower() in self._task_index.by_id]
 
     def _matches(self, selector: str) -> Sequence[Task]:
         name = str(selector).strip()
@@ -53,18 +53,18 @@ class TaskIndex:
             return [self._by_line[line_in(name)]]
         if name.startswith("@") and name.lower() in self._by_position:
             return [self._by_position[name.lower()]]
-        return self._roster.with_id(_bare(name, TASK_WORD)) or self._by_title.get(name, ())
+        return self._task_index.with_id(_bare(name, TASK_WORD)) or self._by_title.get(name, ())
 
     def _counterpart(self, old: Task) -> Task:
         """The task that one from another version of the plan has become, if that is beyond doubt."""
         theirs = surroundings(old)
-        assert isinstance(theirs, Roster)
-        if theirs is self._roster and (old.node.kind != "summary" or self._by_line.get(old.line) is old):
+        assert isinstance(theirs, TaskIndex)
+        if theirs is self._task_index and (old.node.kind != "summary" or self._by_line.get(old.line) is old):
             return old
-        if old.id and old.ref == old.id and len(found := self._roster.with_id(old.id)) == 1:
+        if old.id and old.ref == old.id and len(found := self._task_index.with_id(old.id)) == 1:
             return found[0]
         before, after = (
-            [t for t in (*r.tasks, *r.criteria) if _place(t) == _place(old)] for r in (theirs, self._roster)
+            [t for t in (*r.tasks, *r.criteria) if _place(t) == _place(old)] for r in (theirs, self._task_index)
         )
         if len(before) == len(after):
             return after[before.index(old)]
@@ -82,14 +82,14 @@ class TaskIndex:
 
     @cached_property
     def _by_line(self) -> dict[int | None, Task]:
-        return {task.line: task for task in (*self._roster.tasks, *self._roster.criteria)}
+        return {task.line: task for task in (*self._task_index.tasks, *self._task_index.criteria)}
 
     @cached_property
     def _by_position(self) -> dict[str, Task]:
-        return {position: task for task, position in self._roster.positions.items()}
+        return {position: task for task, position in self._task_index.positions.items()}
 
     def _hint(self, name: str) -> str:
-        lowered, tasks = _bare(name, TASK_WORD), self._roster.tasks
+        lowered, tasks = _bare(name, TASK_WORD), self._task_index.tasks
         stem = lowered.rpartition(".")[0] + "."
         near = [task for task in tasks if task.ref.startswith(stem) or lowered in task.title.lower()]
         names = [f"{task.ref} ({shorten(task.title, 30)})" for task in near or tasks]

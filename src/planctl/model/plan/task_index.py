@@ -51,7 +51,7 @@ class Reader(Protocol):
     def read(self, rule: str, text: str) -> Node | None: ...
 
 
-class Roster:
+class TaskIndex:
     """The parser fills in the tasks, criteria and phase boxes; nothing changes after that."""
 
     def __init__(self, dialect: Dialect, sections: tuple[Section, ...], reader: Reader, path: Path | None) -> None:

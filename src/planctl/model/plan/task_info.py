@@ -6,13 +6,13 @@ import re
 from typing import Any, NamedTuple
 
 from planctl.model.plan.log import LogEntry
-from planctl.model.plan.plan import Plan, readiness, roster
+from planctl.model.plan.plan import Plan, readiness, task_index
 from planctl.model.plan.renumberings import log_with_ids
 from planctl.model.plan.task import Task
 from planctl.model.vocabulary import TASK_WORD
 
 
-class Shown(NamedTuple):
+class TaskInfo(NamedTuple):
     """`waiting_on` holds a name as it is written, where that names no open task."""
 
     task: Task
@@ -26,7 +26,7 @@ class Shown(NamedTuple):
         return {**self.task.to_dict(), **related, "log": [e.to_dict() for e in self.log], "text": self.task.node.text}
 
 
-def shown(plan: Plan, found: Task) -> Shown:
+def task_info(plan: Plan, found: Task) -> TaskInfo:
     rules = readiness(plan)
     names = {name for other in plan.tasks if not other.status.finished for name in plan.waiting_on(other)}
     own = {name for name in names if found in rules.targets(name) and not found.status.finished}
@@ -38,9 +38,9 @@ def shown(plan: Plan, found: Task) -> Shown:
     ]
     if stage := rules.stage_ahead(found):
         waiting_on += [other.ref for other in stage.tasks] or [stage.title]
-    subtasks = [subtask.ref for subtask in roster(plan).subtasks.get(found, ())]
+    subtasks = [subtask.ref for subtask in task_index(plan).subtasks.get(found, ())]
     log = [entry for entry, name in log_with_ids(plan, found) if _names(entry.text, name, found.title)]
-    return Shown(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)
+    return TaskInfo(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)
 
 
 def _names(text: str, task_id: str | None, title: str) -> bool:

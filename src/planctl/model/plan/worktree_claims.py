@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from planctl.model.plan.plan import Plan
 
 
-class Taken(NamedTuple):
+class WorktreeClaim(NamedTuple):
     """`task` is ours. The rest is what it has become there."""
 
     task: Task
@@ -44,7 +44,7 @@ class Taken(NamedTuple):
         return {"ref": self.task.ref, "status": self.status.value, "owner": self.owner, **where}
 
 
-class MaybeTaken(Taken):
+class MaybeTaken(WorktreeClaim):
     """`task` is one of several that the task there may be."""
 
 
@@ -53,7 +53,7 @@ class Siblings:
 
     warnings: Sequence[Diagnostic] = ()
 
-    def taken(self, plan: Plan) -> Mapping[Task, Taken]:
+    def taken(self, plan: Plan) -> Mapping[Task, WorktreeClaim]:
         return {}
 
     def copies(self, plan: Plan) -> Sequence[Plan]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from planctl.editors.moving import Rearranged
+from planctl.editors.moving import MoveResult
 from planctl.operations.catalogue import operation
 from planctl.operations.common import WRITES_PLAN
 from planctl.operations.context import Context
@@ -19,6 +19,6 @@ def move(
     phase: Annotated[str | None, About("put them last in this phase", "N")] = None,
     parent: Annotated[str | None, About("make them the last subtasks of this task", "TASK")] = None,
     renumber: Annotated[bool, About("then renumber the phases that they left and entered")] = False,
-) -> Rearranged:
+) -> MoveResult:
     """Move tasks, with their details and subtasks."""
     return context.editor().move(tasks, before=before, after=after, phase=phase, parent=parent, renumber=renumber)

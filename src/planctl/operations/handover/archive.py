@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from planctl import state
-from planctl.archive.plan_file import Moved
+from planctl.archive.plan_file import ArchiveResult
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (
     WRITES_PLAN,
@@ -14,7 +14,7 @@ from planctl.operations.parameters import About
 from planctl.operations.results import Reported
 
 
-def reported(context: Context, moved: Moved) -> Reported:
+def reported(context: Context, moved: ArchiveResult) -> Reported:
     context.warn(moved.plan.path, moved.warnings)
     return Reported({"path": moved.plan.path, "archives": moved.archives}, moved.message)
 

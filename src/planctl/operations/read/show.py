@@ -2,14 +2,14 @@
 
 from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import taken_elsewhere
-from planctl.model.plan.task_info import Shown
+from planctl.model.plan.task_info import TaskInfo
 from planctl.operations.catalogue import operation
 from planctl.operations.common import READS_PLAN, TaskSelector
 from planctl.operations.context import Context
 
 
 @operation("show", READS_PLAN, "2.2")
-def show(context: Context, task: TaskSelector) -> Shown:
+def show(context: Context, task: TaskSelector) -> TaskInfo:
     """Show one task, what it waits on and holds back, and its log entries."""
     plan = context.plan()
     shown = plan.show(task)

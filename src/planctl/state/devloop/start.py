@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from planctl.archive.plan_file import Moved, existing_or_default, is_vacant, logged_in_note, with_entries
+from planctl.archive.plan_file import ArchiveResult, existing_or_default, is_vacant, logged_in_note, with_entries
 from planctl.editors.base import expect
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan, dialect_of
@@ -18,12 +18,12 @@ from planctl.storage.transaction import File
 from planctl.writers import style, templates
 
 
-def init_plan(name: str, path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Moved:
+def init_plan(name: str, path: StrPath | None = None, **options: Unpack[WriteOptions]) -> ArchiveResult:
     """Start a plan, by default at `.devloop/plan.md`. Raises `exists` sooner than overwrite one."""
     with writing(options) as session:
         file, plan = new_plan(session, name, path)
         session.files.write(file, plan.text)
-        return Moved(plan, (), f"Created {file.path}", session.diff())
+        return ArchiveResult(plan, (), f"Created {file.path}", session.diff())
 
 
 def new_plan(session: Session, name: str, path: StrPath | None) -> tuple[File, Plan]:
