@@ -6,21 +6,10 @@ from support import NOW, fixture
 from planctl import PlanEditor, PlanError, WorkEditor
 from planctl.editors.base import apply_change
 from planctl.model.tree.node import Span
-from planctl.writers import (
-    blocks,
-    dependencies,
-    entries,
-    fields,
-    labels,
-    loops,
-    progress_log,
-    sections,
-    task_lines,
-    task_list,
-    task_moves,
-)
-from planctl.writers.effect import MARKDOWN, Expected, adding
+from planctl.proof.effect import MARKDOWN, Expected, adding
+from planctl.writers.plan import dependencies, fields, labels, progress_log, sections, task_lines, task_list
 from planctl.writers.splice import Splice
+from planctl.writers.work import blocks, entries, loops
 
 PLAN = fixture("plans/bakery.md")
 WORK = fixture("work/WORK.md")

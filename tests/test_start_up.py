@@ -50,7 +50,7 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
             ["count"],
             "planctl.editors planctl.writers planctl.model.plan.claims planctl.model.dependencies.readiness planctl.model.plan.select",
         ),
-        (["done", "2.2"], "planctl.model.work.work planctl.writers.sections planctl.writers.task_list"),
+        (["done", "2.2"], "planctl.model.work.work planctl.writers.plan.sections planctl.writers.plan.task_list"),
         (["done", "2.2"], "planctl.editors.claiming planctl.model.plan.choosing planctl.model.dependencies.cycles"),
     ],
 )

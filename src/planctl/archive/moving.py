@@ -30,12 +30,12 @@ from planctl.parsers.plan import reparse
 from planctl.project.archives import PhaseArchive, PlanArchive, read_archive_files
 from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, archive_folder, has_own_archive, markdown_in
+from planctl.proof.effect import Effect, removing
 from planctl.storage import clock
 from planctl.storage.transaction import File
-from planctl.writers import archive as layout
 from planctl.writers import style, templates
-from planctl.writers.effect import Effect, removing
-from planctl.writers.shared_text import left_behind, without
+from planctl.writers.plan import archive as layout
+from planctl.writers.plan.shared_text import left_behind, without
 
 _Copy = PlanArchive | PhaseArchive
 

@@ -16,7 +16,9 @@ from planctl.parsers.plan import parse_plan
 from planctl.project.active import project_at, stated_plan
 from planctl.project.locations import PLANS, StrPath, plan_root, project_root
 from planctl.project.settings import is_inside
-from planctl.writers import plan_effects, progress_log, templates
+from planctl.proof import plan_effects
+from planctl.writers import templates
+from planctl.writers.plan import progress_log
 
 
 class _Moved(NamedTuple):

@@ -39,11 +39,12 @@ from planctl.project.archives import (
 from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, archive_folder, has_own_archive
 from planctl.project.origins import plan_from
+from planctl.proof import plan_effects
+from planctl.proof.effect import together
 from planctl.storage.encoding import Decoded
 from planctl.storage.transaction import File
-from planctl.writers import plan_effects, progress_log, sections
-from planctl.writers.effect import together
-from planctl.writers.restoring import Returning, placed
+from planctl.writers.plan import progress_log, sections
+from planctl.writers.plan.restore import Returning, placed
 
 
 def restore(

@@ -20,11 +20,13 @@ from planctl.model.plan.task_text import open_marks, read_wording
 from planctl.model.text import several
 from planctl.model.tree.node import Node, child, child_text
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import numbering, plan_effects, style, task_list
-from planctl.writers.effect import Effect, together
-from planctl.writers.numbering import shape_of, split_id
-from planctl.writers.places import NewTask, Place, extent
-from planctl.writers.spelling import new_task
+from planctl.proof import plan_effects
+from planctl.proof.effect import Effect, together
+from planctl.writers import style
+from planctl.writers.plan import numbering, task_list
+from planctl.writers.plan.dialect_syntax import new_task
+from planctl.writers.plan.numbering import shape_of, split_id
+from planctl.writers.plan.places import NewTask, Place, extent
 from planctl.writers.splice import Shifts, Splice
 
 if TYPE_CHECKING:

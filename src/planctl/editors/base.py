@@ -11,9 +11,9 @@ from typing import Generic, TypeVar
 from planctl.model.document import Diagnostic, Document, in_text
 from planctl.model.errors import PlanError, located
 from planctl.model.text import count_line_ends, start_of_line
+from planctl.proof.check import prove
+from planctl.proof.effect import Effect
 from planctl.storage import clock
-from planctl.writers.effect import Effect
-from planctl.writers.proof import prove
 from planctl.writers.splice import Shifts, Splice, apply
 
 _Document = TypeVar("_Document", bound=Document)

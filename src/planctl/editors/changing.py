@@ -18,10 +18,12 @@ from planctl.model.plan.tags import tags_of
 from planctl.model.plan.task import Task, details_of
 from planctl.model.text import listing, several, trim_blank_lines, words
 from planctl.model.tree.node import Span
-from planctl.writers import dependencies, plan_effects, style, task_lines
-from planctl.writers.effect import around
-from planctl.writers.places import as_read
-from planctl.writers.spelling import flags_of, keeping_marks, new_task, with_flags
+from planctl.proof import plan_effects
+from planctl.proof.effect import around
+from planctl.writers import style
+from planctl.writers.plan import dependencies, task_lines
+from planctl.writers.plan.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
+from planctl.writers.plan.places import as_read
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor

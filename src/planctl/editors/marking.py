@@ -15,9 +15,11 @@ from planctl.model.plan.select import status_named
 from planctl.model.plan.task import Task, describe
 from planctl.model.status import Status
 from planctl.model.text import readable, words
-from planctl.writers import fields, plan_effects, progress_log, style, task_lines
-from planctl.writers.effect import together
-from planctl.writers.spelling import status_change
+from planctl.proof import plan_effects
+from planctl.proof.effect import together
+from planctl.writers import style
+from planctl.writers.plan import fields, progress_log, task_lines
+from planctl.writers.plan.dialect_syntax import status_change
 
 _VERBS = {
     Status.COMPLETED: "Completed",

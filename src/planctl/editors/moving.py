@@ -16,9 +16,13 @@ from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.text import indent_of, listing, width
 from planctl.model.tree.node import Span
-from planctl.writers import arranging_effects, numbering, plan_effects, positions, style, task_list, task_moves
-from planctl.writers.effect import Effect, around, together
-from planctl.writers.places import Place, tree_of
+from planctl.proof import move_effects, plan_effects
+from planctl.proof.effect import Effect, around, together
+from planctl.writers import style
+from planctl.writers.plan import move as task_moves
+from planctl.writers.plan import numbering, task_list
+from planctl.writers.plan import renumber as positions
+from planctl.writers.plan.places import Place, tree_of
 from planctl.writers.splice import Shifts, Splice, apply
 
 if TYPE_CHECKING:
@@ -119,13 +123,13 @@ def _carry_out(editor: PlanEditor, move: task_moves.Move) -> None:
     neighbour = place.after or place.before
     run = [span for _, span in task_moves.run_of(plan, neighbour)] if neighbour else []
     within = arrival_window(plan.text, within, move.blocks)
-    effects = [heading, arranging_effects.text_moved(plan, move.blocks, run, within)]
+    effects = [heading, move_effects.text_moved(plan, move.blocks, run, within)]
     carried = []
     for root, block in zip(move.tasks, move.blocks, strict=True):
         for task in tree_of(plan, root):
             depth = place.depth + ancestry(task).index(root)
             name, is_whole = move.ids.get(task, task.id), block.end == root.node.end
-            effects.append(arranging_effects.task_moved(task, within, name, depth, section, is_whole))
+            effects.append(move_effects.task_moved(task, within, name, depth, section, is_whole))
             carried.append(task)
     parents = {task: place.parent if task in move.tasks else task.parent for task in _own_tasks(plan)}
     apply_move(editor, splices, together(effects), carried, [])

@@ -12,10 +12,12 @@ from planctl.model.plan.tags import tags_of
 from planctl.model.plan.task import Task, describe
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import readable
+from planctl.proof import plan_effects
 from planctl.storage import clock
-from planctl.writers import plan_effects, style, task_lines
-from planctl.writers.places import as_read
-from planctl.writers.spelling import flags_of, status_change
+from planctl.writers import style
+from planctl.writers.plan import task_lines
+from planctl.writers.plan.dialect_syntax import flags_of, status_change
+from planctl.writers.plan.places import as_read
 
 
 class OwningEditor(MarkingEditor):

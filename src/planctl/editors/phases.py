@@ -17,13 +17,15 @@ from planctl.model.plan.task import Task
 from planctl.model.text import number_key
 from planctl.model.tree.node import Span, child, child_text
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import arranging_effects, labels, moving, numbering, plan_effects, sections, style
-from planctl.writers.effect import removing, together
-from planctl.writers.mentions import names_used
-from planctl.writers.phase_boxes import box_number, box_without_heading, current_boxes
-from planctl.writers.places import home_of_tasks, required_phases
+from planctl.proof import move_effects, plan_effects
+from planctl.proof.effect import removing, together
+from planctl.writers import style
+from planctl.writers.plan import labels, move, numbering, sections
+from planctl.writers.plan.names_in_use import names_used
+from planctl.writers.plan.phase_boxes import box_number, box_without_heading, current_boxes
+from planctl.writers.plan.phase_summaries import add_phase_box
+from planctl.writers.plan.places import home_of_tasks, required_phases
 from planctl.writers.splice import Splice
-from planctl.writers.summaries import add_phase_box
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
@@ -111,13 +113,13 @@ def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
         splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
         editor._apply_relocating(
             [splice],
-            arranging_effects.heading_retitled(section, span, title),
+            move_effects.heading_retitled(section, span, title),
             lambda new: {section.node.start: section.node.start},
         )
         box = box_of(editor.plan, phase)
         if box and old and (at := box.node.paragraph.text.find(old, labels.box_number_end(editor.plan, box))) >= 0:
             span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
-            editor._apply([Splice(span, title)], arranging_effects.box_changed(box, span, title))
+            editor._apply([Splice(span, title)], move_effects.box_changed(box, span, title))
         follow_current_phase(editor, plan)
         editor._is_restructured = True
         return editor.phase(phase)
@@ -150,31 +152,31 @@ def _move_section(editor: PlanEditor, section: Section, other: Section, is_befor
     within = arrival_window(plan.text, Span(at, at), [block])
     inner = [s for s in plan.sections if block.start <= s.node.start < block.end]
     tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
-    effects = [arranging_effects.text_moved(plan, [block], stays, within)]
-    effects += [arranging_effects.heading_moved(heading, within) for heading in inner]
-    effects += [arranging_effects.task_carried(task, within, task.node.end <= block.end) for task in tasks]
+    effects = [move_effects.text_moved(plan, [block], stays, within)]
+    effects += [move_effects.heading_moved(heading, within) for heading in inner]
+    effects += [move_effects.task_carried(task, within, task.node.end <= block.end) for task in tasks]
     apply_move(editor, splices, together(effects), tasks, inner)
 
 
 def _move_box(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
-    plan, ruler = editor.plan, moving.Ruler(editor.text)
+    plan, ruler = editor.plan, move.Ruler(editor.text)
     boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_boxes]
     block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
     first, last = sorted(map(boxes.index, (block, target)))
     run = boxes[first : last + 1]
-    if len(moving.joined(ruler.text, run, style.gap_start)) > 1:
+    if len(move.joined(ruler.text, run, style.gap_start)) > 1:
         editor._warn("overview", "this box is in another list than its new neighbour's, so it was left there", box.line)
         return
-    splices = ruler.fitted(moving.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
+    splices = ruler.fitted(move.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
     within = arrival_window(
         plan.text, Span(*[beside.node.start if is_before else beside.node.end] * 2), [box.node.span]
     )
     tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
-    effects = [arranging_effects.task_carried(task, within, True) for task in tasks]
+    effects = [move_effects.task_carried(task, within, True) for task in tasks]
     apply_move(
         editor,
         splices,
-        together([arranging_effects.text_moved(plan, [box.node.span], run, within), *effects]),
+        together([move_effects.text_moved(plan, [box.node.span], run, within), *effects]),
         tasks,
         [],
     )

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
-from planctl.writers import places
-from planctl.writers.phase_boxes import box_without_heading
-from planctl.writers.places import Place
+from planctl.writers.plan import places
+from planctl.writers.plan.phase_boxes import box_without_heading
+from planctl.writers.plan.places import Place
 
 if TYPE_CHECKING:
     from planctl.editors.tracking import TrackingEditor

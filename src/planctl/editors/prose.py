@@ -11,8 +11,10 @@ from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import Section
 from planctl.model.plan.select import matching_sections, no_such_field
 from planctl.model.text import listing, plural, shorten, words
-from planctl.writers import fields, plan_effects, sections, style
-from planctl.writers.shared_text import kept_under
+from planctl.proof import plan_effects
+from planctl.writers import style
+from planctl.writers.plan import fields, sections
+from planctl.writers.plan.shared_text import kept_under
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor

@@ -15,10 +15,12 @@ from planctl.model.plan.plan import Plan, task_index, tasks_under, tasks_with_id
 from planctl.model.plan.section import Section, lineage
 from planctl.model.plan.task import Task
 from planctl.model.text import listing, plural
-from planctl.writers import arranging_effects, plan_effects, sections, style, task_list
-from planctl.writers.effect import removing, together
-from planctl.writers.places import extent
-from planctl.writers.shared_text import left_behind, without
+from planctl.proof import move_effects, plan_effects
+from planctl.proof.effect import removing, together
+from planctl.writers import style
+from planctl.writers.plan import sections, task_list
+from planctl.writers.plan.places import extent
+from planctl.writers.plan.shared_text import left_behind, without
 
 if TYPE_CHECKING:
     from planctl.editors.plan import PlanEditor
@@ -33,7 +35,7 @@ def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) ->
         if extent(plan, found).end > found.node.end:
             editor._warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
         editor._let_go(found)
-        effects = [plan_effects.task_removed(plan, found), arranging_effects.run_on_text_freed(plan, found)]
+        effects = [plan_effects.task_removed(plan, found), move_effects.run_on_text_freed(plan, found)]
         editor._apply(task_list.remove_task(plan, found), together(effects))
     editor._is_restructured = True
     return found

@@ -26,9 +26,11 @@ from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.status_fields import PHASE_NUMBER
 from planctl.model.plan.task import Task
 from planctl.model.text import listing, number_key
-from planctl.writers import arranging_effects, dependencies, labels, plan_effects, positions, waves
-from planctl.writers.effect import Effect, together
-from planctl.writers.mentions import lines_naming
+from planctl.proof import move_effects, plan_effects
+from planctl.proof.effect import Effect, together
+from planctl.writers.plan import dependencies, labels, waves
+from planctl.writers.plan import renumber as positions
+from planctl.writers.plan.names_in_use import lines_naming
 from planctl.writers.splice import Splice
 
 if TYPE_CHECKING:
@@ -133,13 +135,11 @@ class _Renumbering:
             if isinstance(holder, Task) and (own or holder in self.ids):
                 own += [labels.set_id(holder, self.ids[holder])] if holder in self.ids else []
                 spans = [listed.value.span for listed in lists]
-                effects.append(
-                    arranging_effects.task_renumbered(holder, self.ids.get(holder, holder.id), spans, depends)
-                )
+                effects.append(move_effects.task_renumbered(holder, self.ids.get(holder, holder.id), spans, depends))
             elif isinstance(holder, Section) and (own or holder in self.numbers):
                 number = self.numbers.get(holder) or phase_number(holder)
                 own += [Splice(labels.number_span(holder), self.numbers[holder])] if holder in self.numbers else []
-                effects.append(arranging_effects.phase_renumbered(plan, holder, number, lists, depends))
+                effects.append(move_effects.phase_renumbered(plan, holder, number, lists, depends))
             splices += own
         if block := task_index(plan).waves:
             splices += waves.rewrite(plan.text, block, self._in_a_wave)

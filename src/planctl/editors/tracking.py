@@ -15,8 +15,8 @@ from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.parsers.plan import parse_as, parse_plan, reparse
-from planctl.writers import plan_effects
-from planctl.writers.effect import Effect, together
+from planctl.proof import plan_effects
+from planctl.proof.effect import Effect, together
 from planctl.writers.splice import Shifts, Splice
 
 
@@ -67,7 +67,7 @@ class TrackingEditor(Editor[Plan]):
 
     def _keep_true(self, before: Plan) -> None:
         from planctl.model.plan.phase_summaries import outdated
-        from planctl.writers.summaries import set_summary
+        from planctl.writers.plan.phase_summaries import set_summary
 
         stale = outdated(before, self._document)
         splices = [set_summary(dialect_of(before), summary) for summary in stale]

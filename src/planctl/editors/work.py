@@ -13,10 +13,12 @@ from planctl.model.work.entry import Entry
 from planctl.model.work.loop import Loop, is_placeholder
 from planctl.model.work.work import Work, block_body, find_block
 from planctl.parsers.work import parse_work
-from planctl.writers import blocks, entries, key_events, loops, style, work_effects
-from planctl.writers.effect import Effect
-from planctl.writers.numbering import next_serial
+from planctl.proof import work_effects
+from planctl.proof.effect import Effect
+from planctl.writers import style
+from planctl.writers.plan.numbering import next_serial
 from planctl.writers.splice import Splice
+from planctl.writers.work import blocks, entries, key_events, loops
 
 _BODY_HINT = "; put tags, log headers and headings above ### in a closed fence, and do not end with ---"
 

@@ -17,10 +17,10 @@ from planctl.model.work.work import Work
 from planctl.project.active import plan_path
 from planctl.project.documents import WriteOptions, document_from, writing
 from planctl.project.locations import StrPath
+from planctl.proof.effect import together
+from planctl.proof.plan_effects import task_respelled
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
-from planctl.writers.effect import together
-from planctl.writers.plan_effects import task_respelled
 from planctl.writers.splice import Splice
 
 

@@ -17,8 +17,8 @@ from planctl.model.status import Status
 from planctl.model.text import indent_of, words
 from planctl.model.tree.node import child_text
 from planctl.model.tree.syntax import TagNode, children_of
+from planctl.writers.plan.task_lines import set_tags, set_title
 from planctl.writers.splice import apply_within
-from planctl.writers.task_lines import set_tags, set_title
 
 _Value = TypeVar("_Value")
 

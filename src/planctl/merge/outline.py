@@ -17,8 +17,8 @@ from planctl.merge.lines import Hunk
 from planctl.model.plan.section import Section
 from planctl.model.text import heading_key
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
-from planctl.writers.effect import is_filler
-from planctl.writers.sections import block_of
+from planctl.proof.effect import is_filler
+from planctl.writers.plan.sections import block_of
 
 # What a table's row, or a line of Kiro's waves, is about: its first cell, or its id.
 _ROW_NAME = r'\s*(\|[^|]*|\{\s*"(?:id|wave)"\s*:[^,]*)'

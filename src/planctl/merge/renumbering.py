@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from planctl.matching.pairing import is_new
 from planctl.matching.units import RECORD_ID, Unit, without_ids
 from planctl.model.text import lines_with_ends
-from planctl.writers.numbering import next_serial
+from planctl.writers.plan.numbering import next_serial
 
 
 def moved_ids(base: Sequence[Unit], ours: Sequence[Unit]) -> dict[str, str]:

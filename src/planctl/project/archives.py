@@ -28,7 +28,7 @@ from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 from planctl.writers import style
-from planctl.writers.archive import landmark
+from planctl.writers.plan.archive import landmark
 from planctl.writers.templates import PLAN_CREATED
 
 _PLAN_HEADER = r"\ufeff?---[\r\n]+(archived_at:.*?[\r\n])---(?:\r\n?|\n){1,2}"

@@ -18,7 +18,8 @@ from planctl.model.work.work import Work
 from planctl.parsers.work import parse_work
 from planctl.project.documents import load_work
 from planctl.project.locations import markdown_in
-from planctl.writers import key_events, style
+from planctl.writers import style
+from planctl.writers.work import key_events
 
 _OPENING = r"\ufeff?# ([^\r\n]+)\s+Promoted from ([^\r\n]+) on (\d{4}-\d\d-\d\d)\."
 _EARLIER = "## Earlier wording"

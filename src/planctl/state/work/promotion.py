@@ -14,14 +14,16 @@ from planctl.model.work.entry import Entry, mentions
 from planctl.model.work.work import Work, block_tag
 from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, work_path
+from planctl.proof import work_effects
+from planctl.proof.effect import removing
 from planctl.state.work import copies
 from planctl.state.work.copies import Leftover
 from planctl.state.work.phases import phase_log
 from planctl.storage.transaction import File
-from planctl.writers import entries as entry_writer
-from planctl.writers import history, style, templates, work_effects
-from planctl.writers.effect import removing
+from planctl.writers import style, templates
 from planctl.writers.splice import Splice
+from planctl.writers.work import entries as entry_writer
+from planctl.writers.work import history
 
 
 class Promotion(NamedTuple):

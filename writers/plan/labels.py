@@ -10,8 +10,8 @@ from planctl.model.plan.task import Task, label_of
 from planctl.model.status import Status
 from planctl.model.text import split_lines
 from planctl.model.tree.node import Span, child, children
+from planctl.writers.plan.task_lines import trailer_of
 from planctl.writers.splice import Splice
-from planctl.writers.task_lines import trailer_of
 
 _SEPARATOR = r"(?:\*\*)?\s*(?:\\?[-–—:.)\uff1a]+(?:\*\*)?\s*|\s+)"
 

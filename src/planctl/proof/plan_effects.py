@@ -15,11 +15,11 @@ from planctl.model.plan.task import Task, ancestry, details_of
 from planctl.model.status import Status
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
 from planctl.model.tree.node import Span, child, children
-from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
-from planctl.writers.facts import section_path
-from planctl.writers.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
-from planctl.writers.shared_text import SharedText, without
-from planctl.writers.spelling import StatusChange, as_past, flags_of
+from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
+from planctl.proof.facts import section_path
+from planctl.writers.plan.dialect_syntax import StatusChange, as_past, flags_of
+from planctl.writers.plan.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
+from planctl.writers.plan.shared_text import SharedText, without
 
 TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
 _FIELD_HINT = "; is the front matter valid, and does no YAML alias share this value?"

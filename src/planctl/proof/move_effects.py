@@ -11,8 +11,8 @@ from planctl.model.plan.task import Task, ancestry, label_of
 from planctl.model.text import split_lines, words
 from planctl.model.tree.node import Span, children
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import plan_effects
-from planctl.writers.effect import (
+from planctl.proof import plan_effects
+from planctl.proof.effect import (
     MARKDOWN,
     PROSE,
     Effect,
@@ -24,7 +24,7 @@ from planctl.writers.effect import (
     rewriting,
     together,
 )
-from planctl.writers.places import removed_lines
+from planctl.writers.plan.places import removed_lines
 
 
 def task_renumbered(task: Task, name: str | None, lists: Sequence[Span], depends: Iterable[str]) -> Effect:

@@ -19,8 +19,8 @@ from planctl.model.errors import PlanError
 from planctl.model.text import BOM, LINE_END, count_line_ends, is_open_ended
 from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import last_part
-from planctl.writers.effect import MARKDOWN, PROSE, Effect, Expected, is_filler
-from planctl.writers.facts import PROSE_BLOCKS, Fact, Reading, facts_of
+from planctl.proof.effect import MARKDOWN, PROSE, Effect, Expected, is_filler
+from planctl.proof.facts import PROSE_BLOCKS, Fact, Reading, facts_of
 from planctl.writers.splice import Shifts, Splice, in_order
 from planctl.writers.style import last_line_end, merged
 

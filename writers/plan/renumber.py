@@ -14,9 +14,9 @@ from planctl.model.plan.section import Section, is_title, lineage, phase_number
 from planctl.model.plan.task import Task, ancestry, label_of, phase_section
 from planctl.model.text import number_key
 from planctl.model.tree.node import child
-from planctl.writers.mentions import uncounted_names
-from planctl.writers.numbering import join_id, shape_of, split_id, suffix_of
-from planctl.writers.places import required_phases
+from planctl.writers.plan.names_in_use import uncounted_names
+from planctl.writers.plan.numbering import join_id, shape_of, split_id, suffix_of
+from planctl.writers.plan.places import required_phases
 
 
 def phase_numbers(plan: Plan, reserved: Collection[str]) -> dict[Section, str]:

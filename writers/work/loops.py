@@ -14,8 +14,9 @@ from planctl.model.tree.syntax import RecordNode
 from planctl.model.work.loop import Loop, is_placeholder
 from planctl.model.work.table import Table, cells_of
 from planctl.model.work.work import Work, fields_of_loop, footer_start, table_of, tables_of
-from planctl.writers import style, tables
+from planctl.writers import style
 from planctl.writers.splice import Splice, insertion
+from planctl.writers.work import tables
 
 _BRACKETED = r"(?i)\[(?:EXAMPLE-)?LOOP-\w+\]"
 

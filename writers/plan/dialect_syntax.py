@@ -16,7 +16,7 @@ from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import words
 from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers.places import NewTask
+from planctl.writers.plan.places import NewTask
 
 Tags = Mapping[str, str | None]
 _YES = ("p", "true", "yes")

@@ -10,8 +10,9 @@ from planctl.model.tree.node import Span
 from planctl.model.work.entry import Entry, is_bare
 from planctl.model.work.key_events import events_of
 from planctl.model.work.work import Work, footer_start, session_log_section
-from planctl.writers import key_events, style
+from planctl.writers import style
 from planctl.writers.splice import Splice
+from planctl.writers.work import key_events
 
 
 def add_entry(

@@ -39,7 +39,7 @@ def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> 
     gap = style.gap_before(text, pair[1].start) if are_neighbours else []
     lines = [line for item in items for line in (*gap, *item)]
     if section is None:
-        from planctl.writers import sections
+        from planctl.writers.plan import sections
 
         return sections.add_section(plan, dialect_of(plan).log_heading.title(), lines)
     if on_top:

@@ -16,7 +16,7 @@ from planctl.model.work.entry import Entry
 from planctl.model.work.key_events import events_of, index_sections
 from planctl.model.work.loop import Loop, is_placeholder
 from planctl.model.work.work import Work, block_tag, fields_of_loop, find_block, table_of
-from planctl.writers.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
+from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
 
 _KEPT_OF_A_LOOP = ("id", "title", "date", "origin", "context", "waiting_on")
 

@@ -11,8 +11,9 @@ from planctl.model.plan.section import own_end, section_key
 from planctl.model.tree.node import Span, child
 from planctl.model.work.key_events import Event, index_bullets, index_sections, index_tables
 from planctl.model.work.work import Work, footer_start
-from planctl.writers import style, tables
+from planctl.writers import style
 from planctl.writers.splice import Splice
+from planctl.writers.work import tables
 
 # The types that are indexed, each with the word that names its category in a heading.
 _CATEGORIES = {"VISION": "visions?", "DECISION": "decisions?", "BLOCKER": "blockers?", "DISCOVERY": "discover(?:y|ies)"}

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from planctl.model.plan.plan import Plan, numbered_phases
 from planctl.model.plan.section import Section, phase_number
-from planctl.writers.archive import digest, landmark
-from planctl.writers.sections import first_phase_position
+from planctl.writers.plan.archive import digest, landmark
+from planctl.writers.plan.sections import first_phase_position
 
 _SEARCHED_LINES = 200
 

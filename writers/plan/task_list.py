@@ -15,13 +15,14 @@ from planctl.model.status import Status
 from planctl.model.text import BLANK, number_key, seen, split_lines
 from planctl.model.tree.node import Span, child, child_text, children
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import sections, style
-from planctl.writers.numbering import TaskIds
-from planctl.writers.phase_boxes import box_number
-from planctl.writers.places import NewTask, Place, beyond, extent, removed_lines, sibling
-from planctl.writers.shared_text import SharedText
+from planctl.writers import style
+from planctl.writers.plan import sections
+from planctl.writers.plan.numbering import TaskIds
+from planctl.writers.plan.phase_boxes import box_number
+from planctl.writers.plan.places import NewTask, Place, beyond, extent, removed_lines, sibling
+from planctl.writers.plan.shared_text import SharedText
+from planctl.writers.plan.task_lines import detail_bullet, detail_lines, format_tag
 from planctl.writers.splice import Splice
-from planctl.writers.task_lines import detail_bullet, detail_lines, format_tag
 
 
 def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:

@@ -9,7 +9,7 @@ from itertools import count
 
 from planctl.model.dependencies.references import PHASE_PREFIX, phase_named
 from planctl.model.plan.plan import Plan, dialect_of
-from planctl.writers.mentions import names_in_passing, names_used
+from planctl.writers.plan.names_in_use import names_in_passing, names_used
 
 _NUMBERED = r"(.*?)(\d{1,18})[a-zA-Z]?"
 _SUFFIXED = r"(T)(\d{3,18})[a-zA-Z]?(-[A-Z][A-Z\d]*)"  # T002-MIN

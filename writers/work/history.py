@@ -8,8 +8,9 @@ from datetime import datetime
 from planctl.model.plan.section import section_key
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.work.work import Work, footer_start, tables_of
-from planctl.writers import style, tables
+from planctl.writers import style
 from planctl.writers.splice import Splice
+from planctl.writers.work import tables
 
 _OUTCOME = r"\d+ entr(?:y|ies) \([^()]*\): \[log\]\({}\)"
 

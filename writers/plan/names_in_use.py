@@ -17,7 +17,7 @@ from planctl.model.text import count_line_ends, split_lines
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import ItemNode, children_of
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
-from planctl.writers.places import required_phases
+from planctl.writers.plan.places import required_phases
 from planctl.writers.style import merged
 
 _DISTINCT = r"(?:T\d{3,}|[A-Z][A-Z\d]*(?:-[A-Z]+)*(?:-T?\d+)+)"

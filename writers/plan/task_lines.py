@@ -16,8 +16,8 @@ from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, widt
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers import style
-from planctl.writers.places import details_end
-from planctl.writers.spelling import StatusChange, as_past
+from planctl.writers.plan.dialect_syntax import StatusChange, as_past
+from planctl.writers.plan.places import details_end
 from planctl.writers.splice import Splice, insertion
 
 _LONGEST_TRAILER = 2000

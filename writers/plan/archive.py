@@ -14,8 +14,8 @@ from planctl.model.status import Status
 from planctl.model.text import BOM, split_lines, words
 from planctl.model.tree.node import Span
 from planctl.writers import style
-from planctl.writers.fields import yaml_scalar
-from planctl.writers.shared_text import without
+from planctl.writers.plan.fields import yaml_scalar
+from planctl.writers.plan.shared_text import without
 
 
 def plan_archive(plan: Plan, archived_at: str, original_path: str) -> str:

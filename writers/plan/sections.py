@@ -11,12 +11,13 @@ from planctl.model.plan.plan import Plan, dialect_of, log_section
 from planctl.model.plan.section import Section, heading_text, phase_number
 from planctl.model.text import is_open_ended
 from planctl.model.tree.node import Span, child
-from planctl.writers import moving, style
-from planctl.writers.effect import is_filler
-from planctl.writers.places import home_of_tasks, opened_by, required_phases
-from planctl.writers.shared_text import SharedText, without
+from planctl.proof.effect import is_filler
+from planctl.writers import style
+from planctl.writers.plan import move
+from planctl.writers.plan.phase_summaries import new_status_line
+from planctl.writers.plan.places import home_of_tasks, opened_by, required_phases
+from planctl.writers.plan.shared_text import SharedText, without
 from planctl.writers.splice import Splice, insertion
-from planctl.writers.summaries import new_status_line
 
 _LIST_ITEMS = ("- ", "* ", "+ ")
 
@@ -70,14 +71,14 @@ def _separator(plan: Plan, section: Section) -> list[str]:
 
 def move_section(plan: Plan, section: Section, neighbour: Section, is_before: bool) -> tuple[list[Splice], list[Span]]:
     """Also the blocks around which gaps and rules may change."""
-    ruler, peers = moving.Ruler(plan.text), peers_of(plan, neighbour)
+    ruler, peers = move.Ruler(plan.text), peers_of(plan, neighbour)
     text, block = ruler.text, ruler.whole(block_of(plan, section))
     if section in peers:
         first, last = sorted(map(peers.index, (section, neighbour)))
         run = [ruler.whole(block_of(plan, other)) for other in peers[first : last + 1]]
-        if len(moving.joined(text, run, style.content_end)) == 1:
+        if len(move.joined(text, run, style.content_end)) == 1:
             at = peers.index(neighbour) - first + (not is_before)
-            return ruler.fitted(moving.reorder(text, run, [block], at)), run
+            return ruler.fitted(move.reorder(text, run, [block], at)), run
     beside, lines = ruler.whole(block_of(plan, neighbour)), text[block.start : block.end]
     gap = "".join(line + style.newline_at(text, beside.start) for line in _separator(plan, neighbour))
     arrival = insertion(beside.start, lines + gap) if is_before else insertion(beside.end, gap + lines)

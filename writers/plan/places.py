@@ -27,8 +27,8 @@ from planctl.model.tree.node import Span, child, children
 from planctl.model.tree.syntax import ItemNode
 from planctl.model.vocabulary import PHASE_WORD
 from planctl.writers import style
-from planctl.writers.phase_boxes import box_number, current_boxes
-from planctl.writers.shared_text import SharedText, without
+from planctl.writers.plan.phase_boxes import box_number, current_boxes
+from planctl.writers.plan.shared_text import SharedText, without
 
 
 class NewTask(NamedTuple):

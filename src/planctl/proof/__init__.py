@@ -1,0 +1,1 @@
+"""Proving that an edit has the effect that was declared, and no other."""

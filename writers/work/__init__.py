@@ -1,0 +1,1 @@
+"""The splices of each edit of a GSD-Lite file."""
