@@ -18,7 +18,7 @@ from planctl.model.errors import PlanError
 from planctl.operations.step_catalogue import STEPS, parameters_of_step, step_named
 from planctl.parsers.lexer import scan
 from planctl.parsers.work import parse_work
-from planctl.state.work.standing import standing_of
+from planctl.state.work.sticky_note import standing_of
 
 DIALECTS = [dialect.name for dialect in every_dialect()]
 FRAGMENTS = [

@@ -14,7 +14,7 @@ MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prot
 RETURNED = {
     "project.documents": "WriteOptions",
     "project.listing": "FoundPlan",
-    "editors.moving": "Rearranged",
+    "editors.move": "Rearranged",
     "model.plan.task_info": "Shown",
     "install.result": "Installed",
     "lint.run": "Linted",

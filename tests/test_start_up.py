@@ -51,7 +51,7 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
             "planctl.editors planctl.writers planctl.model.plan.claims planctl.model.dependencies.readiness planctl.model.plan.select",
         ),
         (["done", "2.2"], "planctl.model.work.work planctl.writers.plan.sections planctl.writers.plan.task_list"),
-        (["done", "2.2"], "planctl.editors.claiming planctl.model.plan.choosing planctl.model.dependencies.cycles"),
+        (["done", "2.2"], "planctl.editors.claim planctl.model.plan.choosing planctl.model.dependencies.cycles"),
     ],
 )
 def test_a_quick_command_leaves_out_what_it_does_not_run(plan, arguments, unused):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from planctl.editors.marking import MarkingEditor
+from planctl.editors.status import MarkingEditor
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.plan import dialect_of
 from planctl.model.plan.tags import tags_of
@@ -41,7 +41,7 @@ class OwningEditor(MarkingEditor):
         With `resume`, the task that this owner is already working on in this worktree is returned, if there is one;
         or its next subtask, if it has been split.
         """
-        from planctl.editors.claiming import Claimant
+        from planctl.editors.claim import Claimant
         from planctl.model.plan.choosing import choose
 
         plan, now, owner = self.plan, self._now(), style.one_line(owner, "owner")
@@ -77,7 +77,7 @@ class OwningEditor(MarkingEditor):
 
     def release(self, task: str | Task, *, owner: str | None = None, force: bool = False) -> Task:
         """Give a task back: drop its claim, and reopen it if it is in progress. `owner` must be its holder."""
-        from planctl.editors.claiming import claim_elsewhere, held_error
+        from planctl.editors.claim import claim_elsewhere, held_error
 
         found = self.task(task)
         taken = claim_elsewhere(self.plan, found)

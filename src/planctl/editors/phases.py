@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from planctl.editors.moving import apply_move, arrival_window, boxes_of
-from planctl.editors.renumbering import follow_current_phase
+from planctl.editors.move import apply_move, arrival_window, boxes_of
+from planctl.editors.renumber import follow_current_phase
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase

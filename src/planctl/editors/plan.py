@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from planctl.editors import doubts
+from planctl.editors import strict_checks
 from planctl.editors.owning import OwningEditor
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import PlanError
@@ -15,8 +15,8 @@ from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task
 
 if TYPE_CHECKING:
-    from planctl.editors.adding import Additions
-    from planctl.editors.moving import MoveResult
+    from planctl.editors.add import Additions
+    from planctl.editors.move import MoveResult
     from planctl.model.dependencies.graph import Graph
     from planctl.model.plan.task_info import TaskInfo
 
@@ -44,9 +44,9 @@ class PlanEditor(OwningEditor):
         plan = self.plan
         completed = (self._task_at(position, self._history[since:]) for position, since in self._completed)
         found = (
-            *(found for found in self._placed_warnings() if found.code in doubts.NOTED_DOUBTS),
-            *doubts.newly_unseen(self._original, plan),
-            *doubts.completed_too_soon(plan, dict.fromkeys(filter(None, completed))),
+            *(found for found in self._placed_warnings() if found.code in strict_checks.NOTED_DOUBTS),
+            *strict_checks.newly_unseen(self._original, plan),
+            *strict_checks.completed_too_soon(plan, dict.fromkeys(filter(None, completed))),
             *(self._structural_doubts() if self._is_restructured else ()),
         )
         return in_text(found, plan.text)
@@ -59,8 +59,8 @@ class PlanEditor(OwningEditor):
         def may_go(old: Task) -> bool:
             return any(self._moved(old.node.start, history[:at]) in free for at, free in self._free_to_go.items())
 
-        yield from doubts.new_faults(before, after)
-        yield from doubts.newly_rejected(before, after)
+        yield from strict_checks.new_faults(before, after)
+        yield from strict_checks.newly_rejected(before, after)
         yield from lost_work(before, after, lambda old: self._task_at(old.node.start, history), may_go)
 
     def _followed_phase(self, selector: str | int | Phase) -> str | int:
@@ -93,11 +93,9 @@ class PlanEditor(OwningEditor):
         details: Iterable[str] | str = (),
     ) -> Task:
         """Add a pending task with the next free id, in its neighbours' style; by default in the last phase."""
-        from planctl.editors import adding, placing
+        from planctl.editors import add, placing
 
-        return adding.queue_task(
-            self, title, placing.Where(phase, after, before, parent), depends, tags, details
-        ).settle()
+        return add.queue_task(self, title, placing.Where(phase, after, before, parent), depends, tags, details).settle()
 
     def edit_task(
         self,
@@ -117,9 +115,9 @@ class PlanEditor(OwningEditor):
 
         A detail is named by its label, or by its number from 1. An unknown dependency or a cycle is refused.
         """
-        from planctl.editors import changing
+        from planctl.editors import edit
 
-        return changing.edit_task(
+        return edit.edit_task(
             self,
             task,
             title=title,
@@ -135,9 +133,9 @@ class PlanEditor(OwningEditor):
 
     def remove_task(self, task: str | Task, *, force: bool = False) -> Task:
         """Remove a task with its details and subtasks. If others depend on any of them, that needs `force`."""
-        from planctl.editors import removing
+        from planctl.editors import remove
 
-        return removing.remove_task(self, task, force=force)
+        return remove.remove_task(self, task, force=force)
 
     def move(
         self,
@@ -150,14 +148,15 @@ class PlanEditor(OwningEditor):
         renumber: bool = False,
     ) -> MoveResult:
         """Move tasks, with their details and subtasks. `renumber` then numbers the phases touched."""
-        from planctl.editors import moving, placing
+        from planctl.editors import move as moving
+        from planctl.editors import placing
 
         selectors = [tasks] if isinstance(tasks, str | Task) else list(tasks)
         return moving.move(self, selectors, placing.Where(phase, after, before, parent), renumber)
 
     def renumber(self, *, phase: str | int | Phase | None = None, phases: bool = False) -> dict[str, str]:
         """Number tasks by position, and with `phases` the phases too. Returns each new id, by the old one."""
-        from planctl.editors import renumbering
+        from planctl.editors import renumber as renumbering
 
         if phases and phase is not None:
             raise PlanError("usage", "`phases` numbers the whole plan, so it cannot be used with `phase`")
@@ -192,33 +191,33 @@ class PlanEditor(OwningEditor):
 
     def remove_phase(self, phase: str | int | Phase, *, force: bool = False) -> Phase:
         """Remove a phase with all that is in it. If a task is open, or others depend on it, that needs `force`."""
-        from planctl.editors import removing
+        from planctl.editors import remove
 
-        return removing.remove_phase(self, self.phase(phase), force)
+        return remove.remove_phase(self, self.phase(phase), force)
 
     def set_section(self, heading: str, text: str, *, create: bool = False) -> Section:
         """Replace a section's body, subsections included. The text is Markdown, but may not leave the section."""
-        from planctl.editors import prose
+        from planctl.editors import sections
 
-        return prose.write_section(self, heading, text, create, append=False)
+        return sections.write_section(self, heading, text, create, append=False)
 
     def append_section(self, heading: str, text: str, *, create: bool = False) -> Section:
         """Add Markdown at a section's end. With `create`, a missing section is added to the plan."""
-        from planctl.editors import prose
+        from planctl.editors import sections
 
-        return prose.write_section(self, heading, text, create, append=True)
+        return sections.write_section(self, heading, text, create, append=True)
 
     def set_field(self, key: str, value: str) -> None:
         """Set a field or front-matter value, or add it. `a.b` reaches into a front-matter mapping."""
-        from planctl.editors import prose
+        from planctl.editors import sections
 
-        prose.set_field(self, key, value)
+        sections.set_field(self, key, value)
 
     def remove_field(self, key: str) -> None:
         """Remove a field, or a front-matter key with all that it holds."""
-        from planctl.editors import prose
+        from planctl.editors import sections
 
-        prose.remove_field(self, key)
+        sections.remove_field(self, key)
 
     def apply(self, steps: Iterable[Mapping[str, object]]) -> list[dict[str, Any]]:
         """Do what `planctl apply` does: all of the steps, or none. Returns each one's result, as JSON."""

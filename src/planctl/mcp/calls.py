@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from planctl.mcp.tools import Tool
 from planctl.model.errors import PlanError
 from planctl.model.text import harmless
-from planctl.operations.for_models import run_for_model
+from planctl.operations.mcp_variants import run_for_model
 from planctl.operations.parameters import Parameter, validated
 from planctl.operations.running import as_plan_error
 from planctl.operations.step_catalogue import STEPS, parameters_of_step, step_named

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from planctl.operations.catalogue import Operation, every_operation, find
-from planctl.operations.for_models import VARIANTS
+from planctl.operations.mcp_variants import VARIANTS
 from planctl.operations.parameters import About, Parameter, schema_of
 from planctl.operations.step_catalogue import MARKS, STEPS, parameters_of_step, step_named
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from planctl.dialects import is_archived
-from planctl.editors.doubts import new_faults
+from planctl.editors.strict_checks import new_faults
 from planctl.editors.tracking import kept_true
 from planctl.matching.pairing import match
 from planctl.matching.shape import Shape

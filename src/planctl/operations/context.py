@@ -221,7 +221,7 @@ class Context:
             if hasattr(editor, "doubts") and not isinstance(edited, Decoded):
                 self.session.settle(self.editor())
             elif self._options.get("strict"):
-                from planctl.editors.doubts import refuse
+                from planctl.editors.strict_checks import refuse
 
                 refuse(getattr(editor, "doubts", ()))
             self.warn(None if isinstance(edited, Decoded) else edited.path, editor.warnings)

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Annotated, Any
 
-from planctl.editors.marking import MarkingEditor, select_queued
+from planctl.editors.status import MarkingEditor, select_queued
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.model.status import Status

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from planctl.editors.adding import Added
-from planctl.editors.doubts import refuse
-from planctl.editors.marking import select_queued
-from planctl.editors.moving import MoveResult
+from planctl.editors.add import Added
+from planctl.editors.move import MoveResult
 from planctl.editors.plan import PlanEditor
+from planctl.editors.status import select_queued
+from planctl.editors.strict_checks import refuse
 from planctl.editors.tracking import phase_now
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError

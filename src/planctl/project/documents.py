@@ -166,7 +166,7 @@ class Session:
         """Take this as the plan to write. If it is in doubt, so is the write."""
         self.choice, self._is_named = choice, is_named
         if choice.doubts and (self._is_strict or settings_for(choice.path.parent).strict):
-            from planctl.editors.doubts import refuse
+            from planctl.editors.strict_checks import refuse
 
             with located(choice.path):
                 refuse(choice.warnings)
@@ -274,7 +274,7 @@ class Session:
 
     def check(self, doubts: Iterable[Diagnostic]) -> None:
         """Refuse a doubtful write, if this one is strict."""
-        from planctl.editors.doubts import refuse
+        from planctl.editors.strict_checks import refuse
 
         refuse(doubts if self.strict else ())
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planctl.dialects import dialect_at, may_be_notes
-from planctl.editors.claiming import Claimant, claim_elsewhere
+from planctl.editors.claim import Claimant, claim_elsewhere
 from planctl.model.errors import PlanError
 from planctl.model.plan.choosing import choose
 from planctl.model.plan.claims import owner_of

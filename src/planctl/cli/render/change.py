@@ -14,8 +14,8 @@ from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
-    from planctl.editors.adding import Added
-    from planctl.editors.moving import MoveResult
+    from planctl.editors.add import Added
+    from planctl.editors.move import MoveResult
     from planctl.operations.change.meta import AllFields, OneField, Synced
     from planctl.operations.change.phase import PhaseResult
     from planctl.operations.change.remove import Removed

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from planctl.editors.adding import Added, queue_task
+from planctl.editors.add import Added, queue_task
 from planctl.editors.placing import Where
 from planctl.operations.catalogue import operation
 from planctl.operations.common import (

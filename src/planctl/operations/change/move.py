@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from planctl.editors.moving import MoveResult
+from planctl.editors.move import MoveResult
 from planctl.operations.catalogue import operation
 from planctl.operations.common import WRITES_PLAN
 from planctl.operations.context import Context

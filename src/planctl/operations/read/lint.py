@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
-from planctl.editors.doubts import refuse
+from planctl.editors.strict_checks import refuse
 from planctl.lint.catalogue import RULES, Rule
 from planctl.lint.run import Linted, lint_document, lint_file
 from planctl.model.document import Diagnostic

@@ -58,7 +58,7 @@ def resume(path: StrPath | Work | None = None, *, max_chars: int = DEFAULT_MAX_C
 
 def status(path: StrPath | Work | None = None) -> WorkStatus:
     """The `gsd-status` sticky note, and the facts in it."""
-    from planctl.state.work.standing import standing_of, sticky_note
+    from planctl.state.work.sticky_note import standing_of, sticky_note
 
     work = path if isinstance(path, Work) else load_work(path)
     standing = standing_of(work, loops_beside(work))

@@ -17,7 +17,7 @@ from planctl.model.work.work import Work, state_tag
 from planctl.project.documents import WriteOptions, writing
 from planctl.project.locations import WORK_FILES, StrPath, find_file, search_folders, work_path
 from planctl.state.work.briefs import protocol_beside
-from planctl.state.work.standing import Standing, position, standing_of, sticky_note
+from planctl.state.work.sticky_note import Standing, position, standing_of, sticky_note
 from planctl.writers import templates
 
 _COMPANIONS = ("INBOX.md", "HISTORY.md", "PROTOCOL.md")

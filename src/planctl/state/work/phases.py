@@ -11,7 +11,7 @@ from planctl.model.text import listing
 from planctl.model.tree.node import child_text
 from planctl.model.work.entry import Entry, mentions, task_names
 from planctl.model.work.work import Work, state_tag
-from planctl.state.work.standing import phase_id, standing_of
+from planctl.state.work.sticky_note import phase_id, standing_of
 
 _NUMBER = r"\d+(?:\.\d+)*[a-z]?\b"
 _PHASE = rf"phase[ -]?{_NUMBER}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from planctl.editors.doubts import claims_removed
+from planctl.editors.strict_checks import claims_removed
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.editors.base import apply_change
-from planctl.editors.changing import new_details
 from planctl.editors.depending import as_ids
+from planctl.editors.edit import new_details
 from planctl.editors.placing import Where, place_named
 from planctl.editors.tracking import TrackingEditor
 from planctl.model.dependencies.references import items_of

@@ -21,8 +21,8 @@ from planctl.archive.plan_file import (
     with_entries,
 )
 from planctl.editors.base import apply_change
-from planctl.editors.doubts import new_faults
 from planctl.editors.plan import PlanEditor
+from planctl.editors.strict_checks import new_faults
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, dialect_of, tasks_with_id

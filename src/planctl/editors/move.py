@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from planctl.editors import renumbering
+from planctl.editors import renumber as renumbering
 from planctl.editors.placing import Where, place_named
 from planctl.model.dependencies.readiness import Readiness
 from planctl.model.dependencies.references import phase_named

@@ -96,7 +96,7 @@ class MarkingEditor(TrackingEditor):
 
     def check_owner(self, tasks: Iterable[str | Task], owner: str) -> None:
         """Raise `held` if somebody else now holds one of the tasks, here or in another worktree."""
-        from planctl.editors.claiming import check_holder
+        from planctl.editors.claim import check_holder
 
         with located(self._document.path):
             for task in tasks:

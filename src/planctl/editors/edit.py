@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from planctl.editors import depending
 from planctl.editors.base import expect
-from planctl.editors.claiming import held_error
+from planctl.editors.claim import held_error
 from planctl.model.dependencies.lists import key_of, lettered_ids, lists_of
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
