@@ -5,6 +5,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 from support import FIXTURES, GOLDEN, Shell
+from worktrees import trees  # noqa: F401
 
 from planctl.dialects import every_pointer
 

@@ -14,12 +14,12 @@ MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prot
 RETURNED = {
     "project.documents": "WriteOptions",
     "project.listing": "FoundPlan",
-    "editors.move": "Rearranged",
-    "model.plan.task_info": "Shown",
+    "editors.move": "MoveResult",
+    "model.plan.task_info": "TaskInfo",
     "install.result": "Installed",
     "lint.run": "Linted",
     "merge.driver": "Merged",
-    "model.plan.worktree_claims": "Taken",
+    "model.plan.worktree_claims": "WorktreeClaim",
     "model.work.entry": "Entry",
     "model.dependencies.graph": "Graph GraphEdge GraphNode",
     "model.plan.log": "LogEntry",
@@ -30,12 +30,14 @@ RETURNED = {
     "model.status": "Counts",
     "model.plan.task": "Link",
     "state.devloop.handoff": "Dismissed Fresh Resumed",
-    "archive.plan_file": "Moved",
+    "archive.plan_file": "ArchiveResult",
     "state.prototype.store": "Saved",
     "state.work.briefs": "Brief WorkStatus",
     "state.work.checkpoints": "Checkpoint Created",
     "state.work.promotion": "Promotion",
 }
+# These were private names when their attributes were first promised.
+FIRST_NAMES = {"MoveResult": "Rearranged", "TaskInfo": "Shown", "WorktreeClaim": "Taken", "ArchiveResult": "Moved"}
 BUILT_BY_USERS = ("PlanEditor", "WorkEditor", "PlanError")
 
 
@@ -55,7 +57,8 @@ def members(kind):
                 found[name] = signature(member)
             elif isinstance(member, property | cached_property):
                 found[name] = ""
-    return [f"{kind.__name__}.{name}{found[name]}" for name in sorted(found) if not name.startswith("_")]
+    title = FIRST_NAMES.get(kind.__name__, kind.__name__)
+    return [f"{title}.{name}{found[name]}" for name in sorted(found) if not name.startswith("_")]
 
 
 def test_library(golden):

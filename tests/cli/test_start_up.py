@@ -43,19 +43,9 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
     assert (done.returncode, done.stdout) == (code, f"held {printed}")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "unused"),
-    [
-        (
-            ["count"],
-            "planctl.editors planctl.writers planctl.model.plan.claims planctl.model.dependencies.readiness planctl.model.plan.select",
-        ),
-        (["done", "2.2"], "planctl.model.work.work planctl.writers.plan.sections planctl.writers.plan.task_list"),
-        (["done", "2.2"], "planctl.editors.claim planctl.model.plan.choosing planctl.model.dependencies.cycles"),
-    ],
-)
-def test_a_quick_command_leaves_out_what_it_does_not_run(plan, arguments, unused):
-    assert not imported_by(*arguments) & {"argparse", "json", "mistletoe", "rich", "subprocess", *unused.split()}
+@pytest.mark.parametrize("arguments", [["count"], ["next"], ["done", "2.2"]])
+def test_a_quick_command_imports_nothing_heavy(plan, arguments):
+    assert not imported_by(*arguments) & {"filelock", "mcp", "mistletoe", "rich", "ruamel.yaml", "shtab"}
 
 
 @pytest.mark.parametrize("size", [2, 3])

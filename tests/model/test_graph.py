@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import CORPUS, FIXTURES, numbered_plan, read
-from test_worktrees import trees  # noqa: F401
 
 import planctl
 from planctl.dialects import every_dialect
@@ -141,7 +140,7 @@ def test_an_archived_dependency_is_met(cli, plan):
     assert "3.4" in cli("graph --json").json["waves"][0]
 
 
-def test_other_worktrees_count(cli, trees):  # noqa: F811
+def test_other_worktrees_count(cli, trees):
     enter = trees("a", "b")
     enter("a")
     cli.script("done 1.1\nclaim 1.3 --owner ann")

@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-import test_worktrees
 from support import git, read
-from test_worktrees import PLAN, commit, offered
+from worktrees import PLAN, commit, offered
 
 import planctl
 from planctl.model.plan.plan import keeps_a_log, taken_elsewhere
-
-trees = test_worktrees.trees  # a fixture
 
 ROUNDS = int(os.environ.get("PLANCTL_EXAMPLES") or 6)
 COMMON = ["Write tests", "Review"]

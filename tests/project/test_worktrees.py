@@ -13,36 +13,12 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, fixture, git, in_parallel, numbered_plan, process, read
+from worktrees import PLAN, commit, offered
 
 import planctl
 from planctl.dialects import every_dialect
 from planctl.project import siblings
 from planctl.storage.lock import is_busy
-
-PLAN = numbered_plan(4, lambda n: " [depends:1.1]" * (n == 2))
-
-
-@pytest.fixture
-def trees(project, monkeypatch):
-    """Makes a repository with a plan and more worktrees. Calling what it returns goes into one."""
-
-    def make(*names, text=PLAN, path="PLAN.md"):
-        (project / "main" / path).parent.mkdir(parents=True)
-        (project / "main" / path).write_text(text)
-        monkeypatch.chdir(project / "main")
-        git("init", "-qb", "main")
-        planctl.install_merge_driver()
-        commit()
-        for name in names:
-            git("worktree", "add", "-qb", name, f"../{name} tree")
-        return lambda name: monkeypatch.chdir(project / (name if name == "main" else f"{name} tree"))
-
-    return make
-
-
-def commit(**settings):
-    git("add", ".", **settings)
-    git("commit", "-qm", "Work", **settings)
 
 
 @contextmanager
@@ -53,10 +29,6 @@ def holding_the_lock(folder):
     with subprocess.Popen([sys.executable, "-c", script], cwd=folder, **pipes) as worker:
         assert worker.stdout.readline() == "1.1\n"
         yield worker
-
-
-def offered():
-    return [task.id or task.title for task in planctl.load().ready()]
 
 
 @pytest.mark.parametrize("line", ["claim --owner ann", "start 1.1", "block 1.1", "done 1.1", "skip 1.1"])

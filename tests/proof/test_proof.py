@@ -7,7 +7,7 @@ from planctl import PlanEditor, PlanError, WorkEditor
 from planctl.editors.base import apply_change
 from planctl.model.tree.node import Span
 from planctl.proof.effect import MARKDOWN, Expected, adding
-from planctl.writers.plan import dependencies, fields, labels, progress_log, sections, task_lines, task_list
+from planctl.writers.plan import dependencies, fields, labels, move, progress_log, sections, task_lines, task_list
 from planctl.writers.splice import Splice
 from planctl.writers.work import blocks, entries, loops
 
@@ -70,7 +70,7 @@ LOOP = (INBOX, loops, "add_loop", lambda e: e.add_loop("Tips?", context="Asked")
 MORE = (WORK, blocks, "append_block", lambda e: e.append_block("next_action", "Bake"))
 ANSWER = (INBOX, loops, "add_answer", lambda e: e.resolve_loop("2", answer="Euros"))
 ANSWER_ROW = (TABLES, *ANSWER[1:3], lambda e: e.resolve_loop("1", answer="Euros"))
-MOVE = (PLAN, task_moves, "move_tasks", lambda e: e.move("2.2", before="3.3"))
+MOVE = (PLAN, move, "move_tasks", lambda e: e.move("2.2", before="3.3"))
 GAPPED = "## Phase 1: A\n\nGoal.\n\n- [ ] Task 1.1: a\n- [ ] Task 1.5: b\n- [ ] c [depends:1.5]\n"
 NEW_ID = (GAPPED, labels, "set_id", lambda e: e.renumber())
 FOLLOW = (GAPPED, dependencies, "rewrite", lambda e: e.renumber())

@@ -13,7 +13,6 @@ from planctl.model.text import BLANK, SPACES, dedent, indent_of, is_open_ended, 
 from planctl.model.tree.node import Span
 from planctl.writers import style
 from planctl.writers.plan import labels, task_list
-from planctl.writers.plan import move as moving
 from planctl.writers.plan.places import Place, extent, sibling, tree_of
 from planctl.writers.plan.shared_text import SharedText
 from planctl.writers.splice import Splice, apply, in_order, insertion
@@ -46,14 +45,14 @@ def run_of(plan: Plan, task: Task) -> list[tuple[Task, Span]]:
 
 
 def move_tasks(plan: Plan, move: Move) -> list[Splice]:
-    ruler, place = moving.Ruler(plan.text), move.place
+    ruler, place = Ruler(plan.text), move.place
     text, blocks = ruler.text, [ruler.whole(block) for block in move.blocks]
     neighbour = place.after or place.before
     run = {task: ruler.whole(span) for task, span in run_of(plan, neighbour)} if neighbour else {}
     bullets = {re.sub(r"\d+", "", task.node.bullet.text) for task in run}
     if neighbour and set(blocks) <= set(run.values()) and len(bullets) == 1:
         at = list(run).index(neighbour) + bool(place.after)
-        return ruler.fitted(moving.reorder(text, list(run.values()), blocks, at))
+        return ruler.fitted(reorder(text, list(run.values()), blocks, at))
     pieces = [_as_placed(plan, move, task, text[slice(*block)]) for task, block in zip(move.tasks, blocks, strict=True)]
     # The writer of new tasks knows the gaps, and gets one line to stand for them all.
     gap = task_list.gap_at(plan, place)
@@ -63,7 +62,7 @@ def move_tasks(plan: Plan, move: Move) -> list[Splice]:
         start, frame = len(text), frame[len(newline) :] + newline
     between = "".join(line + newline for line in gap)
     arrival = insertion(start, frame.replace(f"\0{newline}", between.join(pieces)))
-    cuts = [_cut(plan, text, span, start) for span in moving.joined(text, blocks, style.gap_start)]
+    cuts = [_cut(plan, text, span, start) for span in joined(text, blocks, style.gap_start)]
     return ruler.fitted([arrival, *cuts])
 
 
@@ -90,7 +89,7 @@ def _as_placed(plan: Plan, move: Move, task: Task, text: str) -> str:
     old, new = task.node.bullet.text, task_list.bullet_at(plan, move.place)
     if not (move.place.after or move.place.before):  # a list of its own keeps its kind of bullet
         new = indent_of(new) + old.lstrip(SPACES)
-    return moving.with_bullet(text, old, old if tidy_bullet(old) == new else new)
+    return with_bullet(text, old, old if tidy_bullet(old) == new else new)
 
 
 def counted(tasks: Sequence[Task]) -> int | None:

@@ -8,6 +8,7 @@ from planctl.cli.output import Output
 from planctl.cli.render import renders
 from planctl.model.plan.progress import in_words, with_owner
 from planctl.model.plan.task import Task, ancestry, phase_section
+from planctl.model.plan.task_info import TaskInfo
 from planctl.model.tree.node import Node
 from planctl.operations.parameters import About
 from planctl.operations.results import Listed
@@ -91,7 +92,7 @@ def _by_group(ready: Sequence[Task]) -> str:
 
 
 @renders("show")
-def show(done: "Outcome[Shown]", out: Output) -> str:
+def show(done: Outcome[TaskInfo], out: Output) -> str:
     task, waiting_on, blocks, subtasks, log = done.result
     rows = {"Status": in_words(task.status), "Phase": task.phase, "Line": task.line}
     rows |= {"Waiting on": ", ".join(waiting_on), "Blocks": ", ".join(blocks), "Subtasks": ", ".join(subtasks)}
