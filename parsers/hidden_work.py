@@ -35,8 +35,8 @@ from planctl.parsers.plan_rules import PlanRules, rules_of
 from planctl.parsers.unboxed_work import unboxed_work
 
 _HOLDERS = ("section", "task", "criterion", "summary", "log_entry")
-_DRAWN_BOXES = "⬜☐◻□🔲🔳"
-_EMPTY_BOXES = f"[{_DRAWN_BOXES}⚪⏳🚧"
+_DRAWN_CHECKBOXES = "⬜☐◻□🔲🔳"
+_EMPTY_CHECKBOXES = f"[{_DRAWN_CHECKBOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
@@ -45,10 +45,15 @@ _EXAMPLES = ("markdown", "md", "text", "txt")
 
 def hidden_work(plan: Plan) -> list[Diagnostic]:
     rules = rules_of(dialect_of(plan))
-    found = [*_in_callouts(plan, rules), *_in_fences(plan, rules), *_without_boxes(plan, rules), *_empty_phases(plan)]
+    found = [
+        *_in_callouts(plan, rules),
+        *_in_fences(plan, rules),
+        *_without_checkboxes(plan, rules),
+        *_empty_phases(plan),
+    ]
     found += _in_colour(plan, rules)
     lines = {problem.line for problem in found}
-    guesses = (*_joined_lines(plan), *unboxed_work(plan, rules), *dict.fromkeys(_drawn_boxes(plan)))
+    guesses = (*_joined_lines(plan), *unboxed_work(plan, rules), *dict.fromkeys(_drawn_checkboxes(plan)))
     found += (problem for problem in guesses if problem.line not in lines)
     return sorted(found, key=lambda problem: problem.line)
 
@@ -64,14 +69,14 @@ def quoted_checkboxes(holder: Node, rules: PlanRules) -> Iterator[tuple[Diagnost
             if not fenced and rules.status_on(quoted):
                 message = f"a checkbox in a {'callout' if in_callout else 'block quote'} is not counted as a task"
                 found = Diagnostic("quoted-checkbox", message, part.line, len(part.text) - len(quoted) + 1)
-                yield found, in_callout and _is_open_box(quoted, rules)
+                yield found, in_callout and _is_open_checkbox(quoted, rules)
             continue
         fenced, in_callout = False, in_callout and part.kind == "text"
         if part.kind in _HOLDERS:
             yield from quoted_checkboxes(part, rules)
 
 
-def _is_open_box(line: str, rules: PlanRules) -> bool:
+def _is_open_checkbox(line: str, rules: PlanRules) -> bool:
     status = rules.status_on(line)
     return status is not None and not status.finished
 
@@ -101,7 +106,7 @@ def _in_fences(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
         if inner is not None and not opener[2]:  # with no language, it may be an example; but not of these tasks
             is_left_open = any(_names_a_new_task(plan, line, rules) for line in lines[:inner])
         swallowed = lines if is_inverted else lines[:inner] if is_left_open else []
-        if hidden := sum(_is_open_box(line, rules) for line in swallowed):
+        if hidden := sum(_is_open_checkbox(line, rules) for line in swallowed):
             cause = (
                 f"the example on line {nested_at} holds a fence" if is_inverted else "it is not closed before the next"
             )
@@ -124,7 +129,7 @@ class _Candidate(NamedTuple):
     is_plainly_a_task: bool
 
 
-def _without_boxes(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
+def _without_checkboxes(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
     candidates = [found for found in _candidates(plan, rules) if not says_finished(found.text)]
     if not candidates:
         return
@@ -189,13 +194,13 @@ def _candidate(numbered: re.Match[str] | None, line: int, rules: PlanRules) -> I
         is_labelled = (
             child(label, "task_word") and (child_text(label, "separator") or ":").strip()
         )  # not `Task 1.9 was`
-        is_plain = bool(is_labelled) or not set(numbered[1]).isdisjoint(_EMPTY_BOXES)
+        is_plain = bool(is_labelled) or not set(numbered[1]).isdisjoint(_EMPTY_CHECKBOXES)
         yield _Candidate(name.lower(), numbered[0].strip(), line, is_plain)
 
 
-def _drawn_boxes(plan: Plan) -> Iterator[Diagnostic]:
+def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
     """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend."""
-    if not any(box in plan.text for box in _DRAWN_BOXES):
+    if not any(box in plan.text for box in _DRAWN_CHECKBOXES):
         return
     for section in (plan.root, *(section.node for section in plan.sections)):
         parts = [part for part in section.children if part.text.strip(BLANK + "\r\n")]
@@ -204,7 +209,9 @@ def _drawn_boxes(plan: Plan) -> Iterator[Diagnostic]:
             for neighbour, run in ((before, lines), (after, lines[::-1])):
                 listed = takewhile(lambda line: re.match(rf"{_ITEM}|\s|$", line[1]), run)
                 for number, line in listed if neighbour and neighbour.kind == "task" else ():
-                    if (item := re.match(rf"{_ITEM}([{_DRAWN_BOXES}].*\w.*)", line)) and not says_finished(item[2]):
+                    if (item := re.match(rf"{_ITEM}([{_DRAWN_CHECKBOXES}].*\w.*)", line)) and not says_finished(
+                        item[2]
+                    ):
                         message = f'"{shorten(item[2], 50)}" has no checkbox, so it is not counted as a task'
                         yield Diagnostic("missing-checkbox", message, number)
 
@@ -229,7 +236,7 @@ def _in_colour(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
     quoted = {fence.line + at for fence in _fences(plan.root) for at in range(len(split_lines(fence.text.rstrip())))}
     for number, line in enumerate(split_lines(plan.text), 1):
         plain = re.sub(r"\x1b\[[\d;]*[mK]", "", line)
-        if plain != line and number not in quoted and _is_open_box(plain, rules) and not rules.status_on(line):
+        if plain != line and number not in quoted and _is_open_checkbox(plain, rules) and not rules.status_on(line):
             yield Diagnostic("colour-codes", "terminal colour codes hide this checkbox, so it is not counted", number)
 
 

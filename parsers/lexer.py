@@ -25,7 +25,7 @@ _BULLET = r"(?:[-*+]|[0-9]{1,9}[.)])"
 _LINE = re.compile(rf"({_SPACE}*+)([^\r\n]*+)(?:\r\n?|\n)?")
 _ITEM = re.compile(rf"({_BULLET})({_SPACE}++|$|(?=\[))")
 _SIBLINGS = re.compile(r"(?=( ++))(?:\1- (?:[A-Za-z]|\*\*[A-Za-z]|`\w)[^\r\n]*+\r?\n)++")
-_INSIDE_A_BOX = rf"{_PAD}*+(?:(?:\\(?=[^\w\s\]]|_))?[^\s\d\]]\ufe0f?{_PAD}*+)?"
+_INSIDE_A_CHECKBOX = rf"{_PAD}*+(?:(?:\\(?=[^\w\s\]]|_))?[^\s\d\]]\ufe0f?{_PAD}*+)?"
 _OPENER = re.compile(
     r"(?P<FENCE>`{3,}+(?!.*`)|~{3,}+)|(?P<COMMENT><!--)|(?P<QUOTE>>)"
     rf"|(?P<HEADING>#{{1,6}}(?:{_SPACE}|$))"
@@ -69,9 +69,9 @@ def checkbox_item(dialect: Dialect) -> re.Pattern[str]:
     others = rf"(?!\\?\[[{dialect.not_markers}]\\?\])" * bool(dialect.not_markers)
     return re.compile(
         rf"(?:{_BULLET}{_SPACE}++){{0,{MAX_NESTING}}}{_BULLET}{_PAD}*+{others}"
-        rf"(\[{_INSIDE_A_BOX}\](?!\S)|\[[{signs}]\](?!\()|\[[{letters}]\](?![(\[])"
+        rf"(\[{_INSIDE_A_CHECKBOX}\](?!\S)|\[[{signs}]\](?!\()|\[[{letters}]\](?![(\[])"
         rf"|\[{WORD_MARKER}\](?!\S)|\\\[{WORD_MARKER}\\\](?!\S)"
-        rf"|\\\[{_INSIDE_A_BOX}\\\](?!\S)|\\\[[{signs}{letters}]\\\](?!\\?[(\[]))"
+        rf"|\\\[{_INSIDE_A_CHECKBOX}\\\](?!\S)|\\\[[{signs}{letters}]\\\](?!\\?[(\[]))"
     )
 
 
@@ -83,7 +83,7 @@ def scan(text: str, dialect: Dialect = DEVLOOP, *, tags_are_html: bool = True) -
 class Scanner:
     def __init__(self, text: str, dialect: Dialect, tags_are_html: bool = True) -> None:
         self.dialect = dialect
-        self.plain_boxes = {f"- [{marker}] " for markers in dialect.markers.values() for marker in markers}
+        self.plain_checkboxes = {f"- [{marker}] " for markers in dialect.markers.values() for marker in markers}
         self.text = text
         self.tags_are_html = tags_are_html
         self.html_end: re.Pattern[str] | None = None  # while a raw HTML block is open
@@ -189,7 +189,7 @@ class Scanner:
             if is_simple and not is_code and (rest[2:3].isalpha() or _starts_as_words(rest[2:7])):
                 items[depth:], self.paragraph = (indent + 2,), "open"
                 return _new(Line, ("ITEM", start, end, number, indent, (at + 2, end), 0))
-            if is_simple and rest[:6] in self.plain_boxes:
+            if is_simple and rest[:6] in self.plain_checkboxes:
                 items[depth:], self.paragraph = (indent + 2,), "open"
                 return _new(Line, ("CHECKBOX", start, end, number, indent, (at + 2, at + 5), 0))
             if "[" in rest and rest[0] != "#" and (box := checkbox_item(self.dialect).match(rest)):

@@ -57,7 +57,7 @@ def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagno
     listed.tasks = tuple([item for item in items if item.node.kind == "task"])
     listed.criteria = tuple([item for item in items if item.node.kind == "criterion"])
     if rules.has("summary_text"):
-        _place_phase_boxes([item for item in items if item.node.kind == "summary"], listed)
+        _place_phase_checkboxes([item for item in items if item.node.kind == "summary"], listed)
     problems = [*diagnostics, *matter_problems, *tokens.diagnostics, *marker_problems(items)]
     problems += range_problems(items, text)
     problems += () if origin.is_dialect_named else foreign_syntax(items, text, dialect)
@@ -96,7 +96,7 @@ def _items_in(
             if dialect.has_status_tag and status is Status.PENDING and "status:" in node.paragraph.text.lower():
                 tagged = task_index.wording_of(node.paragraph).tags.get("status", "").lower()
                 status = Status(tagged) if tagged in TAGGED_STATUSES else status
-            if dialect.claim_keeps_box and status is Status.PENDING and _is_claimed(node, task_index):
+            if dialect.claim_keeps_checkbox and status is Status.PENDING and _is_claimed(node, task_index):
                 status = Status.IN_PROGRESS
             above = parent or (_outline_parent(node, items[-1]) if dialect.is_outline and items else None)
             task = Task(node, status, above, section, task_index)
@@ -108,7 +108,7 @@ def _items_in(
     return items
 
 
-def _place_phase_boxes(boxes: list[Task], task_index: TaskIndex) -> None:
+def _place_phase_checkboxes(boxes: list[Task], task_index: TaskIndex) -> None:
     """A box that sums up a phase with no tasks stands in for them, as a task in that phase."""
     headings: dict[str, list[Section]] = {}
     for section in filter(is_phase, task_index.sections):
@@ -121,7 +121,7 @@ def _place_phase_boxes(boxes: list[Task], task_index: TaskIndex) -> None:
             tasks = [task for node in (box.node, *(s.node for s in own)) for task in task_index.under(node)]
             if not tasks:
                 stand_ins.append(box := Task(box.node, box.status, None, own[0] if own else box.section, task_index))
-            task_index.phase_boxes[box] = number, [task for task in tasks if task.node.kind == "task"]
+            task_index.phase_checkboxes[box] = number, [task for task in tasks if task.node.kind == "task"]
     task_index.add_stand_ins(stand_ins)
 
 

@@ -76,7 +76,7 @@ class PlanTokens(Tokens):
         if kind == "BLANK":
             self.gap(line)
             return
-        if kind == "ITEM" and self.text.startswith("\\[", line.inner[0]) and (box := self._half_escaped_box(line)):
+        if kind == "ITEM" and self.text.startswith("\\[", line.inner[0]) and (box := self._half_escaped_checkbox(line)):
             line, kind = line._replace(kind="CHECKBOX", inner=box), "CHECKBOX"
         if kind == "CHECKBOX" and self._in_log and len(marker_in(self.text[slice(*line.inner)])) > 2:
             line, kind = line._replace(kind="ITEM", inner=(line.inner[0], line.end)), "ITEM"  # `[done]` labels an entry
@@ -117,7 +117,7 @@ class PlanTokens(Tokens):
         text = self.text[line.start : line.end] if is_placed and self.levels and self.levels[-1] > 1 else ""
         return "**" in text and bool(self._rules.read("phase_status", text))
 
-    def _half_escaped_box(self, line: Line) -> tuple[int, int] | None:
+    def _half_escaped_checkbox(self, line: Line) -> tuple[int, int] | None:
         """remark writes `\\[ ]`. So do we, to keep a detail or a log entry text: there, only its parent can tell."""
         box = re.compile(r"\\(\[.\]\s)").match(self.text, line.inner[0])
         if not box or self._rules.status_on(f"- {box[1]}") in (None, Status.UNKNOWN):

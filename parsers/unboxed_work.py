@@ -24,16 +24,16 @@ _REMAINING = (
 )
 _BULLET = r" ?(?:[-*+]|\d{1,9}[.)])[ \t]+(\S.*)"
 _NOTHING = r"(?i)\W*(?:none|nothing|n/a|no\b|all\b|$)"
-_BOX = r"\\?\[[^\[\]]{1,14}\]"
+_CHECKBOX = r"\\?\[[^\[\]]{1,14}\]"
 
 
 def unboxed_work(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
     yield from _next_numbers(plan, plan.root)
-    yield from _bare_boxes(plan.root)
+    yield from _bare_checkboxes(plan.root)
     for section in (section for section in plan.sections if _holds_work(plan, section)):
         yield from _boxed_heading(plan, section, rules)
         yield from _next_numbers(plan, section.node)
-        yield from _bare_boxes(section.node)
+        yield from _bare_checkboxes(section.node)
         yield from _remaining(plan, section)
     if dialect_of(plan).has_milestones:
         yield from _phases_only_mentioned(plan)
@@ -61,7 +61,7 @@ def _boxed_heading(plan: Plan, section: Section, rules: PlanRules) -> Iterator[D
     """Above tasks, the box only sums them up."""
     text = heading_text(section).text
     if "[" in text and not tasks_under(plan, section.node) and section not in readiness(plan).empty_phases:
-        boxes = re.findall(rf"(?<![^\s*]){_BOX}(?![^\s*:])", re.sub(r"`[^`]*`", "", text))
+        boxes = re.findall(rf"(?<![^\s*]){_CHECKBOX}(?![^\s*:])", re.sub(r"`[^`]*`", "", text))
         if any(_is_open(box, rules) for box in boxes):
             yield _uncounted(text, "has its checkbox in a heading", section.line)
 
@@ -72,7 +72,7 @@ def _lines(holder: Node) -> Iterator[tuple[int, str]]:
             yield from enumerate(split_lines(run.text), run.line)
 
 
-def _bare_boxes(holder: Node) -> Iterator[Diagnostic]:
+def _bare_checkboxes(holder: Node) -> Iterator[Diagnostic]:
     """At the start of a line with no bullet, or alone in a table's cell. One finding stands for a section's."""
     found = [
         (line, text)
@@ -131,7 +131,7 @@ def _heads_tasks(plan: Plan, run: Node) -> bool:
 
 
 def _phases_only_mentioned(plan: Plan) -> Iterator[Diagnostic]:
-    known = {*task_index(plan).by_phase_number, *(number for number, _ in task_index(plan).phase_boxes.values())}
+    known = {*task_index(plan).by_phase_number, *(number for number, _ in task_index(plan).phase_checkboxes.values())}
     missing: dict[int, list[str]] = {}
     for number, is_closed, line in mentions(task_index(plan)):
         is_backlog = re.fullmatch(dialect_of(plan).optional_phases, number)

@@ -47,7 +47,7 @@ def test_openspec_cannot_skip():
 
 
 @pytest.mark.parametrize(("log", "is_logged"), [("| Day | What |\n|--|--|\n", False), ("- 2026-03-01: Begun\n", True)])
-def test_in_another_family_only_a_log_of_dated_entries_is_added_to(log, is_logged):
+def test_in_another_dialect_only_a_log_of_dated_entries_is_added_to(log, is_logged):
     text = f"{CHANGE}\n## Progress Log\n\n{log}"
     assert ("Completed" in edited("openspec", text, lambda e: e.mark("2.1", "completed"))) is is_logged
 
@@ -154,11 +154,11 @@ def test_a_status_that_would_be_misread_is_refused(dialect):
     assert "reads [-] as in progress" in refusal(dialect, SPEC, lambda e: e.mark("2.1", "skipped"))
 
 
-def test_a_dependency_that_the_family_cannot_write_is_refused():
+def test_a_dependency_that_the_dialect_cannot_write_is_refused():
     assert "would not read back" in refusal("kiro", SPEC, lambda e: e.add_task("Shut", depends="the-rest"))
 
 
-def test_spec_workflow_counts_only_numbered_boxes_and_blocks_by_marker():
+def test_spec_workflow_counts_only_numbered_checkboxes_and_blocks_by_marker():
     text = "- [~] 1. Mix\n  - [ ] Check the scales\n- [-] 2 Bake\n  - _Blocked: once_\n"
     plan = planctl.parse(text, dialect="spec-workflow")
     assert [(t.id, t.status.value) for t in plan.tasks] == [("1", "blocked"), ("2", "in_progress")]
@@ -169,7 +169,7 @@ def test_spec_workflow_counts_only_numbered_boxes_and_blocks_by_marker():
 
 
 @pytest.mark.parametrize("text", ["- [ ]* 1. Mix\n", "- [x]\\* 1. Mix\n", "- [ ] 1. Mix\n  - _Requirements: 1.1_\n"])
-def test_another_familys_syntax_is_named_and_left_alone(text):
+def test_another_dialects_syntax_is_named_and_left_alone(text):
     linted = planctl.lint_text(text, fix=True)
     assert linted.text == text and ["--dialect" in found.message for found in linted.findings] == [True]
     assert not planctl.parse(text, dialect="devloop").diagnostics
@@ -314,7 +314,7 @@ def test_a_write_that_would_end_ralphs_loop_early_is_doubtful(status):
 
 
 @pytest.mark.parametrize("undo", [lambda e: e.release("Mix"), lambda e: e.mark("Mix", "pending")])
-def test_a_claim_keeps_the_box_that_ralph_looks_for(undo):
+def test_a_claim_keeps_the_checkbox_that_ralph_looks_for(undo):
     editor = PlanEditor(FIXES, dialect="ralph", now=NOW)
     claims = [editor.claim(owner) for owner in ("ann", "bob")]
     assert [(task.title, task.marker, task.status) for task in claims] == [
@@ -341,7 +341,7 @@ Words alone.
 """
 
 
-def test_a_task_heading_is_a_phase_and_one_with_no_box_is_open(cli):
+def test_a_task_heading_is_a_phase_and_one_with_no_checkbox_is_open(cli):
     plan = planctl.parse(STEPS, dialect="headings")
     assert [(phase.number, len(phase.tasks)) for phase in plan.phases] == [("1", 1), ("2", 0), ("3", 1)]
     assert plan.phase("Task 3") is plan.phase(3) and not planctl.lint_text(STEPS, dialect="headings").findings
@@ -394,7 +394,7 @@ def test_edits_keep_a_phases_status_true(phase):
 
 
 @pytest.mark.parametrize(("said", "is_finished"), [("complete", True), ("✅ Complete", True), ("in_progress", False)])
-def test_a_phase_with_no_box_is_open_unless_it_says_complete(said, is_finished):
+def test_a_phase_with_no_checkbox_is_open_unless_it_says_complete(said, is_finished):
     text = f"### Phase 1: Think\n- **Status:** {said}\n\n### Phase 2: Dig\n- [ ] Mark\n- **Status:** complete\n"
     plan = planctl.parse(text, dialect="planning-with-files")
     assert (ready(plan), plan.counts.total, plan.complete) == (["Mark"] * is_finished, 1, False)
@@ -437,7 +437,7 @@ Plans:
 """
 
 
-def test_a_phases_box_is_a_task_only_if_the_phase_has_none():
+def test_a_phases_checkbox_is_a_task_only_if_the_phase_has_none():
     plan = planctl.parse(ROADMAP, dialect="gsd-roadmap")
     assert [(task.line, task.id, task.phase, task.optional) for task in plan.tasks] == [
         (6, None, "Milestones", False),
@@ -454,7 +454,7 @@ def test_a_phases_box_is_a_task_only_if_the_phase_has_none():
     assert not planctl.lint_text(ROADMAP, dialect="gsd-roadmap").findings
 
 
-def test_edits_keep_a_phases_box_true():
+def test_edits_keep_a_phases_checkbox_true():
     editor = PlanEditor(ROADMAP, dialect="gsd-roadmap")
     editor.mark("04-02", "completed")
     assert editor.text == ROADMAP.replace("[ ] 04-02", "[x] 04-02")  # GSD ticks the phase, once it is verified

@@ -64,7 +64,7 @@ def test_only_what_is_named_changes(before, changes, after, newline):
         ("speckit", "- [ ] T001 a\n- [ ] T002 b\n- [ ] T003 c{}\n", "T001", "T002", " (depends on T001, T002)"),
     ],
 )
-def test_dependencies_in_a_familys_spelling(dialect, text, first, second, said):
+def test_dependencies_in_a_dialects_spelling(dialect, text, first, second, said):
     editor = PlanEditor(text.format(""), dialect=dialect)
     for name in (first, second):
         editor.edit_task("line:3", depends=name)

@@ -244,7 +244,7 @@ def test_the_first_date_is_the_one_that_is_refreshed():
 
 
 @pytest.mark.parametrize("box", ["- [ ]\n  ", "- [ ]\n", "- [ ] \r\n  "])
-def test_a_title_may_start_on_the_line_after_its_box(box):
+def test_a_title_may_start_on_the_line_after_its_checkbox(box):
     plan = planctl.parse(f"{box}Task 1.1: Mix [size:S]\n  well\n- [ ] Bake\n")
     assert [(t.id, t.title, t.details) for t in plan.tasks] == [("1.1", "Mix", ("well",)), (None, "Bake", ())]
     assert planctl.parse(f"{box}Mix\n").tasks[0].title == "Mix"
@@ -316,7 +316,7 @@ LISTED = (
 @pytest.mark.parametrize(
     ("where", "number", "line"), [({"after": "7"}, "7.2", 6), ({"before": "Phase 8"}, "7.2", 7), ({}, "9", 8)]
 )
-def test_a_roadmap_of_boxes_gets_another_box(where, number, line):
+def test_a_roadmap_of_checkboxes_gets_another_checkbox(where, number, line):
     editor, lines = planctl.PlanEditor(LISTED, dialect="gsd-roadmap"), LISTED.splitlines(keepends=True)
     adds = [{"op": "add", "title": title, "phase": "$new"} for title in ("Sand", "Coat")]
     results = editor.apply([{"op": "phase add", "title": "Paint", "as": "new", **where}, *adds])
@@ -325,7 +325,7 @@ def test_a_roadmap_of_boxes_gets_another_box(where, number, line):
     assert editor.text == "".join(lines)
 
 
-def test_a_task_goes_under_the_last_box_unless_that_is_finished():
+def test_a_task_goes_under_the_last_checkbox_unless_that_is_finished():
     assert planctl.PlanEditor(LISTED, dialect="gsd-roadmap").add_task("Lend").id == "08-01"
     with pytest.raises(planctl.PlanError, match="phase 8 is finished"):
         planctl.PlanEditor(LISTED.replace("[ ]", "[x]"), dialect="gsd-roadmap").add_task("Lend")
@@ -337,7 +337,7 @@ def test_a_phase_with_no_heading_is_not_taken_for_its_list():
         editor.remove_phase(editor.add_phase("Paint"), force=True)
 
 
-def test_a_listed_phase_gets_its_heading_and_no_second_box():
+def test_a_listed_phase_gets_its_heading_and_no_second_checkbox():
     editor = planctl.PlanEditor(LISTED, dialect="gsd-roadmap")
     editor.add_phase("Phase 8: Loans")
     assert editor.text == f"{LISTED}\n### Phase 8: Loans\n"

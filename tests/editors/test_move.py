@@ -350,7 +350,7 @@ def test_renumbering_follows_a_phases_own_line_of_dependencies(level, line):
 
 
 @pytest.mark.parametrize(("dialect", "heading"), [("bmad", "Tasks / Subtasks"), ("execplan", "Progress")])
-def test_the_heading_that_makes_boxes_tasks_says_why_it_stays(dialect, heading):
+def test_the_heading_that_makes_checkboxes_tasks_says_why_it_stays(dialect, heading):
     editor = PlanEditor(f"# P\n\n## {heading}\n\n- [ ] a\n", dialect=dialect)
     for edit in (lambda: editor.rename_phase(heading, "New"), lambda: editor.add_phase("New", after=heading)):
         with pytest.raises(PlanError, match=f'only the boxes under "{heading}" are tasks'):

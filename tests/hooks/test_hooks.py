@@ -68,7 +68,7 @@ def test_an_edit_that_damages_a_plan_is_reported(cli, plan, text, problem):
 @pytest.mark.parametrize(
     "path", [path for dialect in every_dialect() for path in dialect.paths if "archive" not in path]
 )
-def test_every_familys_plan_is_guarded(cli, project, path):
+def test_every_dialects_plan_is_guarded(cli, project, path):
     plan = write(project / path.replace("*", "shop"), "\0")
     assert "binary" in after_editing(cli, plan)
 

@@ -140,7 +140,7 @@ def test_a_healthy_plan_gives_none(cli, plan, text):
     assert cli("check --strict").err == ""
 
 
-def test_a_half_escaped_box_is_text_only_under_a_plain_one():
+def test_a_half_escaped_checkbox_is_text_only_under_a_plain_one():
     plan = planctl.parse("* \\[x] a\n  * \\[ ] b\n* [x] c\n  * \\[ ] d\n")
     assert [(task.title, task.details) for task in plan.tasks] == [("a", ()), ("b", ()), ("c", ("[ ] d",))]
 
@@ -159,7 +159,7 @@ def test_a_half_escaped_box_is_text_only_under_a_plain_one():
         ("- [x] Dig\n\nLegend:\n\n- ⬜ Not started\n", []),
     ],
 )
-def test_work_that_runs_on_or_has_a_drawn_box(text, expected):
+def test_work_that_runs_on_or_has_a_drawn_checkbox(text, expected):
     assert [(found.code, found.line) for found in planctl.lint_text(text).findings] == expected
 
 

@@ -70,11 +70,13 @@ def test_fences_and_headings_match_commonmark(lines):
     assert [(section.line, section.level) for section in planctl.parse(text).sections] == headings
 
 
-BOXES = ["- [ ] a", "1. [x] b", "* [ ] c", "> - [ ] quoted", "<pre>", "end</pre>"]
+CHECKBOXES = ["- [ ] a", "1. [x] b", "* [ ] c", "> - [ ] quoted", "<pre>", "end</pre>"]
 
 
 @given(
-    st.lists(st.builds(str.__add__, st.sampled_from(INDENTS[:6]), st.sampled_from([*LINES, *BOXES * 3])), max_size=14)
+    st.lists(
+        st.builds(str.__add__, st.sampled_from(INDENTS[:6]), st.sampled_from([*LINES, *CHECKBOXES * 3])), max_size=14
+    )
 )
 def test_every_checkbox_that_commonmark_shows_is_a_task(lines):
     text = "".join(f"{line}\n" for line in ["start", "", *lines])

@@ -101,7 +101,7 @@ def listed(cli, line=""):
     return {row["path"]: row for row in cli(f"plans --json {line}").json}
 
 
-def test_every_family_is_found_by_its_path(cli, repository, monkeypatch):
+def test_every_dialect_is_found_by_its_path(cli, repository, monkeypatch):
     for path in (*PATHS, *OTHERS):
         write(repository, path)
     monkeypatch.chdir("specs")
@@ -110,7 +110,7 @@ def test_every_family_is_found_by_its_path(cli, repository, monkeypatch):
     assert {planctl.load(found.path).dialect for found in planctl.find_plans()} == {d.name for d in every_dialect()}
 
 
-def test_what_git_ignores_is_skipped_unless_it_is_a_familys_own_place(cli, repository):
+def test_what_git_ignores_is_skipped_unless_it_is_a_dialects_own_place(cli, repository):
     write(repository, ".gitignore", ".kiro/\nnode_modules/\ntask_plan.md\n")
     for path in (".kiro/specs/a/tasks.md", "node_modules/x/specs/a/tasks.md", "task_plan.md", "x/task_plan.md"):
         write(repository, path)
@@ -194,7 +194,7 @@ def test_a_choice_is_the_worktrees_own_and_is_never_passed_over(cli, repository,
     assert "use --clear" in cli("done 1.1", code=2).err
 
 
-def test_init_starts_a_plan_beside_other_families(cli, repository):
+def test_init_starts_a_plan_beside_other_dialects(cli, repository):
     write(repository, ".kiro/specs/rye/tasks.md")
     assert cli("init Buns --json").json["path"] == ".devloop/plan.md"
     cli("init Spelt -f .kiro/specs/spelt/tasks.md")
@@ -210,7 +210,7 @@ def test_lint_all_takes_every_plan_by_its_own_rules(cli, repository):
     assert read(repository / ".kiro/specs/a/tasks.md") == "- [ ]* 1. Mix\n- [ ] 2. Bake\n"
 
 
-def test_the_pre_commit_hook_takes_every_familys_plans():
+def test_the_pre_commit_hook_takes_every_dialects_plans():
     from ruamel.yaml import YAML
 
     pattern = re.compile(YAML().load(ROOT / ".pre-commit-hooks.yaml")[0]["files"])
@@ -219,7 +219,7 @@ def test_the_pre_commit_hook_takes_every_familys_plans():
     assert list(filter(pattern.search, OTHERS)) == []
 
 
-def test_git_merges_each_family_by_its_own_rules(cli, repository):
+def test_git_merges_each_dialect_by_its_own_rules(cli, repository):
     kiro = write(repository, "work/a b/todo.md", "- [ ] 1. Mix\n- [ ]* 2. Bake\n")
     phased = write(repository, "task_plan.md", "### Phase 1: A\n- [ ] Mix\n- [ ] Bake\n- **Status:** pending\n")
     write(repository, "planctl.toml", '[plans]\n"work/*/todo.md" = "kiro"')

@@ -48,7 +48,7 @@ def status_change(task: Task, status: Status, reason: str | None) -> StatusChang
 def _status_tags(dialect: Dialect, task: Task, status: Status) -> Tags:
     """Where the checkbox stays open, the tags say the status. A claim says in progress."""
     tags: dict[str, str | None] = {}
-    is_claimed = dialect.claim_keeps_box and "claimed" in task.tags
+    is_claimed = dialect.claim_keeps_checkbox and "claimed" in task.tags
     if status is Status.PENDING and is_claimed:
         tags |= {"owner": None, "claimed": None}
     if dialect.has_status_tag:

@@ -65,7 +65,7 @@ def name_of(plan: Plan, section: Section) -> str:
     return plan.text[separator.end() if separator else span.start : span.end]
 
 
-def box_number_end(plan: Plan, box: Task) -> int:
+def checkbox_number_end(plan: Plan, box: Task) -> int:
     """In the box's own text."""
     number = child(
         task_index(plan).reader.read("summary_text", split_lines(box.node.paragraph.text)[0]), "phase_number"

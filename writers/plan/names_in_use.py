@@ -34,7 +34,7 @@ _MOST_LINES = 50
 _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
 # What starts a box's title and is not read as its id: `Phase 2: Sow` in an overview, or `T002_old`.
 _IN_A_TITLE = rf"\W*+({_NAMED}|T\d{{3,}}(?=[-_./(+])|\d+(?:\.\d+)+(?=[-_][A-Z]))"
-_IN_ANY_BOX = r"[-*+.)][ \t]*\[.?\][ \t]*(\d+(?:\.\d+)+[a-z]?)\s"
+_IN_ANY_CHECKBOX = r"[-*+.)][ \t]*\[.?\][ \t]*(\d+(?:\.\d+)+[a-z]?)\s"
 _PHASE_NUMBER = r"\d{1,3}(?:\\?\.\d+)*[a-zA-Z]?(?!\w)"
 # After the singular, `Phase 2 - 10 users` and `Phase 2, 3 days` name one phase.
 _PHASE_JOIN = r"(?:\\?[-–]|(?(plural)(?: [-–] |, ?|,? (?:and|to|through|&) )|(?!)))"
@@ -79,12 +79,12 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
 
 def uncounted_names(plan: Plan) -> Iterator[str]:
     """The ids and phases that boxes have, and that are no task's id."""
-    yield from (PHASE_PREFIX + number for number, _ in task_index(plan).phase_boxes.values())
+    yield from (PHASE_PREFIX + number for number, _ in task_index(plan).phase_checkboxes.values())
     for task in (*plan.tasks, *plan.criteria):
         if not task.id and (found := re.match(_IN_A_TITLE, task.title)):
             yield from items_of(found[1])
     if dialect_of(plan).ids_name_phases:  # its validator reads fences and comments too
-        yield from (name for name in re.findall(_IN_ANY_BOX, plan.text) if name not in task_index(plan).by_id)
+        yield from (name for name in re.findall(_IN_ANY_CHECKBOX, plan.text) if name not in task_index(plan).by_id)
 
 
 def names_in_passing(plan: Plan) -> set[str]:

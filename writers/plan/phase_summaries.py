@@ -20,6 +20,6 @@ def new_status_line(dialect: Dialect) -> list[str]:
     return ["", f"- **Status:** {dialect.phase_statuses[Status.PENDING]}"] if dialect.phase_statuses else []
 
 
-def add_phase_box(plan: Plan, model: Task, position: int, number: str, title: str) -> Splice:
+def add_phase_checkbox(plan: Plan, model: Task, position: int, number: str, title: str) -> Splice:
     line = f"{style.next_bullet(model.node.bullet.text)}[ ] **Phase {number}: {title}**"
     return style.insert_item(plan.text, position, [line])

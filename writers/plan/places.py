@@ -27,7 +27,7 @@ from planctl.model.tree.node import Span, child, children
 from planctl.model.tree.syntax import ItemNode
 from planctl.model.vocabulary import PHASE_WORD
 from planctl.writers import style
-from planctl.writers.plan.phase_boxes import box_number, current_boxes
+from planctl.writers.plan.phase_checkboxes import checkbox_number, current_checkboxes
 from planctl.writers.plan.shared_text import SharedText, without
 
 
@@ -73,13 +73,13 @@ def place_in(plan: Plan, phase: Phase) -> Place:
     return Place(top[-1], None, phase.section) if top else Place(section=phase.section)
 
 
-def place_in_box(plan: Plan, box: Task) -> Place:
+def place_in_checkbox(plan: Plan, box: Task) -> Place:
     """A phase with no heading has its tasks nested under its box."""
-    top = [task for task in task_index(plan).phase_boxes[box][1] if task.parent is None]
+    top = [task for task in task_index(plan).phase_checkboxes[box][1] if task.parent is None]
     if top:
         return place_after(top[-1])
     if box.status.finished:  # its tasks have ids, and the plan does not say which
-        message = f"phase {box_number(plan, box)} is finished and lists no task; use `phase add` first"
+        message = f"phase {checkbox_number(plan, box)} is finished and lists no task; use `phase add` first"
         raise PlanError("bad_value", message, plan.path, box.line)
     return Place(section=phase_section(box), box=box)
 
@@ -151,8 +151,8 @@ def place_at_end(plan: Plan) -> Place:
         while not last_phase.tasks and (inner := _inner_phases(plan, last_phase.section)):
             last_phase = plan.phase(f"line:{inner[-1].line}")
         return place_in(plan, last_phase)
-    if boxes := current_boxes(plan) or [box for box in task_index(plan).phase_boxes if not box.optional]:
-        return place_in_box(plan, boxes[-1])
+    if boxes := current_checkboxes(plan) or [box for box in task_index(plan).phase_checkboxes if not box.optional]:
+        return place_in_checkbox(plan, boxes[-1])
     if last := next(
         (task for task in reversed(plan.tasks) if _takes_work(plan, task.section) and task.node.kind == "task"), None
     ):

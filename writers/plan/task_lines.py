@@ -32,7 +32,7 @@ def set_status(task: Task, status: Status, *, is_claim: bool = False) -> Splice:
         status = Status.PENDING
     if status in TAGGED_STATUSES and dialect.has_status_tag:
         status = Status.PENDING
-    if status is Status.IN_PROGRESS and dialect.claim_keeps_box and (is_claim or "claimed" in task.tags):
+    if status is Status.IN_PROGRESS and dialect.claim_keeps_checkbox and (is_claim or "claimed" in task.tags):
         status = Status.PENDING
     return Splice(task.marker_span, surroundings(task).marker_for(task, status))
 

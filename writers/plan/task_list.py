@@ -18,7 +18,7 @@ from planctl.parsers.plan_rules import rules_of
 from planctl.writers import style
 from planctl.writers.plan import sections
 from planctl.writers.plan.numbering import TaskIds
-from planctl.writers.plan.phase_boxes import box_number
+from planctl.writers.plan.phase_checkboxes import checkbox_number
 from planctl.writers.plan.places import NewTask, Place, beyond, extent, removed_lines, sibling
 from planctl.writers.plan.shared_text import SharedText
 from planctl.writers.plan.task_lines import detail_bullet, detail_lines, format_tag
@@ -79,7 +79,7 @@ def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
     dialect, parent = dialect_of(plan), place.parent
     group = None if any(task.id for task in siblings) or not place.section else phase_number(place.section)
     if place.box:
-        return ids.next(dialect.first_label[0], box_number(plan, place.box).upper())
+        return ids.next(dialect.first_label[0], checkbox_number(plan, place.box).upper())
     required = group_number(place.heading) if dialect.ids_name_phases and not parent else None
     if required and model and number_key((model.id or "").partition(".")[0]) != number_key(required):
         group = required  # the neighbour was moved here, and has its old group's id

@@ -12,8 +12,8 @@ DIALECT = _PLAIN._replace(
     phases_in_order=True,
     empty_phase_is_open=True,
     otherwise=_PLAIN,
-    claim_keeps_box=True,
-    ends_without_open_box="phase",
+    claim_keeps_checkbox=True,
+    ends_without_open_checkbox="phase",
     has_workflow=False,
     archive_step="move the file to a `completed` folder beside it, as ralphex does after its run",
 )

@@ -11,7 +11,7 @@ DIALECT = BASE._replace(
     optional_headings=("optional", "future", "future enhancements", "nice to have"),
     optional_setting=(".ralphrc", "OPTIONAL_SECTIONS"),
     closed_headings=("completed",),
-    claim_keeps_box=True,
+    claim_keeps_checkbox=True,
     open_checkbox="- [ ]",
-    ends_without_open_box="plan",
+    ends_without_open_checkbox="plan",
 )

@@ -78,8 +78,12 @@ def _check(editor: PlanEditor, tasks: Sequence[Task], where: Where) -> None:
     plan = editor.plan
     for task in tasks:
         if task.node.kind != "task":
-            is_box = task.node.kind == "summary"
-            what = "sums up a phase; move that with `phase move`" if is_box else "is a criterion, so it cannot be moved"
+            is_checkbox = task.node.kind == "summary"
+            what = (
+                "sums up a phase; move that with `phase move`"
+                if is_checkbox
+                else "is a criterion, so it cannot be moved"
+            )
             raise PlanError("bad_value", f"{task.ref} {what}", plan.path, task.line)
     for anchor in (editor.task(name) for name in where[1:] if name is not None):
         if holder := next((task for task in ancestry(anchor) if task in tasks), None):
@@ -154,7 +158,7 @@ def apply_move(
     def relocations(new: Plan) -> dict[int, int]:
         spans = shifts.inserted()
         found: dict[int, int] = {}
-        for old, nodes in ((tasks, boxes_of(new)), (sections, new.sections)):
+        for old, nodes in ((tasks, checkboxes_of(new)), (sections, new.sections)):
             starts = [part.node.start for part in nodes if any(a <= part.node.start < b for a, b in spans)]
             found |= zip((part.node.start for part in old), starts, strict=False)
         return found
@@ -162,8 +166,8 @@ def apply_move(
     editor._apply_relocating(splices, effect, relocations)
 
 
-def boxes_of(plan: Plan) -> list[Task]:
-    return sorted({*plan.tasks, *plan.criteria, *task_index(plan).phase_boxes}, key=lambda task: task.node.start)
+def checkboxes_of(plan: Plan) -> list[Task]:
+    return sorted({*plan.tasks, *plan.criteria, *task_index(plan).phase_checkboxes}, key=lambda task: task.node.start)
 
 
 def _counted_lists(plan: Plan, members: Sequence[Task], going: Sequence[Task], place: Place) -> list[tuple[Task, int]]:

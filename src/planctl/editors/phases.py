@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from planctl.editors.move import apply_move, arrival_window, boxes_of
+from planctl.editors.move import apply_move, arrival_window, checkboxes_of
 from planctl.editors.renumber import follow_current_phase
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.phase_summaries import box_of
+from planctl.model.plan.phase_summaries import checkbox_of
 from planctl.model.plan.plan import Plan, archived, dialect_of, task_index
 from planctl.model.plan.section import Section, is_under, phase_number
 from planctl.model.plan.task import Task
@@ -22,8 +22,8 @@ from planctl.proof.effect import removing, together
 from planctl.writers import style
 from planctl.writers.plan import labels, move, numbering, sections
 from planctl.writers.plan.names_in_use import names_used
-from planctl.writers.plan.phase_boxes import box_number, box_without_heading, current_boxes
-from planctl.writers.plan.phase_summaries import add_phase_box
+from planctl.writers.plan.phase_checkboxes import checkbox_number, checkbox_without_heading, current_checkboxes
+from planctl.writers.plan.phase_summaries import add_phase_checkbox
 from planctl.writers.plan.places import home_of_tasks, required_phases
 from planctl.writers.splice import Splice
 
@@ -45,12 +45,12 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
     number, title = _own_number(plan, title)
     if number and number_key(number) in _numbers_in_use(editor):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
-    is_listed = bool(number and box_without_heading(plan, number))
+    is_listed = bool(number and checkbox_without_heading(plan, number))
     if is_listed and box and (before is not None or after is not None):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
     if box and not is_listed:
-        number = number or _number_among(editor, _box_numbers(plan, box, before is not None))
-        box = _add_box(editor, box, before is not None, number, title)
+        number = number or _number_among(editor, _checkbox_numbers(plan, box, before is not None))
+        box = _add_checkbox(editor, box, before is not None, number, title)
         assert box.section
         return Phase(f"Phase {number}: {title}", number, box.section, (box,))
     if neighbour is None:
@@ -69,9 +69,11 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
     with editor._all_or_nothing():
         new = editor._apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
         phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
-        box = (neighbour and box_of(editor.plan, neighbour)) or next(reversed(current_boxes(editor.plan)), None)
+        box = (neighbour and checkbox_of(editor.plan, neighbour)) or next(
+            reversed(current_checkboxes(editor.plan)), None
+        )
         if box and not is_listed:
-            _add_box(editor, box, before is not None, number, title)
+            _add_checkbox(editor, box, before is not None, number, title)
         if not required_phases(plan):
             _drop_empty_tasks_heading(editor)
         return editor.phase(phase)
@@ -81,16 +83,18 @@ def _listed_neighbour(editor: PlanEditor, before: Selector, after: Selector) -> 
     """The box that a new phase goes beside, where that phase is a box with no heading, or they all are."""
     plan, named = editor.plan, [editor._followed_phase(one) for one in (before, after) if one is not None]
     if len(named) == 1:
-        box = box_without_heading(plan, named[0])
+        box = checkbox_without_heading(plan, named[0])
     else:
-        box = None if named or required_phases(plan) else next(reversed(current_boxes(plan)), None)
+        box = None if named or required_phases(plan) else next(reversed(current_checkboxes(plan)), None)
     return box if box and box.section else None
 
 
-def _add_box(editor: PlanEditor, beside: Task, is_before: bool, number: str, title: str) -> Task:
+def _add_checkbox(editor: PlanEditor, beside: Task, is_before: bool, number: str, title: str) -> Task:
     at = beside.node.start if is_before else beside.node.end
-    editor._apply([add_phase_box(editor.plan, beside, at, number, title)], plan_effects.phase_box_added(at, number))
-    return next(box for box in task_index(editor.plan).phase_boxes if box.node.start >= at)
+    editor._apply(
+        [add_phase_checkbox(editor.plan, beside, at, number, title)], plan_effects.phase_checkbox_added(at, number)
+    )
+    return next(box for box in task_index(editor.plan).phase_checkboxes if box.node.start >= at)
 
 
 def _drop_empty_tasks_heading(editor: PlanEditor) -> None:
@@ -116,10 +120,10 @@ def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
             move_effects.heading_retitled(section, span, title),
             lambda new: {section.node.start: section.node.start},
         )
-        box = box_of(editor.plan, phase)
-        if box and old and (at := box.node.paragraph.text.find(old, labels.box_number_end(editor.plan, box))) >= 0:
+        box = checkbox_of(editor.plan, phase)
+        if box and old and (at := box.node.paragraph.text.find(old, labels.checkbox_number_end(editor.plan, box))) >= 0:
             span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
-            editor._apply([Splice(span, title)], move_effects.box_changed(box, span, title))
+            editor._apply([Splice(span, title)], move_effects.checkbox_changed(box, span, title))
         follow_current_phase(editor, plan)
         editor._is_restructured = True
         return editor.phase(phase)
@@ -138,9 +142,9 @@ def move_phase(editor: PlanEditor, phase: Phase, before: Selector, after: Select
         raise PlanError("bad_value", message, plan.path, section.line)
     with editor._all_or_nothing():
         _move_section(editor, section, other.section, before is not None)
-        box, beside = box_of(editor.plan, phase), box_of(editor.plan, other)
+        box, beside = checkbox_of(editor.plan, phase), checkbox_of(editor.plan, other)
         if box and beside:
-            _move_box(editor, box, beside, before is not None)
+            _move_checkbox(editor, box, beside, before is not None)
         editor._is_restructured = True
         return editor.phase(phase)
 
@@ -151,16 +155,16 @@ def _move_section(editor: PlanEditor, section: Section, other: Section, is_befor
     block, at = sections.block_of(plan, section), other.node.start if is_before else sections.block_of(plan, other).end
     within = arrival_window(plan.text, Span(at, at), [block])
     inner = [s for s in plan.sections if block.start <= s.node.start < block.end]
-    tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
+    tasks = [task for task in checkboxes_of(plan) if block.start <= task.node.start < block.end]
     effects = [move_effects.text_moved(plan, [block], stays, within)]
     effects += [move_effects.heading_moved(heading, within) for heading in inner]
     effects += [move_effects.task_carried(task, within, task.node.end <= block.end) for task in tasks]
     apply_move(editor, splices, together(effects), tasks, inner)
 
 
-def _move_box(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
+def _move_checkbox(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
     plan, ruler = editor.plan, move.Ruler(editor.text)
-    boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_boxes]
+    boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_checkboxes]
     block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
     first, last = sorted(map(boxes.index, (block, target)))
     run = boxes[first : last + 1]
@@ -171,7 +175,7 @@ def _move_box(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> N
     within = arrival_window(
         plan.text, Span(*[beside.node.start if is_before else beside.node.end] * 2), [box.node.span]
     )
-    tasks = [task for task in boxes_of(plan) if block.start <= task.node.start < block.end]
+    tasks = [task for task in checkboxes_of(plan) if block.start <= task.node.start < block.end]
     effects = [move_effects.task_carried(task, within, True) for task in tasks]
     apply_move(
         editor,
@@ -210,18 +214,18 @@ def _numbers_in_use(editor: PlanEditor) -> set[str]:
 
 def _number_beside(editor: PlanEditor, neighbour: Phase, is_before: bool) -> str:
     plan, phases = editor.plan, required_phases(editor.plan)
-    box = box_of(plan, neighbour)
+    box = checkbox_of(plan, neighbour)
     at = phases.index(neighbour.section) + (not is_before) if neighbour.section in phases else len(phases)
     numbers = [phase_number(section) or "" for section in phases]
-    listed_below = _box_numbers(plan, box, is_before)[1] if box else []
+    listed_below = _checkbox_numbers(plan, box, is_before)[1] if box else []
     return _number_among(editor, (numbers[:at], numbers[at:] or listed_below))
 
 
-def _box_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
+def _checkbox_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
     """Those above a new phase that goes beside the box, and those below it."""
-    boxes = [other for other in task_index(plan).phase_boxes if not other.optional]
+    boxes = [other for other in task_index(plan).phase_checkboxes if not other.optional]
     at = boxes.index(box) + (not is_before) if box in boxes else len(boxes)
-    numbers = [box_number(plan, other) for other in boxes]
+    numbers = [checkbox_number(plan, other) for other in boxes]
     return numbers[:at], numbers[at:]
 
 

@@ -8,7 +8,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
 from planctl.writers.plan import places
-from planctl.writers.plan.phase_boxes import box_without_heading
+from planctl.writers.plan.phase_checkboxes import checkbox_without_heading
 from planctl.writers.plan.places import Place
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def place_named(editor: TrackingEditor, where: Where, is_new_work: bool = True) 
     if after and before:
         raise PlanError("usage", "give `before` or `after`, and not both")
     anchor = after or before or parent
-    if anchor is None and phase is not None and (box := box_without_heading(plan, phase)):
-        place = places.place_in_box(plan, box)
+    if anchor is None and phase is not None and (box := checkbox_without_heading(plan, phase)):
+        place = places.place_in_checkbox(plan, box)
     elif anchor is None:
         place = places.place_at_end(plan) if phase is None else places.place_in(plan, plan.phase(phase))
     elif phase is not None and anchor not in plan.find(phase=phase):

@@ -64,7 +64,7 @@ class PlanEditor(OwningEditor):
         yield from lost_work(before, after, lambda old: self._task_at(old.node.start, history), may_go)
 
     def _followed_phase(self, selector: str | int | Phase) -> str | int:
-        from planctl.writers.plan.phase_boxes import has_no_heading
+        from planctl.writers.plan.phase_checkboxes import has_no_heading
 
         if isinstance(selector, Phase) and selector.number and has_no_heading(selector):
             return selector.number

@@ -10,7 +10,7 @@ from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.phase_summaries import box_of
+from planctl.model.plan.phase_summaries import checkbox_of
 from planctl.model.plan.plan import Plan, task_index, tasks_under, tasks_with_id
 from planctl.model.plan.section import Section, lineage
 from planctl.model.plan.task import Task
@@ -56,7 +56,7 @@ def remove_phase(editor: PlanEditor, phase: Phase, force: bool) -> Phase:
         editor._let_go()
         pieces = without(section.node.span, left_behind(plan, [section])[0])
         editor._apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
-        if box := box_of(editor.plan, phase):
+        if box := checkbox_of(editor.plan, phase):
             editor._apply(style.delete_lines(editor.text, [box.node.span]), removing(editor.text, [box.node.span]))
     editor._is_restructured = True
     return phase

@@ -128,7 +128,7 @@ def _names_by_title(task: Task, place: Hashable) -> list[Hashable]:
 
 
 def _plan_units(plan: Plan) -> Iterator[Unit]:
-    for task in dict.fromkeys((*plan.tasks, *plan.criteria, *task_index(plan).phase_boxes)):
+    for task in dict.fromkeys((*plan.tasks, *plan.criteria, *task_index(plan).phase_checkboxes)):
         yield from task_units(plan.text, task)
     for entry, node in zip(plan.log, log_nodes(plan), strict=True):
         yield Unit("log", node.span, (words(node.text), node.first_line.text), stamp=entry.timestamp, body=entry.text)

@@ -66,11 +66,11 @@ class Dialect(NamedTuple):
     foreign_syntax: Mapping[str, str] = {}  # text in a task that gives another family away
     usual_id: str = ""  # a file that has tasks and no such id is another family's
     unwritten: Mapping[Status, str] = {}  # why each of these cannot be set
-    claim_keeps_box: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
+    claim_keeps_checkbox: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
     has_status_tag: bool = False  # it sees only `[ ]` and `[x]`, so an open box says more in `[status:blocked]`
     unseen_markers: str = ""  # those that we read, and it does not
     open_checkbox: str = "[ ]"  # what it looks for
-    ends_without_open_box: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
+    ends_without_open_checkbox: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left
     has_workflow: bool = False  # whether the log, the saved state and the archive that we keep are its own
     fixed_numbers: str = ""  # why its tasks and phases cannot be renumbered
     ids_name_phases: bool = False  # it rejects a task 1.2 that stands in phase 2

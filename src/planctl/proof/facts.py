@@ -107,7 +107,7 @@ class Reading:
         """Each in source order."""
         document = cast("Plan | Work", self._document)
         if isinstance(document, Plan):
-            return list(task_index(document).phase_boxes), document.criteria, document.tasks
+            return list(task_index(document).phase_checkboxes), document.criteria, document.tasks
         return tuple(sorted(views, key=_start) for views in (document.loops, document.entries))
 
 

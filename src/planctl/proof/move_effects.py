@@ -72,7 +72,7 @@ def heading_retitled(section: Section, span: Span, title: str) -> Effect:
     return effect._replace(expects=(effect.expects[0]._replace(hint=plan_effects.TITLE_HINT),))
 
 
-def box_changed(box: Task, span: Span, holds: str) -> Effect:
+def checkbox_changed(box: Task, span: Span, holds: str) -> Effect:
     return rewriting(box.node, [span], {"status": box.status, "title": lambda read: words(holds) in words(read)})
 
 
@@ -115,5 +115,5 @@ def heading_moved(section: Section, within: Span) -> Effect:
 
 def _other_lines(plan: Plan, text: str) -> list[str]:
     """A task's own line is checked as a task."""
-    is_box = rules_of(dialect_of(plan)).checkbox_item.match
-    return [line for line in map(str.strip, split_lines(text)) if not is_filler(line) and not is_box(line)]
+    is_checkbox = rules_of(dialect_of(plan)).checkbox_item.match
+    return [line for line in map(str.strip, split_lines(text)) if not is_filler(line) and not is_checkbox(line)]

@@ -110,7 +110,7 @@ def waves_renumbered(block: WavesBlock, becomes: Callable[[str], Sequence[str]])
     return rewriting(block.fence, spans, {"document": holds})
 
 
-def phase_box_added(position: int, number: str) -> Effect:
+def phase_checkbox_added(position: int, number: str) -> Effect:
     values = {"status": Status.PENDING, "title": lambda read: f"Phase {number}:" in read}
     return adding(Expected(("summary",), Span(position, position), values, TITLE_HINT))
 

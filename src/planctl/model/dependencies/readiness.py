@@ -153,7 +153,7 @@ class Readiness:
         if phase_named(name) is None:
             return self._task_index.with_id(name)
         tasks = [task for section in self.phases_named(name) for task in self._task_index.under(section.node)]
-        for box, (number, own) in () if tasks else self._task_index.phase_boxes.items():
+        for box, (number, own) in () if tasks else self._task_index.phase_checkboxes.items():
             tasks += (own or [box]) * (number == phase_named(name))
         return [task for task in tasks if not task.optional] or tasks
 

@@ -12,7 +12,7 @@ from planctl.model.plan.task import Task, is_outstanding
 
 def unseen_by_its_tool(plan: Plan) -> Iterator[Diagnostic]:
     """For each plan or phase with work open and no `[ ]` left."""
-    scope = dialect_of(plan).ends_without_open_box
+    scope = dialect_of(plan).ends_without_open_checkbox
     groups = [phase.tasks for phase in plan.phases if is_phase(phase.section)] if scope == "phase" else [plan.tasks]
     wanted = dialect_of(plan).open_checkbox
     for tasks in groups if scope else ():

@@ -49,7 +49,7 @@ class Summary(NamedTuple):
 def summaries(plan: Plan) -> list[Summary]:
     found = [
         Summary(number, box.status, tasks, box.node, box.marker_span, box)
-        for box, (number, tasks) in task_index(plan).phase_boxes.items()
+        for box, (number, tasks) in task_index(plan).phase_checkboxes.items()
     ]
     for section in filter(is_phase, plan.sections) if dialect_of(plan).phase_statuses else ():
         number, tasks = number_key(phase_number(section) or ""), tasks_under(plan, section.node)
@@ -91,7 +91,7 @@ def outdated(before: Plan, after: Plan) -> list[Summary]:
     ]
 
 
-def box_of(plan: Plan, phase: Phase) -> Task | None:
+def checkbox_of(plan: Plan, phase: Phase) -> Task | None:
     """The one that sums it up in an overview."""
     number = number_key(phase.number or "")
-    return next((box for box, (own, _) in task_index(plan).phase_boxes.items() if own == number), None)
+    return next((box for box, (own, _) in task_index(plan).phase_checkboxes.items() if own == number), None)

@@ -86,7 +86,7 @@ def caveats(plan: Plan) -> str:
         parts.append(plural(counts.optional, "optional task"))
     if criteria := open_criteria(plan):
         parts.append(plural(len(criteria), "open criterion", "open criteria"))
-    if boxes := [box for box in task_index(plan).phase_boxes if is_outstanding(box)]:
+    if boxes := [box for box in task_index(plan).phase_checkboxes if is_outstanding(box)]:
         parts.append(plural(len(boxes), "unverified phase"))
     if lines := [found.line for found in task_index(plan).reader.hidden_work(plan)]:
         parts.append(f"uncounted work on {'lines' if lines[1:] else 'line'} {listing(lines, most=3)}")

@@ -61,7 +61,7 @@ class TaskIndex:
         self.reader = reader
         self.tasks: tuple[Task, ...] = ()
         self.criteria: tuple[Task, ...] = ()
-        self.phase_boxes: dict[Task, tuple[str, list[Task]]] = {}  # with the phase's number, and its tasks
+        self.phase_checkboxes: dict[Task, tuple[str, list[Task]]] = {}  # with the phase's number, and its tasks
         self._stand_ins: dict[Node, list[Task]] = {}
         self._look_ups = 0
         self._counted: set[Task | Section] = set()
@@ -145,8 +145,8 @@ class TaskIndex:
         """By its heading, its mark, or an ancestor's."""
         if not self.dialect.has_optional_tasks:
             return False
-        if task in self.phase_boxes:
-            return bool(re.fullmatch(self.dialect.optional_phases, self.phase_boxes[task][0]))
+        if task in self.phase_checkboxes:
+            return bool(re.fullmatch(self.dialect.optional_phases, self.phase_checkboxes[task][0]))
         return task.section in self._optional_sections or (
             self.dialect.has_optional_mark
             and any(
@@ -189,9 +189,9 @@ class TaskIndex:
         """What tasks are sorted by when they are offered. With equal turns, they keep the file's order."""
         if not self.dialect.phases_by_number:
             return ()
-        outer = (box for box in self.phase_boxes if box.node.start <= task.node.start < box.node.end)
+        outer = (box for box in self.phase_checkboxes if box.node.start <= task.node.start < box.node.end)
         section, box = phase_section(task), next(outer, None)
-        number = self.phase_boxes[box][0] if box else section and is_phase(section) and phase_number(section)
+        number = self.phase_checkboxes[box][0] if box else section and is_phase(section) and phase_number(section)
         return tuple(part.zfill(20) for part in re.findall(r"\d+|[a-z]", number.lower())) if number else ("last",)
 
     def ref_of(self, task: Task) -> str:
@@ -256,7 +256,7 @@ class TaskIndex:
     def _is_range_of_phases(self, item: str) -> bool:
         """`Phases 1-4` is one, and `Phase 2-01` is not."""
         number = phase_named(item)
-        known = {*self.by_phase_number, *(own for own, _ in self.phase_boxes.values())}
+        known = {*self.by_phase_number, *(own for own, _ in self.phase_checkboxes.values())}
         return number is not None and number not in known and not re.match(r"[1-9]\d*-0", item[len(PHASE_PREFIX) :])
 
     @cached_property

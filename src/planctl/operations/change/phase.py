@@ -9,7 +9,7 @@ from planctl.operations.common import (
 )
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
-from planctl.writers.plan.phase_boxes import has_no_heading
+from planctl.writers.plan.phase_checkboxes import has_no_heading
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]
 Title = Annotated[str, About("the phase's title", "TITLE", is_text=True)]

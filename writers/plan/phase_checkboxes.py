@@ -12,26 +12,26 @@ from planctl.model.text import number_key
 from planctl.model.vocabulary import PHASE_WORD
 
 
-def current_boxes(plan: Plan) -> list[Task]:
+def current_checkboxes(plan: Plan) -> list[Task]:
     """Those that a new one may follow: not the backlog's, nor the finished ones folded away in `<details>`."""
 
     def is_folded(box: Task) -> bool:
         return plan.text.rfind("<details", 0, box.node.start) > plan.text.rfind("</details", 0, box.node.start)
 
-    boxes = [box for box in task_index(plan).phase_boxes if not box.optional]
+    boxes = [box for box in task_index(plan).phase_checkboxes if not box.optional]
     return [box for box in boxes if not (box.status.finished and is_folded(box))]
 
 
-def box_number(plan: Plan, box: Task) -> str:
-    return task_index(plan).phase_boxes[box][0]
+def checkbox_number(plan: Plan, box: Task) -> str:
+    return task_index(plan).phase_checkboxes[box][0]
 
 
-def box_without_heading(plan: Plan, selector: str | int) -> Task | None:
+def checkbox_without_heading(plan: Plan, selector: str | int) -> Task | None:
     """The box of the phase that `7` or `Phase 7` names, if there is no more of that phase."""
     number = number_key(re.sub(rf"^{PHASE_WORD}[\s:]*", "", str(selector).strip()))
-    if not task_index(plan).phase_boxes or number in task_index(plan).by_phase_number:
+    if not task_index(plan).phase_checkboxes or number in task_index(plan).by_phase_number:
         return None
-    return next((box for box in task_index(plan).phase_boxes if box_number(plan, box) == number), None)
+    return next((box for box in task_index(plan).phase_checkboxes if checkbox_number(plan, box) == number), None)
 
 
 def has_no_heading(phase: Phase) -> bool:
