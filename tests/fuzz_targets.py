@@ -15,7 +15,8 @@ from planctl.editors.work import WorkEditor
 from planctl.lint.run import lint_document
 from planctl.merge.driver import merge_text
 from planctl.model.errors import PlanError
-from planctl.operations.step_catalogue import STEPS, parameters_of_step, step_named
+from planctl.operations.registry import step_names
+from planctl.operations.step_schema import parameters_of_step, step_named
 from planctl.parsers.lexer import scan
 from planctl.parsers.work import parse_work
 from planctl.state.work.sticky_note import standing_of
@@ -152,7 +153,7 @@ def batch_of(data):
         return pick(usual) if usual else "".join(pick(FRAGMENTS) for _ in range(pick([1, 1, 2, 4])))
 
     steps = []
-    for name in (STEPS[1:][number % len(STEPS[1:])] for number in numbers):
+    for name in (step_names()[1:][number % len(step_names()[1:])] for number in numbers):
         parameters = parameters_of_step(step_named(name))
         chosen = [p for p in parameters if p.is_required] + [pick(parameters) for _ in parameters[: pick(range(3))]]
         steps.append({"op": name, **{p.key: value(p) for p in chosen}, **pick([{}, {}, {}, {"as": "a"}])})

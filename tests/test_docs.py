@@ -11,8 +11,8 @@ import pytest
 from ruamel.yaml import YAML
 from support import COMMANDS, PLANCTL, ROOT, fixture, git
 
-from planctl.cli.arguments import flag_of
 from planctl.cli.dispatch import EXIT_CODES
+from planctl.cli.parser import flag_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -19,7 +19,7 @@ from support import PLANCTL, files_under, git, numbered_plan, process, read
 
 import planctl
 from planctl.mcp.server import server_for
-from planctl.operations.step_catalogue import STEPS
+from planctl.operations.registry import step_names
 
 NAMES = ["plans", "status", "tasks", "show", "claim", "mark", "apply", "lint", "fresh", "resume"]
 
@@ -72,7 +72,7 @@ def test_the_list_is_short_and_says_what_only_reads(agent, golden):
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert "plan" in tool.input_schema["properties"] and len(tool.description) < 2048
-    assert all(re.search(rf"{name}[(|]", tools["apply"].description) for name in STEPS)
+    assert all(re.search(rf"{name}[(|]", tools["apply"].description) for name in step_names())
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
     golden("mcp-tools.json", json.dumps(listed, indent=1) + "\n")
 

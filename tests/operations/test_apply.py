@@ -8,7 +8,8 @@ from support import COMMANDS, NOW, ROOT, numbered_plan
 
 from planctl import PlanEditor, PlanError
 from planctl.editors import tracking
-from planctl.operations.step_catalogue import MAX_STEPS, STEPS, steps_schema
+from planctl.operations.registry import step_names
+from planctl.operations.step_schema import MAX_STEPS, steps_schema
 
 
 def apply(cli, steps, *flags, code=0):
@@ -149,7 +150,7 @@ def test_every_edit_of_one_plan_is_a_step():
         for name, command in COMMANDS.items()
         if {"plan", "strict", "dry_run"} <= {p.name for p in command.parameters}
     }
-    assert writers - set(STEPS) == {"apply", "archive", "archive restore", "fresh", "resume", "lint"}
+    assert writers - set(step_names()) == {"apply", "archive", "archive restore", "fresh", "resume", "lint"}
 
 
 def test_the_shipped_schema_is_made_from_the_declarations(cli, file_regression):

@@ -11,9 +11,9 @@ from support import ROOT
 
 import planctl
 from planctl import PlanError, state
-from planctl.operations.catalogue import every_operation, find
 from planctl.operations.context import Context
 from planctl.operations.parameters import schema_of, validated
+from planctl.operations.registry import REGISTRY, find
 from planctl.operations.running import run
 
 SOURCES = [path for name in ("src", "writers", "grammars") for path in (ROOT / name).rglob("*.py")]
@@ -24,7 +24,7 @@ def call(name, folder, /, **given):
     return run(find(name), Context(folder, arguments), arguments).to_dict()
 
 
-@pytest.mark.parametrize("operation", every_operation(), ids=lambda operation: operation.name)
+@pytest.mark.parametrize("operation", [*map(find, REGISTRY)], ids=lambda operation: operation.name)
 def test_every_schema_is_valid(operation):
     schema = schema_of(operation.parameters)
     jsonschema.Draft202012Validator.check_schema(schema)

@@ -5,27 +5,33 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from planctl.cli.arguments import Command, pick
 from planctl.cli.output import Output
+from planctl.cli.parser import Command
 from planctl.cli.render import Renderer, renderer_of
+from planctl.cli.render.handover import confirm_overwrite
 from planctl.model.errors import PlanError
-from planctl.operations.catalogue import JsonList, Operation
 from planctl.operations.context import Context
 from planctl.operations.parameters import About, Parameter
+from planctl.operations.registry import REGISTRY, Operation, find
+from planctl.operations.results import JsonList
 from planctl.operations.running import Outcome, run
 
 _PATH = Parameter("path", str, About("the same as -f", "FILE"), None, False, True, False, ())
 
 
-def command_for(operation: Operation) -> Command:
-    renderer = renderer_of(operation)
+def command_for(name: str) -> Command:
+    operation, renderer = find(name), renderer_of(name)
     parameters = (*operation.own, *[_PATH] * renderer.takes_path, *renderer.parameters, *operation.shared)
-    return Command(*operation[:4], parameters, partial(_run, operation, renderer), renderer.is_json)
+    run_it = partial(_run, operation, renderer)
+    return Command(
+        name, operation.summary, operation.example, REGISTRY[name].group, parameters, run_it, renderer.is_json
+    )
 
 
 def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], out: Output) -> int:
@@ -34,12 +40,12 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
             raise PlanError("usage", "name the file once: with -f, or as an argument")
         arguments["file"] = arguments.pop("path")
     stdin = sys.stdin.buffer if sys.stdin else io.BytesIO()
-    context = Context(Path(), pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None)
+    context = Context(Path(), _pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None)
     out.saved, prints_first = context.saved, renderer.prints_first(out)
 
     def show(outcome: Outcome[Any]) -> None:
         _warn(context, out)
-        _print(outcome, renderer, pick(arguments, renderer.parameters), out)
+        _print(outcome, renderer, _pick(arguments, renderer.parameters), out)
         _warn(context, out)
 
     try:
@@ -58,8 +64,6 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
 
 def _ask_to_overwrite(path: Path, overwrite: partial[int], out: Output) -> int:
     """The question is asked outside the lock, so that other writers do not wait on a person."""
-    from planctl.cli.render.handover import confirm_overwrite
-
     if confirm_overwrite(out, path):
         return overwrite(out)
     out.text("Kept the existing state.")
@@ -85,3 +89,7 @@ def _print(outcome: Outcome[Any], renderer: Renderer, options: dict[str, Any], o
         out.document(write.document.text, write.document.encoding)
     elif text := renderer.text(outcome, out, **options):
         out.text(text)
+
+
+def _pick(arguments: dict[str, Any], parameters: Sequence[Parameter]) -> dict[str, Any]:
+    return {parameter.name: arguments[parameter.name] for parameter in parameters if parameter.name in arguments}

@@ -5,11 +5,12 @@ from __future__ import annotations
 import errno
 from itertools import pairwise, takewhile
 
-from planctl.cli.arguments import Command, parse_arguments, spelled
 from planctl.cli.commands import command_for
 from planctl.cli.output import CannotPrint, Output
+from planctl.cli.overview import BUILT_IN, explain
+from planctl.cli.parser import Command, parse_arguments, spelled
 from planctl.model.text import listing
-from planctl.operations.catalogue import find, module_of
+from planctl.operations.registry import command_names
 from planctl.operations.running import as_plan_error
 
 _ANSWER_IS_NO = (
@@ -45,8 +46,8 @@ def run(argv: list[str]) -> int:
 def _is_hook(argv: list[str]) -> bool:
     """Whether the first word that names a command is `hook`, whatever is wrong with the rest."""
     words = (word for before, word in pairwise(["", *argv]) if before not in ("-f", "--file"))
-    words = (word for word in words if word == "hook" or module_of(word))
-    return next(words, "") == "hook"
+    first_words = {"hook", *(name.split()[0] for name in command_names())}
+    return next(filter(first_words.__contains__, words), "") == "hook"
 
 
 def _run(argv: list[str], out: Output) -> int:
@@ -69,20 +70,6 @@ def _run(argv: list[str], out: Output) -> int:
     return EXIT_CODES.get(failure.code, 2)
 
 
-def _named(name: str) -> Command | None:
-    if operation := find(name):
-        return command_for(operation)
-    if name.startswith("hook ") or name == "mcp":
-        from planctl.cli.services import SERVICES
-
-        return next((command for command in SERVICES if command.name == name), None)
-    if name == "completions":
-        from planctl.cli.overview import COMPLETIONS
-
-        return COMPLETIONS
-    return None
-
-
 def _find(argv: list[str]) -> tuple[Command, list[str]]:
     """The command, and its arguments. `-f FILE` and `--json` may also stand before its name."""
     words: list[int] = []
@@ -92,8 +79,7 @@ def _find(argv: list[str]) -> tuple[Command, list[str]]:
         elif word not in ("-f", "--file", "--json") and argv[at - 1 : at] not in (["-f"], ["--file"]):
             break
     for used in (words[:2], words[:1]):
-        if command := _named(" ".join(argv[at] for at in used)):
-            return command, [word for at, word in enumerate(argv) if at not in used]
-    from planctl.cli.overview import explain
-
+        name, rest = " ".join(argv[at] for at in used), [word for at, word in enumerate(argv) if at not in used]
+        if name in BUILT_IN or name in command_names():
+            return BUILT_IN.get(name) or command_for(name), rest
     raise explain(argv, [argv[at] for at in words[:2]])

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import codecs
 import errno
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
+from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, place
 from planctl.model.text import harmless
-
-if TYPE_CHECKING:
-    from planctl.model.document import Diagnostic
 
 _ASCII = {
     "✅": "[x]",
@@ -64,8 +63,6 @@ class Output:
         _write(sys.stdout, f"{harmless(text)}\n")
 
     def json(self, value: Any) -> None:
-        import json
-
         is_utf8 = bool(sys.stdout) and codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
         dumped = json.dumps(value, ensure_ascii=not is_utf8, indent=2 if self.is_terminal else None, default=str)
         self._has_printed = True

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from difflib import get_close_matches
-from importlib import import_module
 from typing import Any
 
 from planctl import __version__
-from planctl.cli.arguments import Command
 from planctl.cli.commands import command_for
 from planctl.cli.output import Output
-from planctl.cli.parser import Parser, configure
+from planctl.cli.parser import Command, Parser, configure
 from planctl.cli.services import SERVICES
 from planctl.model.errors import PlanError
-from planctl.operations.catalogue import GROUPS, every_operation, module_of
 from planctl.operations.parameters import About, Parameter
+from planctl.operations.registry import GROUPS, REGISTRY, command_names, module_of
 
 _FIRST_STEPS = {
     "plans": "The plans in this repository",
@@ -39,37 +37,40 @@ def _completions(arguments: dict[str, Any], out: Output) -> int:
 
 
 _SHELL = Parameter("shell", str, About("bash or zsh", "SHELL"), None, True, True, False, ("bash", "zsh"))
-COMPLETIONS = Command(
+_COMPLETIONS = Command(
     "completions", "Print a shell completion script.", "zsh > ~/.zfunc/_planctl", "agents", (_SHELL,), _completions
 )
+# The commands that are not operations.
+BUILT_IN = {command.name: command for command in (*SERVICES, _COMPLETIONS)}
 
 
 def every_command() -> dict[str, Command]:
-    return {command.name: command for command in (*map(command_for, every_operation()), *SERVICES, COMPLETIONS)}
+    """By group, then by first word."""
+    names = sorted(command_names(), key=lambda name: (list(GROUPS).index(REGISTRY[name].group or ""), name.split()[0]))
+    return {name: command_for(name) for name in names} | BUILT_IN
 
 
-def _families() -> dict[str, list[Command]]:
-    """The commands, by their first word."""
-    families: dict[str, list[Command]] = {}
+def _by_first_word() -> dict[str, list[Command]]:
+    by_word: dict[str, list[Command]] = {}
     for name, command in every_command().items():
-        families.setdefault(name.split()[0], []).append(command)
-    return families
+        by_word.setdefault(name.split()[0], []).append(command)
+    return by_word
 
 
-def _summary(word: str, family: list[Command]) -> str:
+def _summary(word: str, commands: list[Command]) -> str:
     """That of the command itself, or else of the module that declares the commands under it."""
-    if family[0].name == word:
-        return family[0].summary
-    return (import_module(module).__doc__ or "") if (module := module_of(word)) else "Answer a Claude Code hook."
+    if commands[0].name == word:
+        return commands[0].summary
+    return "Answer a Claude Code hook." if word == "hook" else module_of(commands[0].name).__doc__ or ""
 
 
 def _overview() -> str:
     lines = ["Read and safely edit Markdown plans.", "", "Start here:"]
     lines += [f"  planctl {line:<12}{purpose}" for line, purpose in _FIRST_STEPS.items()]
-    families = _families()
+    by_word = _by_first_word()
     for group, heading in GROUPS.items():
         lines += ["", f"{heading}:"]
-        lines += [f"  {word:<13}{_summary(word, found)}" for word, found in families.items() if found[0].group == group]
+        lines += [f"  {word:<12} {_summary(word, found)}" for word, found in by_word.items() if found[0].group == group]
     return "\n".join(["usage: planctl COMMAND [ARGUMENTS] | --help | --version", "", *lines, "", _EPILOG, ""])
 
 
@@ -78,12 +79,14 @@ def whole_parser() -> Parser:
     vars(parser)["format_help"] = _overview
     parser.add_argument("--version", action="version", version=f"planctl {__version__}")
     top = parser.add_subparsers(metavar="COMMAND", required=True)
-    for word, family in _families().items():
-        summary, members = _summary(word, family), [command for command in family if command.name != word]
-        group = top.add_parser(word, help=summary, description=summary, epilog=f"example:\n  {family[0].example_line}")
-        if members != family:
-            configure(group, family[0])
-        inner: Any = members and group.add_subparsers(metavar="COMMAND", required=members == family)
+    for word, commands in _by_first_word().items():
+        summary, members = _summary(word, commands), [command for command in commands if command.name != word]
+        group = top.add_parser(
+            word, help=summary, description=summary, epilog=f"example:\n  {commands[0].example_line}"
+        )
+        if members != commands:
+            configure(group, commands[0])
+        inner: Any = members and group.add_subparsers(metavar="COMMAND", required=members == commands)
         for command in members:
             configure(inner.add_parser(command.name.split()[1], help=command.summary), command)
     return parser
@@ -95,10 +98,10 @@ def explain(argv: list[str], words: list[str]) -> PlanError:
         whole_parser().parse_args(["--help"] if argv == ["help"] else argv)
     if not words:
         return PlanError("usage", "name a command, such as `planctl status`; `planctl --help` lists them")
-    families = _families()
-    if words[0] in families:
-        choices = ", ".join(command.name.split()[1] for command in families[words[0]])
+    by_word = _by_first_word()
+    if words[0] in by_word:
+        choices = ", ".join(command.name.split()[1] for command in by_word[words[0]])
         return PlanError("usage", f"`planctl {words[0]}` needs one of these commands: {choices}")
-    close = get_close_matches(words[0], [*every_command(), *families], 1)
+    close = get_close_matches(words[0], [*every_command(), *by_word], 1)
     hint = f"did you mean `{close[0]}`?" if close else "`planctl --help` lists them"
     return PlanError("usage", f'there is no command "{words[0]}"; {hint}')

@@ -1,16 +1,46 @@
-"""A command's argparse parser, made from its declared parameters."""
+"""A command, and the argparse parser that is made from its declared parameters."""
 
 from __future__ import annotations
 
 import argparse
-from typing import Any, NoReturn, TypeVar
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from planctl.cli.arguments import Command, flag_of
+from planctl.cli.output import Output
 from planctl.model.errors import PlanError
 from planctl.operations.parameters import Parameter
 
 _Parser = TypeVar("_Parser", bound=argparse.ArgumentParser)
 _FILES = ("FILE", "BASE", "OURS", "THEIRS")
+
+
+class Command(NamedTuple):
+    """`run` takes the arguments by name, and returns the exit code."""
+
+    name: str
+    summary: str
+    example: str
+    group: str | None
+    parameters: tuple[Parameter, ...]
+    run: Callable[[dict[str, Any], Output], int]
+    is_json: bool = False
+
+    @property
+    def example_line(self) -> str:
+        return f"planctl {self.name} {self.example}".strip()
+
+
+def flag_of(parameter: Parameter) -> str:
+    return f"--{parameter.key.replace('_', '-')}"
+
+
+def spelled(message: str, parameters: Iterable[Parameter]) -> str:
+    """The library says `force` and `archive(force)`; here those are --force and `planctl archive --force`."""
+    for parameter in parameters:
+        if not parameter.is_positional:
+            message = message.replace(f"`{parameter.key}`", parameter.about.short or flag_of(parameter))
+    return re.sub(r"`(archive|fresh|resume)\((\w+)\)`", r"`planctl \1 --\2`", message)
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,7 +88,7 @@ def _settings(parameter: Parameter) -> dict[str, Any]:
     return settings | {"dest": parameter.name, "required": parameter.is_required}
 
 
-def parse_fully(command: Command, argv: list[str]) -> dict[str, Any]:
+def parse_arguments(command: Command, argv: list[str]) -> dict[str, Any]:
     """Those that were given, by name."""
     parser = configure(Parser(prog=f"planctl {command.name}"), command)
     parsed, left_over = parser.parse_known_args(argv)

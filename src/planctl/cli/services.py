@@ -1,12 +1,13 @@
 """The commands that an agent's host runs, and that are not operations."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
-from planctl.cli.arguments import Command
 from planctl.cli.hook import run_hook
 from planctl.cli.output import Output
+from planctl.cli.parser import Command
 from planctl.model.errors import PlanError
 from planctl.model.text import listing
 from planctl.operations.parameters import About, parameters_of
@@ -25,10 +26,8 @@ def _mcp_flags(
 
 
 def _serve(arguments: dict[str, Any], out: Output) -> int:
-    from importlib.util import find_spec
-
     from planctl.mcp.tools import WORKFLOWS
-    from planctl.operations.agents.install import NEEDS_THE_EXTRA
+    from planctl.operations.install import NEEDS_THE_EXTRA
 
     workflows = " ".join(arguments.get("tools", ())).replace(",", " ").lower().split()
     if unknown := [name for name in workflows if name not in WORKFLOWS]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 
@@ -17,9 +19,6 @@ def aligned(rows: Rows) -> str:
 
 
 def as_csv(rows: Rows) -> str:
-    import csv
-    import io
-
     text = io.StringIO()
     # A spreadsheet runs a cell that starts with one of these as a formula.
     safe = [[f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in row] for row in rows]

@@ -13,8 +13,9 @@ from planctl.model.errors import PlanError
 from planctl.model.text import harmless
 from planctl.operations.mcp_variants import run_for_model
 from planctl.operations.parameters import Parameter, validated
+from planctl.operations.registry import step_names
 from planctl.operations.running import as_plan_error
-from planctl.operations.step_catalogue import STEPS, parameters_of_step, step_named
+from planctl.operations.step_schema import parameters_of_step, step_named
 
 # What the library's messages advise, as a model can do it. Each has words around it, so as to match no task's title.
 _ADVICE = {
@@ -76,7 +77,7 @@ def _without_blanks(parameters: Iterable[Parameter], given: Mapping[str, Any]) -
 
 
 def _step_without_blanks(step: dict[str, Any]) -> dict[str, Any]:
-    return _without_blanks(parameters_of_step(step_named(step["op"])), step) if step.get("op") in STEPS else step
+    return _without_blanks(parameters_of_step(step_named(step["op"])), step) if step.get("op") in step_names() else step
 
 
 def _is_blank(value: object) -> bool:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from planctl.operations.catalogue import Operation, every_operation, find
 from planctl.operations.mcp_variants import VARIANTS
 from planctl.operations.parameters import About, Parameter, schema_of
-from planctl.operations.step_catalogue import MARKS, STEPS, parameters_of_step, step_named
+from planctl.operations.registry import REGISTRY, Operation, find, step_names
+from planctl.operations.step_schema import parameters_of_step
 
 WORKFLOWS = {"work": "gsd", "proto": "prototypes"}
 INSTRUCTIONS = (
@@ -30,6 +30,64 @@ Steps count from 0.
 Ops, as OP(required; optional):"""
 
 
+class _Wording(NamedTuple):
+    """Shorter words for a tool than its command's. With `is_complete`, it takes only `plan` and these parameters."""
+
+    description: str = ""
+    parameters: Mapping[str, str] = {}
+    is_complete: bool = False
+    is_read_only: bool = False  # though its command can write
+
+
+_WORDING = {
+    "plans": _Wording(parameters={"plan": "only this one"}),
+    "status": _Wording(
+        "Progress, and the next task. complete ignores optional tasks and open_criteria, which mark ticks.",
+        {"plan": "name or path; default: the active one"},
+    ),
+    "tasks": _Wording(parameters={"phase": ""}),
+    "show": _Wording(parameters={"task": "a ref or an exact title"}, is_complete=True),
+    "claim": _Wording(
+        "Take the next ready task, so that no other agent does; it becomes in_progress.",
+        {
+            "task": "this ref instead",
+            "owner": "by default, the server's PLANCTL_OWNER",
+            "phase": "",
+            "tag": "KEY:VALUE",
+            "optional": "optional tasks too",
+            "resume": "the one that you hold, if any",
+            "wait": "seconds to wait for one",
+        },
+        is_complete=True,
+    ),
+    "apply": _Wording(
+        parameters={
+            "plan": "name, or .md path",
+            "dry_run": "only return the diff",
+            "if_revision": "write only at this revision",
+        }
+    ),
+    "lint": _Wording(
+        "List mistakes, such as duplicate ids or cycles.", {"all": "in every plan"}, is_complete=True, is_read_only=True
+    ),
+    "fresh": _Wording(
+        "Before your context is cleared, save where the plan stands for resume.",
+        {
+            "notes": "for the next session",
+            "force": "overwrite it",
+            "dismiss": "delete it",
+            "owner": "keep your state apart",
+        },
+        is_complete=True,
+    ),
+    "resume": _Wording(
+        "In a new session: return what fresh saved, and delete it. Then take next, not next_pending.",
+        {"keep": "do not delete it", "owner": "as given to fresh"},
+        is_complete=True,
+    ),
+}
+
+
 class Tool(NamedTuple):
     name: str
     description: str
@@ -47,94 +105,37 @@ def _without_padding(schema: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def tools(workflows: Collection[str] = (), has_owner: bool = False) -> dict[str, Tool]:
-    groups = [WORKFLOWS[name] for name in workflows]
-    more = [_whole(operation) for operation in every_operation() if operation.group in groups] if groups else []
-    return {tool.name: tool for tool in (*_for_plans(has_owner), *more)}
+    """The registry's tools. Those of a workflow are offered only when it is named."""
+    left_out = [group for name, group in WORKFLOWS.items() if name not in workflows]
+    names = [row.name for row in REGISTRY.values() if row.is_tool and row.group not in left_out]
+    return {tool.name: tool for tool in (_tool(VARIANTS.get(name) or find(name), has_owner) for name in names)}
 
 
-def _for_plans(has_owner: bool) -> Iterator[Tool]:
-    own_state = "keep your state apart"
-    yield _tool("plans", is_read_only=True, plan="only this one")
-    yield _tool(
-        "status",
-        "Progress, and the next task. complete ignores optional tasks and open_criteria, which mark ticks.",
-        is_read_only=True,
-        plan="name or path; default: the active one",
-    )
-    yield _tool("tasks", is_read_only=True, phase="")
-    yield _tool("show", is_read_only=True, task="a ref or an exact title")
-    claim = _tool(
-        "claim",
-        "Take the next ready task, so that no other agent does; it becomes in_progress.",
-        task="this ref instead",
-        owner="by default, the server's PLANCTL_OWNER" if has_owner else "a name for yourself",
-        phase="",
-        tag="KEY:VALUE",
-        optional="optional tasks too",
-        resume="the one that you hold, if any",
-        wait="seconds to wait for one",
-    )
-    yield claim._replace(
-        parameters=tuple(p._replace(is_required=p.key == "owner" and not has_owner) for p in claim.parameters)
-    )
-    yield _tool("mark", "Set tasks' status, all or none. Finish dependencies first. pending gives a task back.")
-    yield _tool(
-        "apply",
-        f"{VARIANTS['apply'].summary}{_APPLY} {', '.join(_step_signatures())}",
-        plan="name, or .md path",
-        dry_run="only return the diff",
-        if_revision="write only at this revision",
-    )
-    yield _tool(
-        "lint",
-        "List mistakes, such as duplicate ids or cycles.",
-        is_read_only=True,
-        all="in every plan",
-    )
-    yield _tool(
-        "fresh",
-        "Before your context is cleared, save where the plan stands for resume.",
-        notes="for the next session",
-        force="overwrite it",
-        dismiss="delete it",
-        owner=own_state,
-    )
-    yield _tool(
-        "resume",
-        "In a new session: return what fresh saved, and delete it. Then take next, not next_pending.",
-        keep="do not delete it",
-        owner="as given to fresh",
-    )
-
-
-def _tool(name: str, description: str = "", is_read_only: bool = False, **offered: str | None) -> Tool:
-    """`offered` are the parameters that a model gets, each with other help or None. A variant offers all its own."""
-    operation = VARIANTS.get(name) or find(name)
-    assert operation
-    offered = dict.fromkeys(p.key for p in operation.own if name in VARIANTS) | {"plan": "name or path"} | offered
+def _tool(operation: Operation, has_owner: bool) -> Tool:
+    wording = _WORDING.get(operation.name, _Wording())
     declared = {parameter.key: parameter for parameter in reversed(operation.parameters)}
-    parameters = tuple(
-        declared[key] if text is None else declared[key]._replace(about=About(text)) for key, text in offered.items()
-    )
-    return Tool(name, description or operation.summary, operation, parameters, is_read_only)
+    # A tool takes data, and never the name of a file to read it from.
+    own = [] if wording.is_complete else [p for p in operation.own if p.about.metavar != "FILE"]
+    offered = {parameter.key: parameter for parameter in own}
+    if "file" in declared:
+        about = About("name or path" if "plan" in declared else "the path of WORK.md or INBOX.md")
+        offered["plan"] = declared["plan"] = declared["file"]._replace(name="plan", about=about)
+    offered |= {key: declared[key]._replace(about=About(text)) for key, text in wording.parameters.items()}
+    if operation.name == "claim" and not has_owner:
+        offered["owner"] = offered["owner"]._replace(about=About("a name for yourself"), is_required=True)
+    summary = re.sub(r" Exit \d.*", "", operation.summary).replace("Print", "Return").replace("print", "return")
+    if operation.name == "apply":
+        summary += f"{_APPLY} {', '.join(_step_signatures())}"
+    is_read_only = wording.is_read_only or "dry_run" not in declared
+    name = re.sub("[ -]", "_", operation.name)
+    return Tool(name, wording.description or summary, operation, tuple(offered.values()), is_read_only)
 
 
 def _step_signatures() -> Iterator[str]:
     names_by_keys: dict[tuple[str, str], list[str]] = {}
-    for name in STEPS:
-        parameters = parameters_of_step(step_named(name))
+    for name in step_names():
+        parameters = parameters_of_step(find(name))
         required, optional = (" ".join(p.key for p in parameters if p.is_required == kind) for kind in (True, False))
         keys = f"{required}; {optional}" if optional else required
-        names_by_keys.setdefault((keys, "" if name in MARKS else name), []).append(name)
+        names_by_keys.setdefault((keys, "" if REGISTRY[name].module == "mark" else name), []).append(name)
     return (f"{'|'.join(names)}({keys})" for (keys, _), names in names_by_keys.items())
-
-
-def _whole(operation: Operation) -> Tool:
-    """A workflow's command, with all its parameters but those that name a file of arguments."""
-    shared = {parameter.key: parameter for parameter in operation.shared}
-    parameters = [parameter for parameter in operation.own if parameter.about.metavar != "FILE"]
-    if "file" in shared:
-        parameters.append(shared["file"]._replace(name="plan", about=About("the path of WORK.md or INBOX.md")))
-    name = operation.name.replace(" ", "_")
-    summary = re.sub(r" Exit \d.*", "", operation.summary).replace("Print", "Return").replace("print", "return")
-    return Tool(name, summary, operation, tuple(parameters), "dry_run" not in shared)

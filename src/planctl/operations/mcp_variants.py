@@ -1,4 +1,4 @@
-"""Operations in the shape that suits a model: fewer of them, with data for files, and long lists in pages."""
+"""Operations as the MCP server runs them: within the repository, with data in place of files, and lists in pages."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from planctl.model.errors import PlanError, place
 from planctl.model.status import Status
-from planctl.operations import marking
-from planctl.operations.catalogue import Operation, declaration
 from planctl.operations.common import READS_PLAN, WRITES_PLAN, PhaseSelector
 from planctl.operations.context import Context
+from planctl.operations.mark import Marked, mark
 from planctl.operations.parameters import About
-from planctl.operations.read.plans import plans as list_plans
-from planctl.operations.read.tasks import StatusName
-from planctl.operations.read.tasks import tasks as list_tasks
+from planctl.operations.plans import plans as list_plans
+from planctl.operations.registry import Operation, operation
 from planctl.operations.results import Listed
 from planctl.operations.running import run
 from planctl.operations.steps import Applied, apply_steps
+from planctl.operations.tasks import StatusName
+from planctl.operations.tasks import tasks as list_tasks
 from planctl.project.bounds import Bounds
 from planctl.project.listing import FoundPlan
 from planctl.project.settings import from_folder
@@ -64,6 +64,7 @@ def _tasks(
     return Page(Listed(found[offset : offset + limit]), len(found), offset + limit if found[offset + limit :] else None)
 
 
+@operation("mark", WRITES_PLAN)
 def _mark(
     context: Context,
     tasks: Annotated[list[str], About("refs or exact titles, 1.1-1.3 or phase:2")],
@@ -71,11 +72,11 @@ def _mark(
     *,
     note: Annotated[str | None, About("for the log: what was done, or why it is blocked")] = None,
     owner: Annotated[str | None, About("refuse if another owner holds one")] = None,
-) -> marking.Marked:
-    """Set the status of tasks, all or none, and log it. Finish dependencies and subtasks first."""
+) -> Marked:
+    """Set tasks' status, all or none. Finish dependencies first. pending gives a task back."""
     # As `reopen` does, pending frees a task from any holder; but not if the caller says who it is.
     force = status == "pending" and not (owner or context.owner)
-    return marking.mark(context, Status(status), tasks, note, False, owner, force)
+    return mark(context, Status(status), tasks, note, False, owner, force)
 
 
 def _apply(context: Context, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
@@ -83,14 +84,11 @@ def _apply(context: Context, steps: Annotated[list[dict[str, Any]], About("")]) 
     return apply_steps(context, steps)
 
 
+# Each takes the place of the command of its name.
 VARIANTS = {
-    operation.name: operation
-    for operation in (
-        declaration("plans", _plans, READS_PLAN),
-        declaration("tasks", _tasks, READS_PLAN),
-        declaration("mark", _mark, WRITES_PLAN),
-        declaration("apply", _apply, WRITES_PLAN),
-    )
+    "plans": Operation.of("plans", _plans, READS_PLAN),
+    "tasks": Operation.of("tasks", _tasks, READS_PLAN),
+    "apply": Operation.of("apply", _apply, WRITES_PLAN),
 }
 
 

@@ -6,7 +6,9 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from difflib import get_close_matches
+from types import SimpleNamespace
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from planctl.model.errors import PlanError
 from planctl.model.text import listing
@@ -86,11 +88,18 @@ class Parameter(NamedTuple):
 
 def parameters_of(function: Callable[..., object], skip: int = 0) -> tuple[Parameter, ...]:
     """Those after the first `skip`. Each is annotated as `Annotated[TYPE, About(...)]`."""
-    return tuple(map(_parameter, list(inspect.signature(function).parameters.values())[skip:]))
+    declared = list(inspect.signature(function).parameters.values())[skip:]
+    return tuple(_parameter(one, annotation_of(function, one.name)) for one in declared)
 
 
-def _parameter(declared: inspect.Parameter) -> Parameter:
-    kind, about = get_args(declared.annotation)
+def annotation_of(function: Callable[..., object], name: str) -> Any:
+    """Evaluate one annotation only, as the others may name types that are imported just for the type checker."""
+    only = SimpleNamespace(__annotations__={name: function.__annotations__[name]})
+    return get_type_hints(only, inspect.unwrap(function).__globals__, include_extras=True)[name]
+
+
+def _parameter(declared: inspect.Parameter, annotation: object) -> Parameter:
+    kind, about = get_args(annotation)
     if type(None) in get_args(kind):
         kind = get_args(kind)[0]
     is_list = get_origin(kind) in (list, tuple)
@@ -127,8 +136,6 @@ def validated(parameters: Iterable[Parameter], given: Mapping[str, object]) -> d
 
 
 def suggestion(given: str, names: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
     close = get_close_matches(given, known := list(names), 1)
     return f'did you mean "{close[0]}"?' if close else f"use {listing(known, 'or', most=40)}"
 

@@ -1,12 +1,34 @@
-"""The results that several operations have."""
+"""What operations return."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
+from planctl.model.plan.claims import blocked_because
 from planctl.model.plan.plan import Plan, tally
-from planctl.operations.catalogue import JsonList, Result
+
+
+@runtime_checkable
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON."""
+
+
+@runtime_checkable
+class Queued(Protocol):
+    """The result of an edit that may still wait in the editor's queue, so that a batch is proved once."""
+
+    def settle(self) -> object:
+        """Carry it out, or raise its refusal."""
+
+
+class JsonList(dict[str, Any]):
+    """A list, under `result` for the front ends that need an object."""
+
+    def __init__(self, items: list[Any]) -> None:
+        super().__init__(result=items)
+
 
 _Item = TypeVar("_Item", bound=Result)
 
@@ -36,6 +58,4 @@ class Counted(NamedTuple):
 
 
 def blocked_in(plan: Plan) -> list[dict[str, Any]]:
-    from planctl.model.plan.claims import blocked_because
-
     return [task.to_dict() | {"reason": blocked_because(plan, task)} for task in plan.find(status="blocked")]

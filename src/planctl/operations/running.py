@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from planctl.model.errors import PlanError
-from planctl.operations.catalogue import JsonList, Operation, Queued, Result
 from planctl.operations.context import Context, Write
+from planctl.operations.registry import Operation
+from planctl.operations.results import JsonList, Queued, Result
 from planctl.storage import journal
 
 _Result = TypeVar("_Result", bound=Result)
@@ -45,10 +46,13 @@ def run(
     with journal.recording(context.saved), context.transactions:
         try:
             own = {
-                name: _with_text(context, value) if is_text else value
-                for name, value, is_text in _own(operation, arguments)
+                p.name: _with_text(context, arguments[p.name]) if p.about.is_text else arguments[p.name]
+                for p in operation.own
+                if p.name in arguments
             }
             result = operation.function(context, **own)
+            if not isinstance(result, Result):  # found now, and not once the file is written
+                raise TypeError(f"the result of {operation.name} has no to_dict()")
             if isinstance(result, Queued):
                 result.settle()
             outcome = Outcome(result, context.conclude())
@@ -68,10 +72,6 @@ def as_plan_error(error: Exception) -> PlanError:
     if isinstance(error, OSError):
         return PlanError("io_failed", str(error))
     return PlanError("internal", f"a bug in planctl: {error!r}")
-
-
-def _own(operation: Operation, arguments: Mapping[str, Any]) -> list[tuple[str, Any, bool]]:
-    return [(p.name, arguments[p.name], p.about.is_text) for p in operation.own if p.name in arguments]
 
 
 def _with_text(context: Context, value: Any) -> Any:

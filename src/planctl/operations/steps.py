@@ -18,10 +18,11 @@ from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
-from planctl.operations.catalogue import Result
 from planctl.operations.context import Context
 from planctl.operations.parameters import suggestion
-from planctl.operations.step_catalogue import MARKS, MAX_STEPS, NAME, STEPS, Step, checked_step
+from planctl.operations.registry import REGISTRY, step_names
+from planctl.operations.results import Result
+from planctl.operations.step_schema import MAX_STEPS, NAME, Step, checked_step
 
 _REFERENCE = rf"\$({NAME})"
 # Among dependencies, also as `phase:$name` and in the range `$first-$last`.
@@ -82,7 +83,7 @@ def _blaming(index: int, steps: Sequence[Any]) -> Iterator[None]:
             name = (
                 step.operation.name if isinstance(step, Step) else step.get("op") if isinstance(step, Mapping) else None
             )
-            error.message = f"step {index}{f' ({name})' * (name in STEPS)}: {error.message}"
+            error.message = f"step {index}{f' ({name})' * (name in step_names())}: {error.message}"
             error.line = None if index else error.line  # of a text that was never written
             error.adding(index=index)
         raise
@@ -112,7 +113,7 @@ class _Batch:
     def run(self) -> list[dict[str, Any]]:
         for index, step in enumerate(self._steps):
             name, marked = step.operation.name, step.arguments.get("tasks", ())
-            queue = "marks" if name in (*MARKS, "log") else name if name == "add" else None
+            queue = "marks" if REGISTRY[name].group == "mark" else name if name == "add" else None
             if queue is None or queue != self._queue_of or not self._marked.isdisjoint(marked):
                 self._settle()
             self._queue_of = queue

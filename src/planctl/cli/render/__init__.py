@@ -1,29 +1,47 @@
-"""Text for people, from the results of operations. There is a module for each group of commands.
+"""Text for people, from the results of operations.
 
+A command's renderer is in the module that is named after its operation's module, or else after its group.
 A renderer's keyword parameters are flags of its command, declared as an operation's are.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from planctl.cli.output import Output
-from planctl.operations.catalogue import Operation
 from planctl.operations.parameters import Parameter, parameters_of
-from planctl.operations.results import Reported
+from planctl.operations.registry import REGISTRY
+from planctl.operations.results import JsonList, Reported
 from planctl.operations.running import Outcome
 
 
-def _message(done: Outcome[Reported], out: Output) -> str:
-    return done.result.message
+def default_text(done: Outcome[Any], out: Output) -> str:
+    """For a command with no renderer: the result's own message, or else its JSON as `key: value` lines."""
+    if isinstance(done.result, Reported):
+        return done.result.message
+    value = done.result.to_dict()
+    items = value["result"] if isinstance(value, JsonList) else [value]
+    text = "\n\n".join(as_lines(item) if isinstance(item, Mapping) else as_text(item) for item in items)
+    return text or ("" if done.write is None else "Done." if done.changed else "No change.")
+
+
+def as_lines(values: Mapping[str, object]) -> str:
+    return "\n".join(f"{key}: {as_text(value)}" for key, value in values.items())
+
+
+def as_text(value: object) -> str:
+    return str(value) if isinstance(value, str | Path) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 class Renderer(NamedTuple):
     """`function` returns what to print, or prints it. With `prints_first`, nothing is written unless that worked."""
 
-    function: Callable[..., str | None] = _message
+    function: Callable[..., str | None] = default_text
     exit_code: Callable[[Any], int] = lambda result: 0
     takes_path: bool = False  # the file may also be given as a plain argument
     is_json: bool = False
@@ -54,7 +72,9 @@ def renders(*names: str, **settings: Any) -> Callable[[_Text], _Text]:
     return register
 
 
-def renderer_of(operation: Operation) -> Renderer:
-    """An operation whose result has its own message needs none."""
-    import_module(f"{__name__}.{'count' if operation.name == 'count' else operation.group}")
-    return _renderers.get(operation.name, Renderer())
+def renderer_of(name: str) -> Renderer:
+    row = REGISTRY[name]
+    for module in (f"{__name__}.{row.module}", f"{__name__}.{row.group}"):
+        if name not in _renderers and find_spec(module):
+            import_module(module)
+    return _renderers.get(name, Renderer())

@@ -11,8 +11,8 @@ from planctl.model.plan.task import Task, with_ref
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
-    from planctl.operations.agents.install import SetUp
-    from planctl.operations.agents.merge import MergeResult
+    from planctl.operations.install import SetUp
+    from planctl.operations.merge import MergeResult
 
 
 @renders("claim")

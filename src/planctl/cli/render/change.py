@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from planctl.cli import tables
 from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import as_lines, as_text, renders
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.text import plural
+from planctl.operations.meta import AllFields, OneField, Synced
 from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.editors.add import Added
     from planctl.editors.move import MoveResult
-    from planctl.operations.change.meta import AllFields, OneField, Synced
-    from planctl.operations.change.phase import PhaseResult
-    from planctl.operations.change.remove import Removed
-    from planctl.operations.change.renumber import Renamed
-    from planctl.operations.change.section import SectionResult
+    from planctl.operations.phase import PhaseResult
+    from planctl.operations.remove import Removed
+    from planctl.operations.renumber import Renamed
+    from planctl.operations.section import SectionResult
     from planctl.operations.steps import Applied
 
 
@@ -111,11 +110,9 @@ def write_section(done: Outcome[SectionResult], out: Output) -> str:
 
 @renders("meta get")
 def get_field(done: Outcome[OneField | AllFields], out: Output) -> str | None:
-    from planctl.operations.change.meta import AllFields
-
-    if isinstance(done.result, AllFields):
-        return "\n".join(f"{key}: {_shown(value)}" for key, value in done.result.fields.items())
-    out.text(_shown(done.result.value))
+    if not isinstance(done.result, OneField):
+        return as_lines(done.result.fields)
+    out.text(as_text(done.result.value))
     return None
 
 
@@ -131,8 +128,4 @@ def remove_field(done: Outcome[OneField], out: Output) -> str:
 
 @renders("meta sync")
 def sync(done: Outcome[Synced], out: Output) -> str:
-    return "\n".join(f"{key}: {value}" for key, value in done.result.fields.items()) or "No field needed a change."
-
-
-def _shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return as_lines(done.result.fields) or "No field needed a change."

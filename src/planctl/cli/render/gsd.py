@@ -14,7 +14,7 @@ from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
-    from planctl.operations.gsd.work import Block, Entries, Understanding
+    from planctl.operations.work import Block, Entries, Understanding
 
 
 @renders("work show")

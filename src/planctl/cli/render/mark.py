@@ -5,7 +5,7 @@ from planctl.cli.render import renders
 from planctl.model.plan.log import LogEntry
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.status import in_words
-from planctl.operations.marking import Marked
+from planctl.operations.mark import Marked
 from planctl.operations.results import Listed, Reported
 from planctl.operations.running import Outcome
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from planctl.cli.output import Output
+from planctl.cli.render import renders
 from planctl.cli.tables import aligned
 from planctl.model.plan.progress import caveats, next_or_why_not
 from planctl.model.plan.task import with_ref
 from planctl.model.text import shorten
+from planctl.operations.results import Listed
+from planctl.operations.running import Outcome
+from planctl.project.listing import FoundPlan
 
-if TYPE_CHECKING:
-    from planctl.project.listing import FoundPlan
 
-
-def print_plans(rows: Sequence[FoundPlan], out: Output) -> None:
+@renders("plans")
+def plans(done: Outcome[Listed[FoundPlan]], out: Output) -> None:
+    rows = done.result.items
     if not rows:
         out.note("No plans found. `planctl init NAME` starts one, and --all lists archived ones.")
     elif out.is_terminal:

@@ -11,7 +11,7 @@ from planctl.operations.results import Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
-    from planctl.operations.prototypes.proto import Project, Validated
+    from planctl.operations.proto import Project, Validated
 
 
 @renders("proto list")

@@ -1,5 +1,7 @@
 """The commands that read a plan."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,31 +11,33 @@ from planctl.cli.render import renders
 from planctl.model.plan.progress import in_words, with_owner
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.plan.task_info import TaskInfo
+from planctl.model.status import Status
+from planctl.model.text import plural
 from planctl.model.tree.node import Node
 from planctl.operations.parameters import About
-from planctl.operations.results import Listed
+from planctl.operations.results import Counted, Listed
 from planctl.operations.running import Outcome
 
 if TYPE_CHECKING:
     from planctl.model.dependencies.graph import Graph
-    from planctl.operations.read.check import Checked
-    from planctl.operations.read.lint import Findings
-    from planctl.operations.read.report import Page
-    from planctl.operations.read.status import Overview
-    from planctl.operations.read.tasks import Found
-    from planctl.project.listing import FoundPlan
+    from planctl.operations.check import Checked
+    from planctl.operations.report import Page
+    from planctl.operations.tasks import Found
 
 
-@renders("plans")
-def plans(done: "Outcome[Listed[FoundPlan]]", out: Output) -> None:
-    from planctl.cli.render.plans import print_plans
-
-    print_plans(done.result.items, out)
+@renders("count", takes_path=True)
+def count(done: Outcome[Counted], out: Output) -> str:
+    counts, criteria = done.result.plan.counts, done.result.plan.criteria_counts
+    parts = [f"{counts.completed} of {plural(counts.total, 'task')} completed ({counts.percent}%)"]
+    parts += [f"{n} {in_words(s)}" for s in Status if s is not Status.COMPLETED and (n := getattr(counts, s))]
+    parts += [f"{counts.optional} optional and open"] * bool(counts.optional)
+    met = f"; {criteria.completed} of {plural(criteria.total, 'criterion', 'criteria')} met" if criteria.total else ""
+    return ", ".join(parts) + met
 
 
 @renders("tasks", takes_path=True)
 def tasks(
-    done: "Outcome[Found]",
+    done: Outcome[Found],
     out: Output,
     *,
     format: Annotated[
@@ -106,7 +110,7 @@ def show(done: Outcome[TaskInfo], out: Output) -> str:
 
 @renders("graph", takes_path=True)
 def graph(
-    done: "Outcome[Graph]",
+    done: Outcome[Graph],
     out: Output,
     *,
     format: Annotated[Literal["mermaid", "dot", "json"], About("mermaid (default), dot or json", "FORMAT")] = "mermaid",
@@ -120,41 +124,14 @@ def graph(
     out.document(text)
 
 
-@renders("status", takes_path=True)
-def status(
-    done: "Outcome[Overview]", out: Output, *, short: Annotated[bool, About("one line, for a status bar")] = False
-) -> None:
-    from planctl.cli.render.status import one_line, print_status
-
-    if short:
-        out.text(one_line(done.result.plan))
-    else:
-        print_status(*done.result, out)
-
-
 @renders("check", takes_path=True, is_json=True, exit_code=lambda checked: int(not checked.passes))
 @renders("ast", takes_path=True, is_json=True)
-def always_json(done: "Outcome[Checked | Node]", out: Output) -> None:
+def always_json(done: Outcome[Checked | Node], out: Output) -> None:
     """These have no other text."""
 
 
-@renders("lint", exit_code=lambda found: int(not found.passes) if found.are_all_read else 2)
-def lint(
-    done: "Outcome[Findings]",
-    out: Output,
-    *,
-    format: Annotated[Literal["text", "github"], About("text, or github for annotations", "FORMAT")] = "text",
-) -> str:
-    from planctl.cli.render.findings import as_annotation, as_line
-
-    out.document(done.result.diff)
-    spell = as_annotation if format == "github" else as_line
-    lines = [spell(name, finding) for name, findings in done.result.files for finding in findings]
-    return tables.aligned(done.result.rules) or "\n".join(lines)
-
-
 @renders("report", takes_path=True)
-def report(done: "Outcome[Page]", out: Output) -> str:
+def report(done: Outcome[Page], out: Output) -> str:
     if done.result.path is None:
         out.document(done.result.html)
     return f"Wrote {done.result.path}" if done.result.path else ""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from typing import Annotated
 
 from planctl.cli.output import Output
+from planctl.cli.render import renders
 from planctl.model.plan.claims import blocked_because, claim_age, holder_of
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.progress import (
@@ -19,9 +21,18 @@ from planctl.model.plan.progress import (
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
 from planctl.model.text import shorten
+from planctl.operations.parameters import About
+from planctl.operations.running import Outcome
+from planctl.operations.status import Overview
 
 
-def print_status(plan: Plan, now: datetime, out: Output) -> None:
+@renders("status", takes_path=True)
+def status(
+    done: Outcome[Overview], out: Output, *, short: Annotated[bool, About("one line, for a status bar")] = False
+) -> str:
+    plan, now = done.result
+    if short:
+        return _one_line(plan)
     out.text(headline(plan))
     if out.is_terminal:
         _draw_phases(plan)
@@ -40,7 +51,7 @@ def print_status(plan: Plan, now: datetime, out: Output) -> None:
     ]
     if plan.complete and (criteria := open_criteria(plan)):
         lines += [f"Open criterion: {with_ref(criterion)}" for criterion in criteria]
-    out.text("\n".join([*lines, f"Next: {next_or_why_not(plan)}"]))
+    return "\n".join([*lines, f"Next: {next_or_why_not(plan)}"])
 
 
 def _described(plan: Plan, task: Task, now: datetime) -> str:
@@ -56,7 +67,7 @@ def _since(age: timedelta | None, status: Status) -> str:
     return f", claimed {said} ago"
 
 
-def one_line(plan: Plan) -> str:
+def _one_line(plan: Plan) -> str:
     counts, task = plan.counts, plan.next_task
     parts = [
         f"{shorten(plan.name or 'Plan', 30)} {counts.completed}/{counts.total} ({percentage(counts)})",

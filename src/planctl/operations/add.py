@@ -1,0 +1,28 @@
+"""Adding a task."""
+
+from typing import Annotated
+
+from planctl.editors.add import Added, queue_task
+from planctl.editors.placing import Where
+from planctl.operations.common import WRITES_PLAN, Details, NewTags, PhaseSelector, tags_in
+from planctl.operations.context import Context
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+
+
+@operation("add", WRITES_PLAN, '"Send receipts" --phase 2 --depends 2.1')
+def add(
+    context: Context,
+    title: Annotated[str, About("the task's title", "TITLE", is_text=True)],
+    *,
+    phase: PhaseSelector = None,
+    after: Annotated[str | None, About("put it after this task", "TASK")] = None,
+    before: Annotated[str | None, About("put it before this task", "TASK")] = None,
+    parent: Annotated[str | None, About("make it a subtask of this task", "TASK")] = None,
+    depends: Annotated[tuple[str, ...], About("ids or ranges, such as 1.1,1.3-1.5", "IDS")] = (),
+    tag: NewTags = (),
+    detail: Details = (),
+) -> Added:
+    """Add a task with the next free id, by default in the last phase."""
+    editor = context.editor(needs_all=True)
+    return queue_task(editor, title, Where(phase, after, before, parent), depends, tags_in(tag), detail)

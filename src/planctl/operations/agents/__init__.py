@@ -1,1 +1,0 @@
-"""Working with several agents, git and Claude Code."""

@@ -1,0 +1,29 @@
+"""Many edits in one write."""
+
+import json
+from typing import Annotated
+
+from planctl.model.errors import PlanError
+from planctl.operations.common import WRITES_PLAN
+from planctl.operations.context import Context
+from planctl.operations.input_files import read_data
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+from planctl.operations.results import Reported
+from planctl.operations.step_schema import steps_schema
+from planctl.operations.steps import Applied, apply_steps
+
+
+@operation("apply", WRITES_PLAN, "steps.yaml --dry-run")
+def apply(
+    context: Context,
+    steps: Annotated[str | None, About("a JSON or YAML list of steps, or - for standard input", "FILE")] = None,
+    *,
+    schema: Annotated[bool, About("print the JSON Schema of the steps")] = False,
+) -> Applied | Reported:
+    """Make many edits under one lock and in one write: all of them, or none."""
+    if schema:
+        return Reported(steps_schema(), json.dumps(steps_schema(), indent=2))
+    if steps is None:
+        raise PlanError("usage", "name a file of steps, or give - for standard input; `schema` describes them")
+    return apply_steps(context, read_data(context, steps, floats=str)[0])

@@ -1,0 +1,38 @@
+"""Putting finished work away, and bringing it back."""
+
+from typing import Annotated
+
+from planctl import state
+from planctl.archive.plan_file import ArchiveResult
+from planctl.operations.common import WRITES_PLAN, PhaseSelector
+from planctl.operations.context import Context
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+from planctl.operations.results import Reported
+
+
+def reported(context: Context, moved: ArchiveResult) -> Reported:
+    context.warn(moved.plan.path, moved.warnings)
+    return Reported({"path": moved.plan.path, "archives": moved.archives}, moved.message)
+
+
+@operation("archive", WRITES_PLAN, "--phase 1")
+def archive(
+    context: Context,
+    *,
+    phase: PhaseSelector = None,
+    force: Annotated[bool, About("archive the phase, or the whole plan, even if unfinished")] = False,
+) -> Reported:
+    """Move finished phases, or the finished plan, to its archive folder."""
+    return reported(context, state.archive(context.file_on_disk, phase=phase, force=force, **context.options))
+
+
+@operation("archive restore", WRITES_PLAN, "--phase 1")
+def restore(
+    context: Context,
+    name: Annotated[str | None, About("an archive file (default: undo the last `archive`)", "FILE")] = None,
+    *,
+    phase: PhaseSelector = None,
+) -> Reported:
+    """Bring back an archived phase or plan."""
+    return reported(context, state.restore(context.file_on_disk, phase=phase, name=name, **context.options))

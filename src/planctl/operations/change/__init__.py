@@ -1,1 +1,0 @@
-"""Changing a plan's structure."""

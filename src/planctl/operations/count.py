@@ -1,0 +1,12 @@
+"""How many tasks there are."""
+
+from planctl.operations.common import READS_PLAN
+from planctl.operations.context import Context
+from planctl.operations.registry import operation
+from planctl.operations.results import Counted
+
+
+@operation("count", READS_PLAN, "--json")
+def count(context: Context) -> Counted:
+    """Count the tasks by status."""
+    return Counted(context.plan())

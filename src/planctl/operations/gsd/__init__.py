@@ -1,1 +1,0 @@
-"""GSD-Lite's WORK.md and INBOX.md."""

@@ -1,1 +1,0 @@
-"""Handing a plan to the next session, and putting finished work away."""

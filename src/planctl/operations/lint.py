@@ -1,0 +1,91 @@
+"""Finding mistakes."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
+
+from planctl.editors.strict_checks import refuse
+from planctl.lint.catalogue import RULES, Rule
+from planctl.lint.run import Linted, lint_document, lint_file
+from planctl.model.document import Diagnostic
+from planctl.model.errors import PlanError
+from planctl.model.text import plural
+from planctl.operations.common import READS_PLAN, WRITING
+from planctl.operations.context import STDIN, Context
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+from planctl.operations.results import JsonList
+from planctl.project.active import choose_plan, plan_path
+from planctl.project.documents import document_from
+from planctl.project.listing import listed_paths
+from planctl.project.settings import from_folder
+
+
+class Findings(NamedTuple):
+    """What was found in each file, by its name. `diff` is what a dry run would have mended."""
+
+    files: list[tuple[str, Sequence[Diagnostic]]]
+    passes: bool
+    are_all_read: bool = True
+    diff: str = ""
+    rules: Sequence[Rule] = ()
+    is_of_all: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        named = self.is_of_all or len(self.files) > 1
+        found = [one.to_dict() | ({"file": name} if named else {}) for name, findings in self.files for one in findings]
+        return JsonList([rule._asdict() for rule in self.rules] or found)
+
+
+@operation("lint", (*READS_PLAN, *WRITING), "--strict .devloop/plan.md WORK.md")
+def lint(
+    context: Context,
+    paths: Annotated[tuple[str, ...], About("plans, WORK.md or INBOX.md (default: the project's plan)", "FILE")] = (),
+    *,
+    all: Annotated[bool, About("every plan that `planctl plans` lists")] = False,
+    fix: Annotated[bool, About("make the repairs that cannot change meaning")] = False,
+    strict: Annotated[bool, About("warnings also fail")] = False,
+    rules: Annotated[bool, About("explain each rule, and check nothing")] = False,
+) -> Findings:
+    """Find mistakes in plans and GSD-Lite files. Exit 1 on errors."""
+    if rules:
+        return Findings([], True, rules=RULES)
+    names = [*filter(None, [context.file]), *paths]
+    if all:
+        names += [
+            name for path in listed_paths(context.folder) if (name := from_folder(context.folder, path)) not in names
+        ]
+    elif not names:
+        choice = choose_plan(None, context.folder)
+        context.warn(choice.path, choice.warnings)
+        if fix and strict:
+            refuse(choice.warnings)
+        names = [from_folder(context.folder, choice.path)]
+    if not names:
+        context.notes.append("No plans found, so nothing was checked.")
+        return Findings([], not strict, is_of_all=True)
+    files: list[tuple[str, Sequence[Diagnostic]]] = []
+    are_all_read, diff = True, ""
+    for name in names:
+        try:
+            result = _lint(context, name, fix)
+        except PlanError as error:
+            if len(names) == 1 and not all:
+                raise
+            are_all_read = False  # the other files still get their turn
+            files.append((name, [Diagnostic(error.code, error.message, error.line or 1, 1, "error")]))
+        else:
+            files.append((str(STDIN) if context.is_stdin(name) else name, result.findings))
+            diff += result.diff
+    fails = any(strict or finding.severity == "error" for _, findings in files for finding in findings)
+    return Findings(files, not fails, are_all_read, diff, is_of_all=all)
+
+
+def _lint(context: Context, name: str, fix: bool) -> Linted:
+    if context.is_stdin(name):
+        if fix:
+            raise PlanError("usage", "`fix` needs a file on disk, not standard input")
+        return lint_document(document_from(*context.read(name, plan_path, "no_plan"), context.dialect), fix=False)
+    result = lint_file(name, fix=fix, **context.separate_options)
+    if result.fixed:
+        context.notes.append(f"{name}: {'would fix' if result.diff else 'fixed'} {plural(result.fixed, 'marker')}")
+    return result

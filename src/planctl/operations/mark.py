@@ -1,0 +1,131 @@
+"""Set the status of tasks."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from planctl.editors.status import MarkingEditor, select_queued
+from planctl.model.errors import PlanError
+from planctl.model.plan.task import Task
+from planctl.model.status import Status
+from planctl.operations.common import WRITES_PLAN
+from planctl.operations.context import Context
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+
+Tasks = Annotated[list[str], About("ids, refs, titles, line:N, 1.1-1.3 or phase:2; all are marked, or none", "TASK")]
+Note = Annotated[str | None, About("add this to the log entry", "TEXT", is_text=True)]
+NoLog = Annotated[bool, About("change the marker alone")]
+Holder = Annotated[str | None, About("refuse if somebody else holds it (default: PLANCTL_OWNER)", "NAME")]
+AnyHolder = Annotated[bool, About("whoever holds it")]
+EXAMPLE = '1.2 1.3 --note "see the review"'
+
+
+class Marked:
+    def __init__(self, editor: MarkingEditor, selected: tuple[Task, ...], changed: set[Task]) -> None:
+        self.selected = selected
+        self._editor, self._changed = editor, changed
+
+    @cached_property
+    def tasks(self) -> list[tuple[Task, bool]]:
+        """As they are once marked, each with whether its status was another."""
+        return [(self._editor.task(task), task in self._changed) for task in self.selected]
+
+    def settle(self) -> object:
+        return self.tasks
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tasks": [task.to_dict() for task, _ in self.tasks]}
+
+
+def mark(
+    context: Context,
+    status: Status,
+    selectors: list[str],
+    note: str | None,
+    no_log: bool,
+    owner: str | None,
+    force: bool,
+) -> Marked:
+    if no_log and note:
+        raise PlanError("usage", "`note` goes in the log, so it cannot be used with `no_log`")
+    editor = context.editor()
+    try:
+        tasks = select_queued(editor, selectors)
+    except PlanError as error:
+        if not note and error.code in ("no_match", "ambiguous") and any(map(_is_prose, selectors[1:])):
+            error.message += "; to say why, use `note`"
+        raise
+    if (owner := owner or context.owner) and not force:
+        editor.check_owner(tasks, owner)
+    changed = (
+        {task for task in tasks if editor.set_status(task, status)}
+        if no_log
+        else {*editor.mark(tasks, status, note=note)}
+    )
+    return Marked(editor, tasks, changed)
+
+
+def _is_prose(text: str) -> bool:
+    return " " in text or not any(map(str.isdigit, text))
+
+
+@operation("done", WRITES_PLAN, EXAMPLE)
+def done(
+    context: Context,
+    tasks: Tasks,
+    *,
+    note: Note = None,
+    no_log: NoLog = False,
+    owner: Holder = None,
+    force: AnyHolder = False,
+) -> Marked:
+    """Mark tasks as completed, and log that."""
+    return mark(context, Status.COMPLETED, tasks, note, no_log, owner, force)
+
+
+@operation("start", WRITES_PLAN, EXAMPLE)
+def start(
+    context: Context,
+    tasks: Tasks,
+    *,
+    note: Note = None,
+    no_log: NoLog = False,
+    owner: Holder = None,
+    force: AnyHolder = False,
+) -> Marked:
+    """Mark tasks as in progress, and log that."""
+    return mark(context, Status.IN_PROGRESS, tasks, note, no_log, owner, force)
+
+
+@operation("block", WRITES_PLAN, EXAMPLE)
+def block(
+    context: Context,
+    tasks: Tasks,
+    *,
+    note: Note = None,
+    no_log: NoLog = False,
+    owner: Holder = None,
+    force: AnyHolder = False,
+) -> Marked:
+    """Mark tasks as blocked, and log that."""
+    return mark(context, Status.BLOCKED, tasks, note, no_log, owner, force)
+
+
+@operation("skip", WRITES_PLAN, EXAMPLE)
+def skip(
+    context: Context,
+    tasks: Tasks,
+    *,
+    note: Note = None,
+    no_log: NoLog = False,
+    owner: Holder = None,
+    force: AnyHolder = False,
+) -> Marked:
+    """Mark tasks as skipped, and log that."""
+    return mark(context, Status.SKIPPED, tasks, note, no_log, owner, force)
+
+
+@operation("reopen", WRITES_PLAN, EXAMPLE)
+def reopen(context: Context, tasks: Tasks, *, note: Note = None, no_log: NoLog = False) -> Marked:
+    """Mark tasks as pending, and log that."""
+    return mark(context, Status.PENDING, tasks, note, no_log, owner=None, force=True)

@@ -1,1 +1,0 @@
-"""Setting statuses, and logging."""

@@ -1,0 +1,73 @@
+"""Read or edit a field or front-matter value."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
+
+from planctl.model.plan.select import no_such_field
+from planctl.operations.common import READS_PLAN, WRITES_PLAN
+from planctl.operations.context import Context
+from planctl.operations.parameters import About
+from planctl.operations.registry import operation
+
+
+class OneField(NamedTuple):
+    key: str
+    value: object
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class AllFields(NamedTuple):
+    fields: Mapping[str, object]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self.fields)
+
+
+@operation("meta get", READS_PLAN, "Status")
+def get(
+    context: Context, key: Annotated[str | None, About("in any letter case (default: all)", "KEY")] = None
+) -> OneField | AllFields:
+    """Print a field or front-matter value."""
+    plan = context.plan()
+    if key is None:
+        return AllFields(plan.fields)
+    if key not in plan.fields:
+        raise no_such_field(plan.fields, key, plan.path)
+    return OneField(key, plan.fields[key])
+
+
+@operation("meta set", WRITES_PLAN, '"Current Phase" "Phase 2"')
+def set_field(
+    context: Context,
+    key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")],
+    value: Annotated[str, About("the new value", "VALUE", is_text=True)],
+) -> OneField:
+    """Set one field or front-matter value, and leave every other byte."""
+    context.editor().set_field(key, value)
+    return OneField(key, value)
+
+
+@operation("meta remove", WRITES_PLAN, "Estimate")
+def remove_field(
+    context: Context, key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")]
+) -> OneField:
+    """Remove one field or front-matter key."""
+    editor = context.editor()
+    removed = OneField(key, editor.plan.fields.get(key))
+    editor.remove_field(key)
+    return removed
+
+
+class Synced(NamedTuple):
+    fields: Mapping[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"fields": dict(self.fields)}
+
+
+@operation("meta sync", WRITES_PLAN)
+def sync(context: Context) -> Synced:
+    """Set Current Phase and Status from the tasks, where the plan has them."""
+    return Synced(context.editor().sync_fields())

@@ -1,1 +1,0 @@
-"""A prototype's state."""

@@ -1,0 +1,18 @@
+"""One task, with all that the plan says of it."""
+
+from planctl.model.document import Diagnostic
+from planctl.model.plan.plan import taken_elsewhere
+from planctl.model.plan.task_info import TaskInfo
+from planctl.operations.common import READS_PLAN, TaskSelector
+from planctl.operations.context import Context
+from planctl.operations.registry import operation
+
+
+@operation("show", READS_PLAN, "2.2")
+def show(context: Context, task: TaskSelector) -> TaskInfo:
+    """Show one task, what it waits on and holds back, and its log entries."""
+    plan = context.plan()
+    shown = plan.show(task)
+    if taken := taken_elsewhere(plan).get(shown.task):
+        context.warn(plan.path, [Diagnostic("", str(taken), shown.task.line)])
+    return shown

@@ -1,0 +1,62 @@
+"""Where the plan stands."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from planctl.model.plan.claims import claim_age, holder_of
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.plan import Plan
+from planctl.model.plan.task import Task, id_or_line
+from planctl.model.status import Status
+from planctl.operations.common import NOW, READS_PLAN
+from planctl.operations.context import Context
+from planctl.operations.registry import operation
+from planctl.operations.results import Counted, blocked_in
+from planctl.parsers.hidden_work import hidden_work
+
+
+class Overview(NamedTuple):
+    plan: Plan
+    now: datetime
+
+    def to_dict(self) -> dict[str, Any]:
+        plan, task = self.plan, self.plan.next_task
+        return {
+            "name": plan.name,
+            "path": plan.path,
+            "dialect": plan.dialect,
+            "revision": plan.revision,
+            "complete": plan.complete,
+            "counts": Counted(plan).to_dict(),
+            "phases": list(map(_phase, plan.phases)),
+            "open_criteria": [task.to_dict() for task in plan.criteria if not task.status.finished],
+            "in_progress": [task.to_dict() for task in plan.find(status=Status.IN_PROGRESS)],
+            "blocked": blocked_in(plan),
+            "claims": [_claim(held, self.now) for held in plan.tasks if holder_of(held) and not held.status.finished],
+            "elsewhere": [taken.to_dict() for taken in plan.elsewhere],
+            "next": task.to_dict() if task else None,
+        }
+
+
+def _claim(held: Task, now: datetime) -> dict[str, Any]:
+    age = claim_age(held, now)
+    seconds = None if age is None else int(age.total_seconds())
+    return {
+        "task": id_or_line(held),
+        "owner": holder_of(held),
+        "claimed": held.tags.get("claimed"),
+        "age_seconds": seconds,
+    }
+
+
+def _phase(phase: Phase) -> dict[str, Any]:
+    place = {"title": phase.title, "number": phase.number, "line": phase.section.line}
+    return {**place, **phase.counts._asdict(), "percent": phase.counts.percent}
+
+
+@operation("status", (*READS_PLAN, *NOW), "--short")
+def status(context: Context) -> Overview:
+    """Show progress by phase, work in progress, blockers and the next task."""
+    plan = context.plan()
+    context.warn(plan.path, hidden_work(plan))
+    return Overview(plan, context.now)
