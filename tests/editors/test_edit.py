@@ -7,7 +7,7 @@ from support import NOW, fixture, numbered_plan
 
 import planctl
 from planctl import PlanEditor, PlanError
-from planctl.editors import tracking
+from planctl.editors import session
 
 
 def editor_for(text):
@@ -24,8 +24,8 @@ def refused(editor, action, *arguments, **keywords):
 
 def test_a_batch_is_proved_once(monkeypatch):
     editor = editor_for(numbered_plan(50))
-    parses, reparse = [], tracking.reparse
-    monkeypatch.setattr(tracking, "reparse", lambda *arguments: parses.append(1) or reparse(*arguments))
+    parses, reparse = [], session.reparse
+    monkeypatch.setattr(session, "reparse", lambda *arguments: parses.append(1) or reparse(*arguments))
     for task in editor.plan.tasks:
         editor.set_status(task, "completed")
         editor.log(f"Finished {task.id}")

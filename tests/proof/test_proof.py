@@ -4,7 +4,7 @@ import pytest
 from support import NOW, fixture
 
 from planctl import PlanEditor, PlanError, WorkEditor
-from planctl.editors.base import apply_change
+from planctl.editors.session import apply_change
 from planctl.model.tree.node import Span
 from planctl.proof.effect import MARKDOWN, Expected, adding
 from planctl.writers.plan import dependencies, fields, labels, move, progress_log, sections, task_lines, task_list

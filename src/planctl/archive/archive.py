@@ -14,8 +14,8 @@ from typing import Unpack
 
 from planctl.archive.leftovers import leftovers
 from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, warning_of
-from planctl.editors.base import apply_change
 from planctl.editors.plan import PlanEditor
+from planctl.editors.session import apply_change
 from planctl.editors.strict_checks import claims_removed
 from planctl.model.dates import format_stamp
 from planctl.model.document import Diagnostic

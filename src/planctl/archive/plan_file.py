@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from planctl.editors.base import apply_change
-from planctl.editors.plan import PlanEditor
+from planctl.editors.session import PlanSession
 from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import Plan, log_nodes
 from planctl.model.text import BOM, split_lines, words
@@ -69,7 +68,7 @@ def with_entries(plan: Plan, entries: list[str], on_top: bool | None) -> Plan:
     if not entries:
         return plan
     splice = progress_log.add_entries(plan, entries, on_top=bool(on_top))
-    return apply_change(PlanEditor(plan), [splice], plan_effects.logged(plan, entries, on_top=bool(on_top)))
+    return PlanSession(plan).apply([splice], plan_effects.logged(plan, entries, on_top=bool(on_top)))
 
 
 def from_root(path: Path, plan: Path) -> str:

@@ -20,8 +20,8 @@ from planctl.archive.plan_file import (
     warning_of,
     with_entries,
 )
-from planctl.editors.base import apply_change
 from planctl.editors.plan import PlanEditor
+from planctl.editors.session import apply_change
 from planctl.editors.strict_checks import new_faults
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located

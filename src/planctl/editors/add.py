@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from planctl.editors.base import apply_change
-from planctl.editors.depending import as_ids
-from planctl.editors.edit import new_details
+from planctl.editors.edit import as_ids, new_details
 from planctl.editors.placing import Where, place_named
-from planctl.editors.tracking import TrackingEditor
+from planctl.editors.session import PlanSession
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, archived, dialect_of, task_index, tasks_with_id, tasks_within
@@ -29,22 +27,19 @@ from planctl.writers.plan.numbering import shape_of, split_id
 from planctl.writers.plan.places import NewTask, Place, extent
 from planctl.writers.splice import Shifts, Splice
 
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
-
 
 class Added:
     """A task that may not be in the text yet. `settle` puts it there."""
 
-    def __init__(self, editor: PlanEditor, written: NewTask, meant: NewTask, awaited: Sequence[str]) -> None:
+    def __init__(self, session: PlanSession, written: NewTask, meant: NewTask, awaited: Sequence[str]) -> None:
         self.id = meant.id
         self.written, self.meant, self.awaited = written, meant, awaited
         self.outcome: Task | PlanError | None = None
-        self._editor = editor
+        self._session = session
 
     def settle(self) -> Task:
         if self.outcome is None:
-            self._editor._current()
+            self._session.flush()
         if isinstance(self.outcome, PlanError):
             raise self.outcome
         assert self.outcome
@@ -55,7 +50,7 @@ class Added:
 
 
 def queue_task(
-    editor: PlanEditor,
+    session: PlanSession,
     title: str,
     where: Where,
     depends: Iterable[str] | str,
@@ -63,14 +58,14 @@ def queue_task(
     details: Iterable[str] | str,
 ) -> Added:
     title, depends = style.one_line(title, "title"), several(depends)
-    editor._siblings.reserve(editor._document)
-    batch = editor._additions
-    if batch is None or (spot := batch.spot_for(where, depends)) is None:
-        batch = Additions(editor)
-        spot = batch.end_of(place_named(editor, where), where)
-    editor._check_is_editable()
+    session.siblings.reserve(session.plan)
+    batch = session.queue
+    if not isinstance(batch, Additions) or (spot := batch.spot_for(where, depends)) is None:
+        batch = Additions(session)
+        spot = batch.end_of(place_named(session, where), where)
+    session.check_is_editable()
     added = batch.add(spot, title, as_ids(batch.plan, depends), tags or {}, new_details((), details))
-    editor._additions, editor._is_restructured = batch, True
+    session.queue = batch
     return added
 
 
@@ -82,9 +77,9 @@ class _Spot(NamedTuple):
 class Additions:
     """The tasks that are queued for one version of a plan."""
 
-    def __init__(self, editor: PlanEditor) -> None:
-        self.plan = editor.plan
-        self._editor = editor
+    def __init__(self, session: PlanSession) -> None:
+        self.plan = session.flush()
+        self._session = session
         self._ids = numbering.TaskIds(self.plan)
         self._queued: dict[Place, list[Added]] = {}
         self._in_turn: list[tuple[_Spot, Added]] = []
@@ -100,7 +95,7 @@ class Additions:
             return _Spot(queued[0], self._queued[queued[0]].index(queued[1]) + 1)
         if any(len(tasks_with_id(self.plan, str(name))) != 1 for name in where[1:] if name is not None):
             return None
-        place = place_named(self._editor, where)
+        place = place_named(self._session, where)
         return self.end_of(place, where) if _takes_several(place) else None
 
     def end_of(self, place: Place, where: Where) -> _Spot:
@@ -116,7 +111,7 @@ class Additions:
         new_id = own if own and not self._is_taken(own) else next_id
         if own and own != new_id:
             line = spot.place.anchor.line if spot.place.anchor else 1
-            self._editor._warn("id-taken", f"the id {own} is already used, so the new task is {new_id}", line)
+            self._session.warn("id-taken", f"the id {own} is already used, so the new task is {new_id}", line)
         written = meant = new_task(dialect, title, {**tags, "depends": names} if names else tags, details)._replace(
             id=new_id
         )
@@ -125,7 +120,7 @@ class Additions:
             read = read_wording(text)
             meant = written._replace(id=read.id, title=read.title) if child(text, "label") else written
         awaited = [task_index(plan).names_in(item) for item in items_of(names)]
-        added = Added(self._editor, written, meant, [named[0] for named in awaited if named])
+        added = Added(self._session, written, meant, [named[0] for named in awaited if named])
         self._ids.take([*filter(None, [meant.id]), *(named[-1] for named in awaited if named)])
         self._queued.setdefault(spot.place, []).insert(spot.at, added)
         self._in_turn.append((spot, added))
@@ -134,11 +129,11 @@ class Additions:
         return added
 
     def _is_taken(self, name: str) -> bool:
-        copies = (self.plan, *self._editor._siblings.copies(self.plan))
+        copies = (self.plan, *self._session.siblings.copies(self.plan))
         is_past = name.lower() in archived(self.plan).ids
         return name in self._by_id or is_past or any(tasks_with_id(copy, name) for copy in copies)
 
-    def carry_out(self) -> None:
+    def write(self) -> None:
         """If one is refused, it and those after it have the error as their outcome."""
         try:
             self._write(self._queued)
@@ -158,7 +153,7 @@ class Additions:
 
     def _refusal(self, count: int) -> PlanError | None:
         try:
-            apply_change(TrackingEditor(self.plan), *self._change(self._first(count))[:2])
+            PlanSession(self.plan).apply(*self._change(self._first(count))[:2])
         except PlanError as error:
             return error
         return None
@@ -175,10 +170,10 @@ class Additions:
     def _write(self, queued: Mapping[Place, list[Added]]) -> None:
         with located(self.plan.path):
             splices, effect, tasks = self._change(queued)
-        new = self._editor._apply(splices, effect)
+        new = self._session.apply(splices, effect)
         written = [task for span in Shifts(splices).inserted() for task in tasks_within(new, span)]
         for added, task in zip(tasks, written, strict=True):
-            added.outcome = self._editor.task(task)
+            added.outcome = self._session.task(task)
 
 
 def _takes_several(place: Place) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from planctl.editors import renumber as renumbering
 from planctl.editors.placing import Where, place_named
+from planctl.editors.renumber import check_can_renumber, renumber_tasks
+from planctl.editors.session import PlanSession
 from planctl.model.dependencies.readiness import Readiness
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
@@ -19,14 +20,10 @@ from planctl.model.tree.node import Span
 from planctl.proof import move_effects, plan_effects
 from planctl.proof.effect import Effect, around, together
 from planctl.writers import style
-from planctl.writers.plan import move as task_moves
-from planctl.writers.plan import numbering, task_list
-from planctl.writers.plan import renumber as positions
+from planctl.writers.plan import move, numbering, task_list
 from planctl.writers.plan.places import Place, tree_of
+from planctl.writers.plan.renumber import runs_through_the_plan
 from planctl.writers.splice import Shifts, Splice, apply
-
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
 
 
 class MoveResult(NamedTuple):
@@ -39,34 +36,32 @@ class MoveResult(NamedTuple):
         return {"tasks": [task.to_dict() for task in self.tasks], "renamed": self.renamed}
 
 
-def move(editor: PlanEditor, selectors: Sequence[str | Task], where: Where, renumber: bool) -> MoveResult:
-    plan = editor.plan
+def move_tasks(session: PlanSession, selectors: Sequence[str | Task], where: Where, renumber: bool) -> MoveResult:
+    plan = session.plan
     if where == Where():
         raise PlanError("usage", "say where to, with `before`, `after`, `phase` or `parent`")
     if renumber:
-        renumbering.check_can_renumber(plan)
-    named = dict.fromkeys(plan.select(*map(editor._followed, selectors)))
+        check_can_renumber(plan)
+    named = dict.fromkeys(plan.select(*map(session.follow, selectors)))
     tasks = [task for task in named if named.keys().isdisjoint(ancestry(task)[1:])]
-    place = place_named(editor, where, is_new_work=not all(task.status.finished for task in tasks))
-    _check(editor, tasks, where)
-    blocks = task_moves.blocks_of(plan, tasks)
+    place = place_named(session, where, is_new_work=not all(task.status.finished for task in tasks))
+    _check(session, tasks, where)
+    blocks = move.blocks_of(plan, tasks)
     for task, block in zip(tasks, blocks, strict=True):
         if place.parent and block.end > task.node.end and not dialect_of(plan).is_outline:
             message = f"the text after {task.ref} is its own but is not indented, so it cannot become a subtask"
             raise PlanError("bad_value", message, plan.path, task.line)
-    with editor._all_or_nothing():
-        editor._check_is_editable()
-        ids = _outline_ids(plan, tasks, place, renumber)
-        counts = _counted_lists(plan, [*tasks, *filter(None, [place.after or place.before])], tasks, place)
-        _carry_out(editor, task_moves.Move(tasks, blocks, place, ids))
-        for task, first in counts:
-            _recount(editor, task, first)
-        moved = {task: editor.task(task) for task in _own_tasks(plan)}
-        former = {moved[task]: task.id or "" for task in ids}
-        renamed = renumbering.renumber(editor, _touched(plan, moved, tasks), former=former) if renumber else {}
-        _warn_of_lost_waits(editor, plan, {task: editor.task(task) for task in moved} if renumber else moved)
-        editor._is_restructured = True
-        return MoveResult(tuple(map(editor.task, named)), renamed)
+    session.check_is_editable()
+    ids = _outline_ids(plan, tasks, place, renumber)
+    counts = _counted_lists(plan, [*tasks, *filter(None, [place.after or place.before])], tasks, place)
+    _move(session, move.Move(tasks, blocks, place, ids))
+    for task, first in counts:
+        _recount(session, task, first)
+    moved = {task: session.task(task) for task in _own_tasks(plan)}
+    former = {moved[task]: task.id or "" for task in ids}
+    renamed = renumber_tasks(session, _touched(plan, moved, tasks), former=former) if renumber else {}
+    _warn_of_lost_waits(session, plan, {task: session.task(task) for task in moved} if renumber else moved)
+    return MoveResult(tuple(map(session.task, named)), renamed)
 
 
 def _own_tasks(plan: Plan) -> list[Task]:
@@ -74,8 +69,8 @@ def _own_tasks(plan: Plan) -> list[Task]:
     return [task for task in plan.tasks if task.node.kind != "summary"]
 
 
-def _check(editor: PlanEditor, tasks: Sequence[Task], where: Where) -> None:
-    plan = editor.plan
+def _check(session: PlanSession, tasks: Sequence[Task], where: Where) -> None:
+    plan = session.plan
     for task in tasks:
         if task.node.kind != "task":
             is_checkbox = task.node.kind == "summary"
@@ -85,7 +80,7 @@ def _check(editor: PlanEditor, tasks: Sequence[Task], where: Where) -> None:
                 else "is a criterion, so it cannot be moved"
             )
             raise PlanError("bad_value", f"{task.ref} {what}", plan.path, task.line)
-    for anchor in (editor.task(name) for name in where[1:] if name is not None):
+    for anchor in (session.task(name) for name in where[1:] if name is not None):
         if holder := next((task for task in ancestry(anchor) if task in tasks), None):
             what = "itself" if holder is anchor else f"its own subtask {anchor.ref}"
             raise PlanError("bad_value", f"{holder.ref} cannot be placed by {what}", plan.path, holder.line)
@@ -120,24 +115,24 @@ def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool
     return ids
 
 
-def _carry_out(editor: PlanEditor, move: task_moves.Move) -> None:
-    plan, place = editor.plan, move.place
-    splices = task_moves.move_tasks(plan, move)
+def _move(session: PlanSession, wanted: move.Move) -> None:
+    plan, place = session.plan, wanted.place
+    splices = move.move_tasks(plan, wanted)
     within, section, heading = plan_effects.arrival(plan, place)
     neighbour = place.after or place.before
-    run = [span for _, span in task_moves.run_of(plan, neighbour)] if neighbour else []
-    within = arrival_window(plan.text, within, move.blocks)
-    effects = [heading, move_effects.text_moved(plan, move.blocks, run, within)]
+    run = [span for _, span in move.run_of(plan, neighbour)] if neighbour else []
+    within = arrival_window(plan.text, within, wanted.blocks)
+    effects = [heading, move_effects.text_moved(plan, wanted.blocks, run, within)]
     carried = []
-    for root, block in zip(move.tasks, move.blocks, strict=True):
+    for root, block in zip(wanted.tasks, wanted.blocks, strict=True):
         for task in tree_of(plan, root):
             depth = place.depth + ancestry(task).index(root)
-            name, is_whole = move.ids.get(task, task.id), block.end == root.node.end
+            name, is_whole = wanted.ids.get(task, task.id), block.end == root.node.end
             effects.append(move_effects.task_moved(task, within, name, depth, section, is_whole))
             carried.append(task)
-    parents = {task: place.parent if task in move.tasks else task.parent for task in _own_tasks(plan)}
-    apply_move(editor, splices, together(effects), carried, [])
-    if wrong := next((t for t, up in parents.items() if editor.task(t).parent is not (up and editor.task(up))), None):
+    parents = {task: place.parent if task in wanted.tasks else task.parent for task in _own_tasks(plan)}
+    apply_move(session, splices, together(effects), carried, [])
+    if wrong := next((t for t, up in parents.items() if session.task(t).parent is not (up and session.task(up))), None):
         raise PlanError("unsafe_edit", f"edit refused, as {wrong.ref} would get another parent", plan.path, wrong.line)
 
 
@@ -148,11 +143,11 @@ def arrival_window(text: str, within: Span, blocks: Sequence[Span]) -> Span:
 
 
 def apply_move(
-    editor: PlanEditor, splices: list[Splice], effect: Effect, tasks: Sequence[Task], sections: Sequence[Section]
+    session: PlanSession, splices: list[Splice], effect: Effect, tasks: Sequence[Task], sections: Sequence[Section]
 ) -> None:
     """The tasks and sections are those that the splices cut out and put back, in their new order."""
     shifts = Shifts(splices)
-    if apply(editor.text, splices) == editor.text:
+    if apply(session.text, splices) == session.text:
         return
 
     def relocations(new: Plan) -> dict[int, int]:
@@ -163,7 +158,7 @@ def apply_move(
             found |= zip((part.node.start for part in old), starts, strict=False)
         return found
 
-    editor._apply_relocating(splices, effect, relocations)
+    session.apply(splices, effect, relocated=relocations)
 
 
 def checkboxes_of(plan: Plan) -> list[Task]:
@@ -175,20 +170,20 @@ def _counted_lists(plan: Plan, members: Sequence[Task], going: Sequence[Task], p
     found, seen = [], set[Task]()
     for member in members:
         if member not in seen and re.search(r"\d", member.node.bullet.text):
-            run = [task for task, _ in task_moves.run_of(plan, member)]
+            run = [task for task, _ in move.run_of(plan, member)]
             seen.update(run)
-            first = task_moves.counted(run) if run[1:] else 1
+            first = move.counted(run) if run[1:] else 1
             staying = [task for task in run if task not in going or (place.after or place.before) in run]
             found += [(staying[0], first)] if staying and first is not None else []
     return found
 
 
-def _recount(editor: PlanEditor, member: Task, first: int) -> None:
-    splices = task_moves.recount([task for task, _ in task_moves.run_of(editor.plan, editor.task(member))], first)
+def _recount(session: PlanSession, member: Task, first: int) -> None:
+    splices = move.recount([task for task, _ in move.run_of(session.plan, session.task(member))], first)
     effect = together(plan_effects.task_respelled(task, task.node.bullet.span) for task in splices)
     moved = Shifts(splices.values()).moved
-    editor._apply_relocating(
-        list(splices.values()), effect, lambda new: {t.node.start: moved(t.node.start) for t in splices}
+    session.apply(
+        list(splices.values()), effect, relocated=lambda new: {t.node.start: moved(t.node.start) for t in splices}
     )
 
 
@@ -197,7 +192,7 @@ def _touched(plan: Plan, moved: Mapping[Task, Task], tasks: Sequence[Task]) -> s
     left = {phase_section(task) for task in tasks}
     entered = {phase_section(moved[task]) for task in tasks}
     scope = {new for old, new in moved.items() if phase_section(old) in left or phase_section(new) in entered}
-    if positions.runs_through_the_plan(plan):
+    if runs_through_the_plan(plan):
         lines = [old.line for old, new in moved.items() if new in scope]
         scope |= {new for old, new in moved.items() if min(lines) <= old.line <= max(lines)}
         lines = [task.line for task in scope]
@@ -205,20 +200,20 @@ def _touched(plan: Plan, moved: Mapping[Task, Task], tasks: Sequence[Task]) -> s
     return scope
 
 
-def _warn_of_lost_waits(editor: PlanEditor, plan: Plan, moved: Mapping[Task, Task]) -> None:
+def _warn_of_lost_waits(session: PlanSession, plan: Plan, moved: Mapping[Task, Task]) -> None:
     """What a task has from its parent or phase, or owes to `phase:N`, belongs to the place."""
-    before, after = readiness(plan), readiness(editor.plan)
+    before, after = readiness(plan), readiness(session.plan)
     awaited: dict[str, Task] = {}
     for old, new in moved.items():
         names = () if old.status.finished else before.waiting_on(old)
         awaited |= {name: new for name in names if phase_named(name) is not None}
         if names and (lost := _lost_waits(names, after.waiting_on(new), before, after, moved)):
-            editor._warn("wait-lost", f"{new.ref} no longer waits on {listing(lost)}, as its old place did", new.line)
+            session.warn("wait-lost", f"{new.ref} no longer waits on {listing(lost)}, as its old place did", new.line)
     for name, waiter in awaited.items():
         still = set(after.targets(name))
         were = [moved[task] for task in before.targets(name) if task in moved]
         if gone := [t.ref for t in were if t not in still and not t.status.finished]:
-            editor._warn("wait-lost", f"what waits on {name} no longer waits on {listing(gone)}", waiter.line)
+            session.warn("wait-lost", f"what waits on {name} no longer waits on {listing(gone)}", waiter.line)
 
 
 def _lost_waits(

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from planctl.editors.move import apply_move, arrival_window, checkboxes_of
 from planctl.editors.renumber import follow_current_phase
+from planctl.editors.sections import write_section
+from planctl.editors.session import PlanSession
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
@@ -27,30 +28,26 @@ from planctl.writers.plan.phase_summaries import add_phase_checkbox
 from planctl.writers.plan.places import home_of_tasks, required_phases
 from planctl.writers.splice import Splice
 
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
-
-    Selector = str | int | Phase | None
+Selector = str | int | Phase | None
 
 
-def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector) -> Phase:
-    plan, title = editor.plan, style.one_line(title, "title")
-    editor._siblings.reserve(plan)
-    dialect, box = dialect_of(plan), _listed_neighbour(editor, before, after)
-    neighbour = None if box else _neighbour(editor, before, after)
+def add_phase(session: PlanSession, title: str, before: Selector, after: Selector) -> Phase:
+    plan, title = session.plan, style.one_line(title, "title")
+    session.siblings.reserve(plan)
+    dialect, box = dialect_of(plan), _listed_neighbour(session, before, after)
+    neighbour = None if box else _neighbour(session, before, after)
     if dialect.task_scope and not home_of_tasks(plan, ()):
-        with editor._all_or_nothing():
-            editor.append_section(dialect.task_headings[0].title(), "", create=True)
-            return editor.add_phase(title)
+        write_section(session, dialect.task_headings[0].title(), "", create=True, append=True)
+        return add_phase(session, title, None, None)
     number, title = _own_number(plan, title)
-    if number and number_key(number) in _numbers_in_use(editor):
+    if number and number_key(number) in _numbers_in_use(session):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
     is_listed = bool(number and checkbox_without_heading(plan, number))
     if is_listed and box and (before is not None or after is not None):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
     if box and not is_listed:
-        number = number or _number_among(editor, _checkbox_numbers(plan, box, before is not None))
-        box = _add_checkbox(editor, box, before is not None, number, title)
+        number = number or _number_among(session, _checkbox_numbers(plan, box, before is not None))
+        box = _add_checkbox(session, box, before is not None, number, title)
         assert box.section
         return Phase(f"Phase {number}: {title}", number, box.section, (box,))
     if neighbour is None:
@@ -63,25 +60,22 @@ def add_phase(editor: PlanEditor, title: str, before: Selector, after: Selector)
     else:
         section, is_before = neighbour.section, before is not None
         _check_is_not_the_home_of_tasks(plan, section, "have a phase beside it; add one without `before` or `after`")
-        number = number or _number_beside(editor, neighbour, is_before)
+        number = number or _number_beside(session, neighbour, is_before)
         splice, level = sections.add_phase_beside(plan, section, is_before, number, title), section.level
         at = section.node.start if is_before else sections.block_of(plan, section).end
-    with editor._all_or_nothing():
-        new = editor._apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
-        phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
-        box = (neighbour and checkbox_of(editor.plan, neighbour)) or next(
-            reversed(current_checkboxes(editor.plan)), None
-        )
-        if box and not is_listed:
-            _add_checkbox(editor, box, before is not None, number, title)
-        if not required_phases(plan):
-            _drop_empty_tasks_heading(editor)
-        return editor.phase(phase)
+    new = session.apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
+    phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
+    box = (neighbour and checkbox_of(session.plan, neighbour)) or next(reversed(current_checkboxes(session.plan)), None)
+    if box and not is_listed:
+        _add_checkbox(session, box, before is not None, number, title)
+    if not required_phases(plan):
+        _drop_empty_tasks_heading(session)
+    return session.phase(phase)
 
 
-def _listed_neighbour(editor: PlanEditor, before: Selector, after: Selector) -> Task | None:
+def _listed_neighbour(session: PlanSession, before: Selector, after: Selector) -> Task | None:
     """The box that a new phase goes beside, where that phase is a box with no heading, or they all are."""
-    plan, named = editor.plan, [editor._followed_phase(one) for one in (before, after) if one is not None]
+    plan, named = session.plan, [session.follow_phase(one) for one in (before, after) if one is not None]
     if len(named) == 1:
         box = checkbox_without_heading(plan, named[0])
     else:
@@ -89,48 +83,46 @@ def _listed_neighbour(editor: PlanEditor, before: Selector, after: Selector) -> 
     return box if box and box.section else None
 
 
-def _add_checkbox(editor: PlanEditor, beside: Task, is_before: bool, number: str, title: str) -> Task:
+def _add_checkbox(session: PlanSession, beside: Task, is_before: bool, number: str, title: str) -> Task:
     at = beside.node.start if is_before else beside.node.end
-    editor._apply(
-        [add_phase_checkbox(editor.plan, beside, at, number, title)], plan_effects.phase_checkbox_added(at, number)
+    session.apply(
+        [add_phase_checkbox(session.plan, beside, at, number, title)], plan_effects.phase_checkbox_added(at, number)
     )
-    return next(box for box in task_index(editor.plan).phase_checkboxes if box.node.start >= at)
+    return next(box for box in task_index(session.plan).phase_checkboxes if box.node.start >= at)
 
 
-def _drop_empty_tasks_heading(editor: PlanEditor) -> None:
+def _drop_empty_tasks_heading(session: PlanSession) -> None:
     """`init` writes it for a plan's first task, and the first phase takes its place."""
-    plan, dialect = editor.plan, dialect_of(editor.plan)
+    plan, dialect = session.plan, dialect_of(session.plan)
     section = home_of_tasks(plan, dialect.task_headings[:1])
     if dialect.has_workflow and section and section.level > 1 and not section.body:
-        editor._apply(style.delete_lines(plan.text, [section.node.span]), removing(plan.text, [section.node.span]))
+        session.apply(style.delete_lines(plan.text, [section.node.span]), removing(plan.text, [section.node.span]))
 
 
-def rename_phase(editor: PlanEditor, phase: Phase, title: str) -> Phase:
-    plan, section = editor.plan, phase.section
+def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
+    plan, section = session.plan, phase.section
     _check_is_not_the_home_of_tasks(plan, section, "be renamed")
     number, title = _own_number(plan, style.one_line(title, "title"))
     if number and number_key(number) != number_key(phase.number or ""):
         message = f"the title names phase {number}, and this is {phase.title}; numbers change with `renumber`"
         raise PlanError("bad_value", message, plan.path, section.line)
     span, old = labels.title_span(section), labels.name_of(plan, section)
-    with editor._all_or_nothing():
-        splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
-        editor._apply_relocating(
-            [splice],
-            move_effects.heading_retitled(section, span, title),
-            lambda new: {section.node.start: section.node.start},
-        )
-        box = checkbox_of(editor.plan, phase)
-        if box and old and (at := box.node.paragraph.text.find(old, labels.checkbox_number_end(editor.plan, box))) >= 0:
-            span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
-            editor._apply([Splice(span, title)], move_effects.checkbox_changed(box, span, title))
-        follow_current_phase(editor, plan)
-        editor._is_restructured = True
-        return editor.phase(phase)
+    splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
+    session.apply(
+        [splice],
+        move_effects.heading_retitled(section, span, title),
+        relocated=lambda new: {section.node.start: section.node.start},
+    )
+    box = checkbox_of(session.plan, phase)
+    if box and old and (at := box.node.paragraph.text.find(old, labels.checkbox_number_end(session.plan, box))) >= 0:
+        span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
+        session.apply([Splice(span, title)], move_effects.checkbox_changed(box, span, title))
+    follow_current_phase(session, plan)
+    return session.phase(phase)
 
 
-def move_phase(editor: PlanEditor, phase: Phase, before: Selector, after: Selector) -> Phase:
-    plan, section, other = editor.plan, phase.section, _neighbour(editor, before, after)
+def move_phase(session: PlanSession, phase: Phase, before: Selector, after: Selector) -> Phase:
+    plan, section, other = session.plan, phase.section, _neighbour(session, before, after)
     if other is None:
         raise PlanError("usage", "say where to, with `before` or `after`")
     if other.section is section:
@@ -140,17 +132,15 @@ def move_phase(editor: PlanEditor, phase: Phase, before: Selector, after: Select
             f'"{phase.title}" and "{other.title}" have headings of different levels, so one would fall inside the other'
         )
         raise PlanError("bad_value", message, plan.path, section.line)
-    with editor._all_or_nothing():
-        _move_section(editor, section, other.section, before is not None)
-        box, beside = checkbox_of(editor.plan, phase), checkbox_of(editor.plan, other)
-        if box and beside:
-            _move_checkbox(editor, box, beside, before is not None)
-        editor._is_restructured = True
-        return editor.phase(phase)
+    _move_section(session, section, other.section, before is not None)
+    box, beside = checkbox_of(session.plan, phase), checkbox_of(session.plan, other)
+    if box and beside:
+        _move_checkbox(session, box, beside, before is not None)
+    return session.phase(phase)
 
 
-def _move_section(editor: PlanEditor, section: Section, other: Section, is_before: bool) -> None:
-    plan = editor.plan
+def _move_section(session: PlanSession, section: Section, other: Section, is_before: bool) -> None:
+    plan = session.plan
     splices, stays = sections.move_section(plan, section, other, is_before)
     block, at = sections.block_of(plan, section), other.node.start if is_before else sections.block_of(plan, other).end
     within = arrival_window(plan.text, Span(at, at), [block])
@@ -159,17 +149,17 @@ def _move_section(editor: PlanEditor, section: Section, other: Section, is_befor
     effects = [move_effects.text_moved(plan, [block], stays, within)]
     effects += [move_effects.heading_moved(heading, within) for heading in inner]
     effects += [move_effects.task_carried(task, within, task.node.end <= block.end) for task in tasks]
-    apply_move(editor, splices, together(effects), tasks, inner)
+    apply_move(session, splices, together(effects), tasks, inner)
 
 
-def _move_checkbox(editor: PlanEditor, box: Task, beside: Task, is_before: bool) -> None:
-    plan, ruler = editor.plan, move.Ruler(editor.text)
+def _move_checkbox(session: PlanSession, box: Task, beside: Task, is_before: bool) -> None:
+    plan, ruler = session.plan, move.Ruler(session.text)
     boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_checkboxes]
     block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
     first, last = sorted(map(boxes.index, (block, target)))
     run = boxes[first : last + 1]
     if len(move.joined(ruler.text, run, style.gap_start)) > 1:
-        editor._warn("overview", "this box is in another list than its new neighbour's, so it was left there", box.line)
+        session.warn("overview", "this box is in another list than its new neighbour's, so it was left there", box.line)
         return
     splices = ruler.fitted(move.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
     within = arrival_window(
@@ -178,7 +168,7 @@ def _move_checkbox(editor: PlanEditor, box: Task, beside: Task, is_before: bool)
     tasks = [task for task in checkboxes_of(plan) if block.start <= task.node.start < block.end]
     effects = [move_effects.task_carried(task, within, True) for task in tasks]
     apply_move(
-        editor,
+        session,
         splices,
         together([move_effects.text_moved(plan, [box.node.span], run, within), *effects]),
         tasks,
@@ -186,11 +176,11 @@ def _move_checkbox(editor: PlanEditor, box: Task, beside: Task, is_before: bool)
     )
 
 
-def _neighbour(editor: PlanEditor, before: Selector, after: Selector) -> Phase | None:
+def _neighbour(session: PlanSession, before: Selector, after: Selector) -> Phase | None:
     if before is not None and after is not None:
         raise PlanError("usage", "give `before` or `after`, and not both")
     named = after if before is None else before
-    return None if named is None else editor.phase(named)
+    return None if named is None else session.phase(named)
 
 
 def _check_is_not_the_home_of_tasks(plan: Plan, section: Section, what: str) -> None:
@@ -207,18 +197,21 @@ def _own_number(plan: Plan, title: str) -> tuple[str | None, str]:
     return None, title
 
 
-def _numbers_in_use(editor: PlanEditor) -> set[str]:
-    plans = (editor.plan, *editor._siblings.copies(editor.plan))
-    return {*archived(editor.plan).phases, *(number_key(phase.number or "") for plan in plans for phase in plan.phases)}
+def _numbers_in_use(session: PlanSession) -> set[str]:
+    plans = (session.plan, *session.siblings.copies(session.plan))
+    return {
+        *archived(session.plan).phases,
+        *(number_key(phase.number or "") for plan in plans for phase in plan.phases),
+    }
 
 
-def _number_beside(editor: PlanEditor, neighbour: Phase, is_before: bool) -> str:
-    plan, phases = editor.plan, required_phases(editor.plan)
+def _number_beside(session: PlanSession, neighbour: Phase, is_before: bool) -> str:
+    plan, phases = session.plan, required_phases(session.plan)
     box = checkbox_of(plan, neighbour)
     at = phases.index(neighbour.section) + (not is_before) if neighbour.section in phases else len(phases)
     numbers = [phase_number(section) or "" for section in phases]
     listed_below = _checkbox_numbers(plan, box, is_before)[1] if box else []
-    return _number_among(editor, (numbers[:at], numbers[at:] or listed_below))
+    return _number_among(session, (numbers[:at], numbers[at:] or listed_below))
 
 
 def _checkbox_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
@@ -229,11 +222,11 @@ def _checkbox_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str]
     return numbers[:at], numbers[at:]
 
 
-def _number_among(editor: PlanEditor, others: tuple[list[str], list[str]]) -> str:
+def _number_among(session: PlanSession, others: tuple[list[str], list[str]]) -> str:
     """The next free one; but where phases can never be renumbered, one between two is `2.1`."""
-    plan, (above, below) = editor.plan, others
+    plan, (above, below) = session.plan, others
     if not dialect_of(plan).fixed_numbers or not below:
         return numbering.next_phase_number(plan)
     whole = above[-1].partition(".")[0] if above else "0"
-    used = [*_numbers_in_use(editor), *filter(None, map(phase_named, names_used(plan)))]
+    used = [*_numbers_in_use(session), *filter(None, map(phase_named, names_used(plan)))]
     return f"{whole}.{numbering.highest(used, f'{number_key(whole)}.') + 1}"

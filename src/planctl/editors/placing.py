@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from planctl.editors.session import PlanSession
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
 from planctl.writers.plan import places
 from planctl.writers.plan.phase_checkboxes import checkbox_without_heading
 from planctl.writers.plan.places import Place
-
-if TYPE_CHECKING:
-    from planctl.editors.tracking import TrackingEditor
 
 
 class Where(NamedTuple):
@@ -24,11 +22,11 @@ class Where(NamedTuple):
     parent: str | Task | None = None
 
 
-def place_named(editor: TrackingEditor, where: Where, is_new_work: bool = True) -> Place:
-    """In the editor's version as it stands, whatever is queued."""
-    plan = editor._document
-    after, before, parent = (None if one is None else plan.task(editor._followed(one)) for one in where[1:])
-    phase = editor._followed_phase(where.phase) if where.phase is not None else None
+def place_named(session: PlanSession, where: Where, is_new_work: bool = True) -> Place:
+    """In the plan as it stands, whatever is queued."""
+    plan = session.plan
+    after, before, parent = (None if one is None else plan.task(session.follow(one)) for one in where[1:])
+    phase = session.follow_phase(where.phase) if where.phase is not None else None
     if after and before:
         raise PlanError("usage", "give `before` or `after`, and not both")
     anchor = after or before or parent

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from planctl.editors.session import PlanSession
 from planctl.editors.strict_checks import claims_removed
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX
@@ -22,27 +22,20 @@ from planctl.writers.plan import sections, task_list
 from planctl.writers.plan.places import extent
 from planctl.writers.plan.shared_text import left_behind, without
 
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
 
-
-def remove_task(editor: PlanEditor, task: str | Task, *, force: bool = False) -> Task:
-    plan = editor.plan
-    found = editor.task(task)
+def remove_task(session: PlanSession, found: Task, force: bool) -> Task:
+    plan = session.plan
     _check_for_dependents(plan, found.ref, found.line, set(tasks_under(plan, found.node)), set(), force)
-    with editor._all_or_nothing():
-        _warn_of_claims(editor, tasks_under(plan, found.node))
-        if extent(plan, found).end > found.node.end:
-            editor._warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
-        editor._let_go(found)
-        effects = [plan_effects.task_removed(plan, found), move_effects.run_on_text_freed(plan, found)]
-        editor._apply(task_list.remove_task(plan, found), together(effects))
-    editor._is_restructured = True
+    _warn_of_claims(session, tasks_under(plan, found.node))
+    if extent(plan, found).end > found.node.end:
+        session.warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
+    effects = [plan_effects.task_removed(plan, found), move_effects.run_on_text_freed(plan, found)]
+    session.apply(task_list.remove_task(plan, found), together(effects), removed=found)
     return found
 
 
-def remove_phase(editor: PlanEditor, phase: Phase, force: bool) -> Phase:
-    plan, section = editor.plan, phase.section
+def remove_phase(session: PlanSession, phase: Phase, force: bool) -> Phase:
+    plan, section = session.plan, phase.section
     going = tasks_under(plan, section.node)
     if not force and (left := [task.ref for task in going if not task.status.finished and task.node.kind == "task"]):
         message = (
@@ -51,14 +44,11 @@ def remove_phase(editor: PlanEditor, phase: Phase, force: bool) -> Phase:
         raise PlanError("not_complete", message, plan.path, section.line)
     gone = {other for other in plan.sections if section in lineage(other)}
     _check_for_dependents(plan, f'"{phase.title}"', section.line, set(going), gone, force)
-    with editor._all_or_nothing():
-        _warn_of_claims(editor, going)
-        editor._let_go()
-        pieces = without(section.node.span, left_behind(plan, [section])[0])
-        editor._apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
-        if box := checkbox_of(editor.plan, phase):
-            editor._apply(style.delete_lines(editor.text, [box.node.span]), removing(editor.text, [box.node.span]))
-    editor._is_restructured = True
+    _warn_of_claims(session, going)
+    pieces = without(section.node.span, left_behind(plan, [section])[0])
+    session.apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
+    if box := checkbox_of(session.plan, phase):
+        session.apply(style.delete_lines(session.text, [box.node.span]), removing(session.text, [box.node.span]))
     return phase
 
 
@@ -77,6 +67,6 @@ def _check_for_dependents(plan: Plan, what: str, line: int, going: set[Task], go
         raise PlanError("has_dependents", message, plan.path, line)
 
 
-def _warn_of_claims(editor: PlanEditor, going: Iterable[Task]) -> None:
-    for doubt in claims_removed(editor.plan, going):
-        editor._warn(doubt.code, doubt.message, doubt.line)
+def _warn_of_claims(session: PlanSession, going: Iterable[Task]) -> None:
+    for doubt in claims_removed(session.plan, going):
+        session.warn(doubt.code, doubt.message, doubt.line)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
 
+from planctl.editors.sections import set_field
+from planctl.editors.session import PlanSession
+from planctl.editors.status import log
 from planctl.model.dependencies.lists import key_of, lists_of
 from planctl.model.dependencies.references import PHASE_PREFIX, phase_named, split_letter
 from planctl.model.errors import PlanError
@@ -28,13 +30,9 @@ from planctl.model.plan.task import Task
 from planctl.model.text import listing, number_key
 from planctl.proof import move_effects, plan_effects
 from planctl.proof.effect import Effect, together
-from planctl.writers.plan import dependencies, labels, waves
-from planctl.writers.plan import renumber as positions
+from planctl.writers.plan import dependencies, labels, renumber, waves
 from planctl.writers.plan.names_in_use import lines_naming
 from planctl.writers.splice import Splice
-
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
 
 
 def check_can_renumber(plan: Plan) -> None:
@@ -42,46 +40,44 @@ def check_can_renumber(plan: Plan) -> None:
         raise PlanError("unsupported", f"{plan.dialect} plans cannot be renumbered: {reason}", plan.path)
 
 
-def renumber(
-    editor: PlanEditor, scope: Collection[Task], phases: bool = False, former: Mapping[Task, str] | None = None
+def renumber_tasks(
+    session: PlanSession, scope: Collection[Task], phases: bool = False, former: Mapping[Task, str] | None = None
 ) -> dict[str, str]:
     """`former` has the ids by which the plan still names tasks that a move had to give others."""
-    plan = editor.plan
+    plan = session.plan
     check_can_renumber(plan)
-    editor._siblings.reserve(plan, for_tasks=True)
-    editor._check_is_editable()
-    change = _Renumbering(editor, scope, phases, former or {})
+    session.siblings.reserve(plan, for_tasks=True)
+    session.check_is_editable()
+    change = _Renumbering(session, scope, phases, former or {})
     if not change.ids and not change.numbers:
         return {}
-    with editor._all_or_nothing():
-        change.warn()
-        editor._apply(*change.splices())
-        follow_current_phase(editor, plan)
-        if keeps_a_log(plan):
-            tasks = [(change.known_as(task), name) for task, name in change.ids.items()]
-            editor.log(describe_renumbering(tasks, [(phase_number(s) or "", n) for s, n in change.numbers.items()]))
-            editor._current()
-    editor._is_restructured = True
+    change.warn()
+    session.apply(*change.splices())
+    follow_current_phase(session, plan)
+    if keeps_a_log(plan):
+        tasks = [(change.known_as(task), name) for task, name in change.ids.items()]
+        log(session, describe_renumbering(tasks, [(phase_number(s) or "", n) for s, n in change.numbers.items()]))
+        session.flush()
     return change.renamed()
 
 
-def follow_current_phase(editor: PlanEditor, before: Plan) -> None:
+def follow_current_phase(session: PlanSession, before: Plan) -> None:
     """After an edit that changed headings where they stand, the field names the same phase."""
     field = text_field(before.fields, "Current Phase")
     value = str(field.value) if field else ""
     found = re.search(PHASE_NUMBER, value)
     named = task_index(before).by_phase_number.get(number_key(found[1]), []) if found else []
     for old in named[:1] or [section for section in before.sections if section.title == value][:1]:
-        new = editor.plan.sections[before.sections.index(old)]
+        new = session.plan.sections[before.sections.index(old)]
         if found and named and number_key(found[1]) != number_key(number := phase_number(new) or ""):
             value = value[: found.start(1)] + number + value[found.end(1) :]
-        was, now = (labels.name_of(plan, section) for plan, section in ((before, old), (editor.plan, new)))
-        editor.set_field("Current Phase", now.join(value.rsplit(was, 1)) if was else value)
+        was, now = (labels.name_of(plan, section) for plan, section in ((before, old), (session.plan, new)))
+        set_field(session, "Current Phase", now.join(value.rsplit(was, 1)) if was else value)
 
 
 class _Renumbering:
-    def __init__(self, editor: PlanEditor, scope: Collection[Task], phases: bool, former: Mapping[Task, str]) -> None:
-        self._editor, self._plan, self._former = editor, editor.plan, former
+    def __init__(self, session: PlanSession, scope: Collection[Task], phases: bool, former: Mapping[Task, str]) -> None:
+        self._session, self._plan, self._former = session, session.plan, former
         plan = self._plan
         holders: list[Task | Section] = [*plan.tasks, *plan.criteria, *(phase.section for phase in plan.phases)]
         self._lists = {holder: lists for holder in holders if (lists := lists_of(plan, holder))}
@@ -91,9 +87,9 @@ class _Renumbering:
         numbers |= {name.partition(".")[0] for name in archived(plan).ids if "." in name} - set(
             task_index(plan).by_phase_number
         )
-        self.numbers = positions.phase_numbers(plan, numbers) if phases else {}
+        self.numbers = renumber.phase_numbers(plan, numbers) if phases else {}
         scope = {*scope, *(task for section in self.numbers for task in tasks_under(plan, section.node))}
-        ids = positions.task_ids(plan, scope, self.numbers, self._absent)
+        ids = renumber.task_ids(plan, scope, self.numbers, self._absent)
         final = ((task, ids.get(task) or task.id or "") for task in plan.tasks if task in ids or task in former)
         self.ids = dict(final)
         self._new_names = self._names()
@@ -107,7 +103,7 @@ class _Renumbering:
         plan, past = self._plan, archived(self._plan)
         names = {*past.ids, *past.to_come, *(PHASE_PREFIX + number for number in past.phases)}
         names |= {name for lists in self._lists.values() for listed in lists for name in listed.names}
-        names |= set(self._editor._siblings.new_names(plan))
+        names |= set(self._session.siblings.new_names(plan))
         here = {*task_index(plan).by_id, *map(str.lower, self._former.values())}
         return set(map(key_of, names)) - here - {PHASE_PREFIX + number for number in task_index(plan).by_phase_number}
 
@@ -158,7 +154,7 @@ class _Renumbering:
         return {old: new for old, new in (phases | tasks).items() if old != new}
 
     def warn(self) -> None:
-        plan, warn = self._plan, self._editor._warn
+        plan, warn = self._plan, self._session.warn
         elsewhere = taken_elsewhere(plan)
         for task in self.ids:
             if task in elsewhere and not elsewhere[task].status.finished:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from planctl.editors.lost_work import dropped
+from planctl.editors.session import PlanSession
+from planctl.editors.strict_checks import dropped
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.fields import find_field
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import Section
 from planctl.model.plan.select import matching_sections, no_such_field
+from planctl.model.plan.status_fields import synced
 from planctl.model.text import listing, plural, shorten, words
 from planctl.proof import plan_effects
 from planctl.writers import style
 from planctl.writers.plan import fields, sections
 from planctl.writers.plan.shared_text import kept_under
 
-if TYPE_CHECKING:
-    from planctl.editors.plan import PlanEditor
 
-
-def write_section(editor: PlanEditor, heading: str, text: str, create: bool, append: bool) -> Section:
-    plan, lines, kept = editor.plan, style.markdown_lines(text, "text"), []
+def write_section(session: PlanSession, heading: str, text: str, create: bool, append: bool) -> Section:
+    plan, lines, kept = session.plan, style.markdown_lines(text, "text"), []
     if create and not matching_sections(plan.sections, heading):
         title = style.one_line(heading, "heading").removeprefix("## ")
         splices = [sections.add_section(plan, title, lines, before_log=True)]
@@ -49,16 +46,14 @@ def write_section(editor: PlanEditor, heading: str, text: str, create: bool, app
             message = "the plan ends inside a fence or a comment, which would hide the new section; close that first"
             raise PlanError("unsafe_edit", message, plan.path)
 
-    editor._let_go()
-    new = editor._apply(splices, effect, check)
+    new = session.apply(splices, effect, check)
     written = next(section for section in new.sections if section.node.start >= start)
     if kept:
         lines_kept = listing(f'"{shorten(words(plan.text[start:end]), 30)}"' for start, end in kept)
-        editor._warn("text-kept", f"{lines_kept} stays, as it belongs to the rest of the plan", written.line)
+        session.warn("text-kept", f"{lines_kept} stays, as it belongs to the rest of the plan", written.line)
     if lost := dropped(plan, new):
         message = f"the new text drops {plural(len(lost), 'task')}: {listing(shorten(str(t), 40) for t in lost)}"
-        editor._warn("tasks-removed", message, written.line)
-    editor._is_restructured = True
+        session.warn("tasks-removed", message, written.line)
     return written
 
 
@@ -70,22 +65,28 @@ def _existing(plan: Plan, heading: str) -> Section:
         raise
 
 
-def set_field(editor: PlanEditor, key: str, value: str) -> None:
-    plan, key = editor.plan, style.one_line(key, "key")
+def set_field(session: PlanSession, key: str, value: str) -> None:
+    plan, key = session.plan, style.one_line(key, "key")
     field, value = find_field(plan.fields, key), style.checked(value, "value")
     with located(plan.path):
         if field is None:
-            editor._apply([fields.add_field(plan, key, value)], plan_effects.field_added(plan, key, value))
+            session.apply([fields.add_field(plan, key, value)], plan_effects.field_added(plan, key, value))
         elif field.value != value:
-            editor._apply([fields.set_value(plan.text, field, value)], plan_effects.fields_set(plan, [(field, value)]))
-    editor._check_is_editable()
+            session.apply([fields.set_value(plan.text, field, value)], plan_effects.fields_set(plan, [(field, value)]))
+    session.check_is_editable()
 
 
-def remove_field(editor: PlanEditor, key: str) -> None:
+def remove_field(session: PlanSession, key: str) -> None:
     """Each that has the key, as a second would take the first one's place."""
-    plan = editor.plan
+    plan = session.plan
     if key not in plan.fields:
         raise no_such_field(plan.fields, key, plan.path)
-    with editor._all_or_nothing():
-        while field := find_field(editor.plan.fields, key):
-            editor._apply(fields.remove_field(editor.plan, field), plan_effects.field_removed(editor.plan, field))
+    while field := find_field(session.plan.fields, key):
+        session.apply(fields.remove_field(session.plan, field), plan_effects.field_removed(session.plan, field))
+
+
+def sync_fields(session: PlanSession) -> dict[str, str]:
+    values = synced(session.plan)
+    for key, value in values.items():
+        set_field(session, key, value)
+    return values

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from planctl.editors.base import Editor
+from planctl.editors.session import Editor, EditSession, session_of
 from planctl.model.errors import PlanError, located
 from planctl.model.text import BLANK, listing, with_lf
 from planctl.model.work.entry import Entry
@@ -23,17 +23,23 @@ from planctl.writers.work import blocks, entries, key_events, loops
 _BODY_HINT = "; put tags, log headers and headings above ### in a closed fence, and do not end with ---"
 
 
-class WorkEditor(Editor[Work]):
+class WorkSession(EditSession[Work]):
+    promoted_ids: Callable[[], Iterable[str]] = tuple  # of the entries that are no longer in the file
+
+    def _parse(self, text: str) -> Work:
+        return parse_work(text, self.document.path)
+
+
+class WorkEditor(Editor[WorkSession]):
     """Edits a GSD-Lite file's text. An edit that raises leaves the editor as it was."""
 
     def __init__(self, text: str | Work, *, now: datetime | None = None) -> None:
-        super().__init__(parse_work(text) if isinstance(text, str) else text, now)
-        self._promoted_ids: Callable[[], Iterable[str]] = tuple
+        self._session = WorkSession(parse_work(text) if isinstance(text, str) else text, now)
 
     @property
     def work(self) -> Work:
         """The file with every edit so far."""
-        return self._document
+        return self._session.document
 
     def set_block(self, tag: str, body: str) -> None:
         """Replace a Current Understanding block's body, or add the block."""
@@ -41,7 +47,7 @@ class WorkEditor(Editor[Work]):
         with located(self.work.path):
             splice = blocks.set_block(self.work, tag, body)
         if block and block_body(block) == with_lf(body).strip(BLANK):
-            self._check_is_editable()
+            self._session.check_is_editable()
         else:
             self._apply_body([splice], work_effects.block_set(self.work, tag, body))
 
@@ -64,9 +70,9 @@ class WorkEditor(Editor[Work]):
             style.one_line(task or "", "task", may_be_empty=True) or None,
         )
         types = entry_types(type)
-        entry_id = next_serial("LOG-", [*self._promoted_ids(), *(entry.id for entry in self.work.entries)])
+        entry_id = next_serial("LOG-", [*self._session.promoted_ids(), *(entry.id for entry in self.work.entries)])
 
-        entry = work_effects.NewEntry(entry_id, types, title, task, body, self._now())
+        entry = work_effects.NewEntry(entry_id, types, title, task, body, self._session.now())
         splices = entries.add_entry(self.work, *entry)
         effect = work_effects.entry_added(self.work, entry, key_events.is_indexed(self.work, types))
         return self._apply_body(splices, effect).entries[-1]
@@ -79,9 +85,9 @@ class WorkEditor(Editor[Work]):
         texts = [with_lf(style.checked(text, "text")).strip() for text in (context, waiting_on)]
         loop = loops.NewLoop(name, style.one_line(title, "title"), texts[0], texts[1], origin)
 
-        now = self._now()
+        now = self._session.now()
         effect = work_effects.loop_added(self.work, name, loop.title, loop.context, loop.waiting_on, now)
-        return _only_loop(self._apply([loops.add_loop(self.work, loop, now)], effect), name)
+        return _only_loop(self._session.apply([loops.add_loop(self.work, loop, now)], effect), name)
 
     def set_loop_status(self, loop_id: str, status: str) -> Loop:
         """Set a loop's status, such as `Resolved` or `Deferred`, where the loop stands."""
@@ -89,14 +95,14 @@ class WorkEditor(Editor[Work]):
         if loop.status.casefold() == status.casefold():
             return loop
 
-        new = self._apply(
+        new = self._session.apply(
             [loops.set_loop_status(self.work, loop, status)], work_effects.loop_status_set(self.work, loop, status)
         )
         return _only_loop(new, f"line:{loop.line}")
 
     def resolve_loop(self, loop_id: str, *, answer: str | None = None) -> Loop:
         """Set a loop's status to `Resolved`. The answer is kept as its Resolution, after any earlier one."""
-        with self._all_or_nothing():
+        with self._session.all_or_nothing():
             loop = self.set_loop_status(loop_id, "Resolved")
             if answer is None:
                 return loop
@@ -105,25 +111,22 @@ class WorkEditor(Editor[Work]):
                 raise PlanError("bad_text", "the answer is empty, or starts with a placeholder such as _(pending)_")
             if f"\n\n{loop.answer or ''}".endswith(f"\n\n{answer}"):
                 return loop
-            splice = loops.add_answer(self.work, loop, answer, self._now())
-            new = self._apply([splice], work_effects.loop_answered(self.work, loop, answer))
+            splice = loops.add_answer(self.work, loop, answer, self._session.now())
+            new = self._session.apply([splice], work_effects.loop_answered(self.work, loop, answer))
             return _only_loop(new, f"line:{loop.line}")
 
     def _apply_body(self, splices: list[Splice], effect: Effect) -> Work:
         try:
-            return self._apply(splices, effect)
+            return self._session.apply(splices, effect)
         except PlanError as error:
             if error.code == "unsafe_edit" and ";" not in error.message and "title" not in error.message:
                 error.message += _BODY_HINT
             raise
 
-    def _parse(self, text: str) -> Work:
-        return parse_work(text, self._document.path)
-
 
 def reserve_ids(editor: WorkEditor, promoted_ids: Callable[[], Iterable[str]]) -> None:
     """Tell an editor where to learn of entries that are no longer in its file."""
-    editor._promoted_ids = promoted_ids
+    session_of(editor).promoted_ids = promoted_ids
 
 
 def entry_types(written: str) -> tuple[str, ...]:

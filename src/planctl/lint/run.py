@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Unpack
 
-from planctl.editors.base import apply_change
-from planctl.editors.plan import PlanEditor
+from planctl.editors.session import PlanSession
 from planctl.lint.dependencies import check_dependencies
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.lint.structure import check_structure
@@ -59,7 +58,7 @@ def lint_document(document: Plan | Work, fix: bool) -> Linted:
         fixable = (*unseen_markers(plan), *plan.diagnostics)
         mended = {plan.task(f"line:{found.line}"): Splice(*found.fix) for found in fixable if found.fix}
         effect = together(task_respelled(task, splice.span) for task, splice in mended.items())
-        plan = apply_change(PlanEditor(plan), mended.values(), effect)
+        plan = PlanSession(plan).apply(mended.values(), effect)
     # The repaired plan was parsed from text, so it does not know how the file was encoded.
     encoding = [found for found in document.diagnostics if found.code == "encoding" and plan is not document]
     findings = [*encoding, *plan.diagnostics, *check_structure(plan), *check_dependencies(plan)]

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from planctl.dialects import is_archived
+from planctl.editors.session import PlanSession
 from planctl.editors.strict_checks import new_faults
-from planctl.editors.tracking import kept_true
 from planctl.matching.pairing import match
 from planctl.matching.shape import Shape
 from planctl.matching.units import Unit, cut
@@ -171,7 +171,10 @@ def _merge_structure(texts: list[str], newline: str, origin: Origin) -> tuple[li
     clean = [piece for piece in pieces if isinstance(piece, str)]
     if len(clean) == len(pieces) and not is_gsd and origin.dialect.has_summaries:
         # Each side may have finished half of a phase.
-        pieces = [kept_true([reparse(blank, text) for text in given], reparse(blank, "".join(clean))).text]
+        session = PlanSession(reparse(blank, "".join(clean)))
+        for text in given:
+            session.sync_phase_summaries(reparse(blank, text))
+        pieces = [session.text]
     return pieces, notes_on(incoming, _units(versions[2])) + reasons
 
 

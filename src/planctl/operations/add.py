@@ -4,6 +4,7 @@ from typing import Annotated
 
 from planctl.editors.add import Added, queue_task
 from planctl.editors.placing import Where
+from planctl.editors.session import session_of
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, PhaseSelector, tags_in
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
@@ -25,4 +26,4 @@ def add(
 ) -> Added:
     """Add a task with the next free id, by default in the last phase."""
     editor = context.editor(needs_all=True)
-    return queue_task(editor, title, Where(phase, after, before, parent), depends, tags_in(tag), detail)
+    return queue_task(session_of(editor), title, Where(phase, after, before, parent), depends, tags_in(tag), detail)

@@ -24,8 +24,8 @@ from planctl.storage.encoding import Decoded, decode, encode
 from planctl.storage.reading import read_stream, read_text
 
 if TYPE_CHECKING:
-    from planctl.editors.base import Editor
     from planctl.editors.plan import PlanEditor
+    from planctl.editors.session import Editor
     from planctl.editors.work import WorkEditor
     from planctl.model.work.work import Work
     from planctl.storage.transaction import File

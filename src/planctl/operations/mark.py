@@ -3,7 +3,9 @@
 from functools import cached_property
 from typing import Annotated, Any
 
-from planctl.editors.status import MarkingEditor, select_queued
+from planctl.editors.plan import PlanEditor
+from planctl.editors.session import session_of
+from planctl.editors.status import select
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
@@ -21,7 +23,7 @@ EXAMPLE = '1.2 1.3 --note "see the review"'
 
 
 class Marked:
-    def __init__(self, editor: MarkingEditor, selected: tuple[Task, ...], changed: set[Task]) -> None:
+    def __init__(self, editor: PlanEditor, selected: tuple[Task, ...], changed: set[Task]) -> None:
         self.selected = selected
         self._editor, self._changed = editor, changed
 
@@ -50,7 +52,7 @@ def mark(
         raise PlanError("usage", "`note` goes in the log, so it cannot be used with `no_log`")
     editor = context.editor()
     try:
-        tasks = select_queued(editor, selectors)
+        tasks = select(session_of(editor), selectors)
     except PlanError as error:
         if not note and error.code in ("no_match", "ambiguous") and any(map(_is_prose, selectors[1:])):
             error.message += "; to say why, use `note`"

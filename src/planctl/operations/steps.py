@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from planctl.editors.add import Added
 from planctl.editors.move import MoveResult
 from planctl.editors.plan import PlanEditor
-from planctl.editors.status import select_queued
+from planctl.editors.session import session_of
+from planctl.editors.status import select
 from planctl.editors.strict_checks import refuse
-from planctl.editors.tracking import phase_now
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
@@ -94,7 +94,7 @@ def _first_to_cause(editor: PlanEditor, steps: Sequence[Step], owner: str | None
     start, doubt = int(steps[0].operation.name == "init"), editor.doubts[0]
 
     def has_it(last: int) -> bool:
-        trial = PlanEditor(editor._original, now=editor._fixed_now)
+        trial = PlanEditor(session_of(editor).original, now=session_of(editor).fixed_now)
         _Batch(Context.around(trial, owner), steps[start : last + 1]).run()
         return any(other[:2] == doubt[:2] for other in trial.doubts)
 
@@ -146,7 +146,7 @@ class _Batch:
         self._marked.clear()
         for result in queued:
             with _blaming(len(self._results), self._steps):
-                self._context.editor()._current()
+                session_of(self._context.editor()).flush()
                 self._results.append(result.to_dict())
 
     def _resolved(self, value: Any, kind: str, key: str) -> Any:
@@ -184,7 +184,7 @@ class _Batch:
             return named.id
         if not isinstance(named, Phase):
             return ",".join(task.id or task.ref for task in self._now(named))
-        if (number := phase_now(self._context.editor(), named).number) is None:
+        if (number := session_of(self._context.editor()).phase(named).number) is None:
             raise PlanError("bad_value", f'"{named.title}" has no number, so nothing can depend on it')
         return PHASE_PREFIX + number
 
@@ -193,7 +193,7 @@ class _Batch:
             if named.outcome is None:
                 self._settle()
             named = named.settle()
-        return select_queued(self._context.editor(), [named] if isinstance(named, Task) else named)
+        return select(session_of(self._context.editor()), [named] if isinstance(named, Task) else named)
 
     def _look_up(self, name: str) -> _Named:
         if name not in self._named:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from planctl.dialects import dialect_at
+from planctl.editors.session import session_of
 from planctl.model.document import Diagnostic, revision_of
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, task_index
@@ -88,7 +89,7 @@ def edit(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Iterat
 
 def _pass_on(warnings: Iterable[Diagnostic], editor: PlanEditor) -> None:
     for warning in warnings:
-        editor._warn(warning.code, warning.message, 1)
+        session_of(editor).warn(warning.code, warning.message, 1)
 
 
 @contextmanager
@@ -260,9 +261,8 @@ class Session:
 
     def settle(self, editor: PlanEditor) -> None:
         """What the settings ask for, once the edits are over."""
-        from planctl.editors.tracking import has_new_statuses
-
-        if self.settings.sync and has_new_statuses(editor):
+        before = session_of(editor).original.tasks
+        if self.settings.sync and [task.status for task in editor.plan.tasks] != [task.status for task in before]:
             editor.sync_fields()
         if self.strict:
             self.check(editor.doubts)

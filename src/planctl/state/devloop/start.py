@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Unpack
 
 from planctl.archive.plan_file import ArchiveResult, existing_or_default, is_vacant, logged_in_note, with_entries
-from planctl.editors.base import expect
+from planctl.editors.session import expect
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan, dialect_of
 from planctl.model.text import BOM, words

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from planctl.editors.base import expect
+from planctl.editors.session import expect
 from planctl.model.errors import PlanError
 from planctl.model.text import BLANK, BOM, split_lines, with_lf
 from planctl.model.work.entry import Entry

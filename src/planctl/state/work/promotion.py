@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
-from planctl.editors.base import apply_change
+from planctl.editors.session import apply_change
 from planctl.model.errors import PlanError, located
 from planctl.model.text import listing, plural, readable, slug
 from planctl.model.tree.syntax import BlockNode, children_of
