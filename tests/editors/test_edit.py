@@ -244,10 +244,10 @@ def test_the_first_date_is_the_one_that_is_refreshed():
 
 
 @pytest.mark.parametrize("box", ["- [ ]\n  ", "- [ ]\n", "- [ ] \r\n  "])
-def test_a_title_may_start_on_the_line_after_its_checkbox(box):
-    plan = planctl.parse(f"{box}Task 1.1: Mix [size:S]\n  well\n- [ ] Bake\n")
+def test_a_title_may_start_on_the_line_after_its_checkbox(checkbox):
+    plan = planctl.parse(f"{checkbox}Task 1.1: Mix [size:S]\n  well\n- [ ] Bake\n")
     assert [(t.id, t.title, t.details) for t in plan.tasks] == [("1.1", "Mix", ("well",)), (None, "Bake", ())]
-    assert planctl.parse(f"{box}Mix\n").tasks[0].title == "Mix"
+    assert planctl.parse(f"{checkbox}Mix\n").tasks[0].title == "Mix"
 
 
 def test_a_detail_after_an_unindented_wrapped_line():

@@ -1,4 +1,4 @@
-"""Adding tasks. Those that follow one another are parsed and proved together."""
+"""Add tasks. Those that follow one another are parsed and proved together."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planctl.editors.edit import as_ids, new_details
-from planctl.editors.placing import Where, place_named
+from planctl.editors.place import Where, place_named
 from planctl.editors.session import PlanSession
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError, located

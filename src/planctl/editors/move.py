@@ -1,4 +1,4 @@
-"""Moving tasks."""
+"""Move tasks, each with its details and subtasks."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from planctl.editors.placing import Where, place_named
+from planctl.editors.place import Where, place_named
 from planctl.editors.renumber import check_can_renumber, renumber_tasks
 from planctl.editors.session import PlanSession
 from planctl.model.dependencies.readiness import Readiness
@@ -65,7 +65,7 @@ def move_tasks(session: PlanSession, selectors: Sequence[str | Task], where: Whe
 
 
 def _own_tasks(plan: Plan) -> list[Task]:
-    """A phase's box is a task only until the phase gets one."""
+    """A phase's checkbox is a task only until the phase gets one."""
     return [task for task in plan.tasks if task.node.kind != "summary"]
 
 

@@ -1,4 +1,4 @@
-"""Adding, renaming and moving phases. In a roadmap, each one's box in the overview follows."""
+"""Add, rename and move phases. In a roadmap, each one's checkbox in the overview follows."""
 
 from __future__ import annotations
 
@@ -34,8 +34,8 @@ Selector = str | int | Phase | None
 def add_phase(session: PlanSession, title: str, before: Selector, after: Selector) -> Phase:
     plan, title = session.plan, style.one_line(title, "title")
     session.siblings.reserve(plan)
-    dialect, box = dialect_of(plan), _listed_neighbour(session, before, after)
-    neighbour = None if box else _neighbour(session, before, after)
+    dialect, checkbox = dialect_of(plan), _listed_neighbour(session, before, after)
+    neighbour = None if checkbox else _neighbour(session, before, after)
     if dialect.task_scope and not home_of_tasks(plan, ()):
         write_section(session, dialect.task_headings[0].title(), "", create=True, append=True)
         return add_phase(session, title, None, None)
@@ -43,13 +43,13 @@ def add_phase(session: PlanSession, title: str, before: Selector, after: Selecto
     if number and number_key(number) in _numbers_in_use(session):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
     is_listed = bool(number and checkbox_without_heading(plan, number))
-    if is_listed and box and (before is not None or after is not None):
+    if is_listed and checkbox and (before is not None or after is not None):
         raise PlanError("bad_value", f"the phase number {number} is already used", plan.path)
-    if box and not is_listed:
-        number = number or _number_among(session, _checkbox_numbers(plan, box, before is not None))
-        box = _add_checkbox(session, box, before is not None, number, title)
-        assert box.section
-        return Phase(f"Phase {number}: {title}", number, box.section, (box,))
+    if checkbox and not is_listed:
+        number = number or _number_among(session, _checkbox_numbers(plan, checkbox, before is not None))
+        checkbox = _add_checkbox(session, checkbox, before is not None, number, title)
+        assert checkbox.section
+        return Phase(f"Phase {number}: {title}", number, checkbox.section, (checkbox,))
     if neighbour is None:
         number = number or numbering.next_phase_number(plan)
         splice, at, level = (
@@ -65,22 +65,24 @@ def add_phase(session: PlanSession, title: str, before: Selector, after: Selecto
         at = section.node.start if is_before else sections.block_of(plan, section).end
     new = session.apply([splice], plan_effects.phase_added(plan, Span(at, at), level, number, title))
     phase = next(phase for phase in new.phases if phase.section.node.start >= splice.span.start)
-    box = (neighbour and checkbox_of(session.plan, neighbour)) or next(reversed(current_checkboxes(session.plan)), None)
-    if box and not is_listed:
-        _add_checkbox(session, box, before is not None, number, title)
+    checkbox = (neighbour and checkbox_of(session.plan, neighbour)) or next(
+        reversed(current_checkboxes(session.plan)), None
+    )
+    if checkbox and not is_listed:
+        _add_checkbox(session, checkbox, before is not None, number, title)
     if not required_phases(plan):
         _drop_empty_tasks_heading(session)
     return session.phase(phase)
 
 
 def _listed_neighbour(session: PlanSession, before: Selector, after: Selector) -> Task | None:
-    """The box that a new phase goes beside, where that phase is a box with no heading, or they all are."""
+    """The checkbox that a new phase goes beside, where that phase is a checkbox with no heading, or they all are."""
     plan, named = session.plan, [session.follow_phase(one) for one in (before, after) if one is not None]
     if len(named) == 1:
-        box = checkbox_without_heading(plan, named[0])
+        checkbox = checkbox_without_heading(plan, named[0])
     else:
-        box = None if named or required_phases(plan) else next(reversed(current_checkboxes(plan)), None)
-    return box if box and box.section else None
+        checkbox = None if named or required_phases(plan) else next(reversed(current_checkboxes(plan)), None)
+    return checkbox if checkbox and checkbox.section else None
 
 
 def _add_checkbox(session: PlanSession, beside: Task, is_before: bool, number: str, title: str) -> Task:
@@ -88,7 +90,7 @@ def _add_checkbox(session: PlanSession, beside: Task, is_before: bool, number: s
     session.apply(
         [add_phase_checkbox(session.plan, beside, at, number, title)], plan_effects.phase_checkbox_added(at, number)
     )
-    return next(box for box in task_index(session.plan).phase_checkboxes if box.node.start >= at)
+    return next(checkbox for checkbox in task_index(session.plan).phase_checkboxes if checkbox.node.start >= at)
 
 
 def _drop_empty_tasks_heading(session: PlanSession) -> None:
@@ -113,10 +115,14 @@ def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
         move_effects.heading_retitled(section, span, title),
         relocated=lambda new: {section.node.start: section.node.start},
     )
-    box = checkbox_of(session.plan, phase)
-    if box and old and (at := box.node.paragraph.text.find(old, labels.checkbox_number_end(session.plan, box))) >= 0:
-        span = Span(box.node.paragraph.start + at, box.node.paragraph.start + at + len(old))
-        session.apply([Splice(span, title)], move_effects.checkbox_changed(box, span, title))
+    checkbox = checkbox_of(session.plan, phase)
+    if (
+        checkbox
+        and old
+        and (at := checkbox.node.paragraph.text.find(old, labels.checkbox_number_end(session.plan, checkbox))) >= 0
+    ):
+        span = Span(checkbox.node.paragraph.start + at, checkbox.node.paragraph.start + at + len(old))
+        session.apply([Splice(span, title)], move_effects.checkbox_changed(checkbox, span, title))
     follow_current_phase(session, plan)
     return session.phase(phase)
 
@@ -133,9 +139,9 @@ def move_phase(session: PlanSession, phase: Phase, before: Selector, after: Sele
         )
         raise PlanError("bad_value", message, plan.path, section.line)
     _move_section(session, section, other.section, before is not None)
-    box, beside = checkbox_of(session.plan, phase), checkbox_of(session.plan, other)
-    if box and beside:
-        _move_checkbox(session, box, beside, before is not None)
+    checkbox, beside = checkbox_of(session.plan, phase), checkbox_of(session.plan, other)
+    if checkbox and beside:
+        _move_checkbox(session, checkbox, beside, before is not None)
     return session.phase(phase)
 
 
@@ -152,25 +158,27 @@ def _move_section(session: PlanSession, section: Section, other: Section, is_bef
     apply_move(session, splices, together(effects), tasks, inner)
 
 
-def _move_checkbox(session: PlanSession, box: Task, beside: Task, is_before: bool) -> None:
+def _move_checkbox(session: PlanSession, checkbox: Task, beside: Task, is_before: bool) -> None:
     plan, ruler = session.plan, move.Ruler(session.text)
-    boxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_checkboxes]
-    block, target = ruler.whole(box.node.span), ruler.whole(beside.node.span)
-    first, last = sorted(map(boxes.index, (block, target)))
-    run = boxes[first : last + 1]
+    checkboxes = [ruler.whole(other.node.span) for other in task_index(plan).phase_checkboxes]
+    block, target = ruler.whole(checkbox.node.span), ruler.whole(beside.node.span)
+    first, last = sorted(map(checkboxes.index, (block, target)))
+    run = checkboxes[first : last + 1]
     if len(move.joined(ruler.text, run, style.gap_start)) > 1:
-        session.warn("overview", "this box is in another list than its new neighbour's, so it was left there", box.line)
+        session.warn(
+            "overview", "this box is in another list than its new neighbour's, so it was left there", checkbox.line
+        )
         return
     splices = ruler.fitted(move.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
     within = arrival_window(
-        plan.text, Span(*[beside.node.start if is_before else beside.node.end] * 2), [box.node.span]
+        plan.text, Span(*[beside.node.start if is_before else beside.node.end] * 2), [checkbox.node.span]
     )
     tasks = [task for task in checkboxes_of(plan) if block.start <= task.node.start < block.end]
     effects = [move_effects.task_carried(task, within, True) for task in tasks]
     apply_move(
         session,
         splices,
-        together([move_effects.text_moved(plan, [box.node.span], run, within), *effects]),
+        together([move_effects.text_moved(plan, [checkbox.node.span], run, within), *effects]),
         tasks,
         [],
     )
@@ -207,18 +215,18 @@ def _numbers_in_use(session: PlanSession) -> set[str]:
 
 def _number_beside(session: PlanSession, neighbour: Phase, is_before: bool) -> str:
     plan, phases = session.plan, required_phases(session.plan)
-    box = checkbox_of(plan, neighbour)
+    checkbox = checkbox_of(plan, neighbour)
     at = phases.index(neighbour.section) + (not is_before) if neighbour.section in phases else len(phases)
     numbers = [phase_number(section) or "" for section in phases]
-    listed_below = _checkbox_numbers(plan, box, is_before)[1] if box else []
+    listed_below = _checkbox_numbers(plan, checkbox, is_before)[1] if checkbox else []
     return _number_among(session, (numbers[:at], numbers[at:] or listed_below))
 
 
-def _checkbox_numbers(plan: Plan, box: Task, is_before: bool) -> tuple[list[str], list[str]]:
-    """Those above a new phase that goes beside the box, and those below it."""
-    boxes = [other for other in task_index(plan).phase_checkboxes if not other.optional]
-    at = boxes.index(box) + (not is_before) if box in boxes else len(boxes)
-    numbers = [checkbox_number(plan, other) for other in boxes]
+def _checkbox_numbers(plan: Plan, checkbox: Task, is_before: bool) -> tuple[list[str], list[str]]:
+    """Those above a new phase that goes beside the checkbox, and those below it."""
+    checkboxes = [other for other in task_index(plan).phase_checkboxes if not other.optional]
+    at = checkboxes.index(checkbox) + (not is_before) if checkbox in checkboxes else len(checkboxes)
+    numbers = [checkbox_number(plan, other) for other in checkboxes]
     return numbers[:at], numbers[at:]
 
 

@@ -13,7 +13,7 @@ from planctl.editors.claim import claim, release
 from planctl.editors.edit import edit_task
 from planctl.editors.move import MoveResult, move_tasks
 from planctl.editors.phases import add_phase, move_phase, rename_phase
-from planctl.editors.placing import Where
+from planctl.editors.place import Where
 from planctl.editors.remove import remove_phase, remove_task
 from planctl.editors.renumber import renumber_tasks
 from planctl.editors.sections import remove_field, set_field, sync_fields, write_section

@@ -1,4 +1,4 @@
-"""Removing tasks and phases."""
+"""Remove tasks and phases."""
 
 from __future__ import annotations
 
@@ -47,8 +47,10 @@ def remove_phase(session: PlanSession, phase: Phase, force: bool) -> Phase:
     _warn_of_claims(session, going)
     pieces = without(section.node.span, left_behind(plan, [section])[0])
     session.apply(sections.remove_section(plan, section, pieces), removing(plan.text, pieces))
-    if box := checkbox_of(session.plan, phase):
-        session.apply(style.delete_lines(session.text, [box.node.span]), removing(session.text, [box.node.span]))
+    if checkbox := checkbox_of(session.plan, phase):
+        session.apply(
+            style.delete_lines(session.text, [checkbox.node.span]), removing(session.text, [checkbox.node.span])
+        )
     return phase
 
 

@@ -1,4 +1,4 @@
-"""Numbering tasks and phases by position. Every dependency follows its task."""
+"""Number tasks and phases by position. Every dependency follows its task."""
 
 from __future__ import annotations
 

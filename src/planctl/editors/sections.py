@@ -1,4 +1,4 @@
-"""Writing a section's body, and fields."""
+"""Write a section's body, and set or remove fields."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from planctl.editors.add import Added, queue_task
-from planctl.editors.placing import Where
+from planctl.editors.place import Where
 from planctl.editors.session import session_of
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, PhaseSelector, tags_in
 from planctl.operations.context import Context

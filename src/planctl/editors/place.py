@@ -30,8 +30,8 @@ def place_named(session: PlanSession, where: Where, is_new_work: bool = True) ->
     if after and before:
         raise PlanError("usage", "give `before` or `after`, and not both")
     anchor = after or before or parent
-    if anchor is None and phase is not None and (box := checkbox_without_heading(plan, phase)):
-        place = places.place_in_checkbox(plan, box)
+    if anchor is None and phase is not None and (checkbox := checkbox_without_heading(plan, phase)):
+        place = places.place_in_checkbox(plan, checkbox)
     elif anchor is None:
         place = places.place_at_end(plan) if phase is None else places.place_in(plan, plan.phase(phase))
     elif phase is not None and anchor not in plan.find(phase=phase):
