@@ -24,6 +24,7 @@ from planctl.model.errors import PlanError
 from planctl.model.status import Status
 from planctl.model.text import UNSEEN
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD, WORD_MARKERS
+from planctl.storage import atomic, lock
 from planctl.storage.private import private_folder
 
 _SLASH = r"\/"
@@ -145,8 +146,6 @@ def _source(grammar: Grammar) -> str:
 
 
 def _store(tables: Tables, path: Path) -> None:
-    from planctl.storage import atomic, lock
-
     data = marshal.dumps(tables)
     with suppress(OSError, PlanError), lock.locked(path.parent, timeout=0):
         atomic.replace(path, _digest(data) + data)

@@ -31,8 +31,8 @@ from planctl.model.text import (
 )
 from planctl.model.tree.node import Node, child, child_text
 from planctl.model.vocabulary import TASK_WORD
+from planctl.parsers.missing_checkboxes import missing_checkboxes
 from planctl.parsers.plan_rules import PlanRules, rules_of
-from planctl.parsers.unboxed_work import unboxed_work
 
 _HOLDERS = ("section", "task", "criterion", "summary", "log_entry")
 _DRAWN_CHECKBOXES = "⬜☐◻□🔲🔳"
@@ -53,7 +53,7 @@ def hidden_work(plan: Plan) -> list[Diagnostic]:
     ]
     found += _in_colour(plan, rules)
     lines = {problem.line for problem in found}
-    guesses = (*_joined_lines(plan), *unboxed_work(plan, rules), *dict.fromkeys(_drawn_checkboxes(plan)))
+    guesses = (*_joined_lines(plan), *missing_checkboxes(plan, rules), *dict.fromkeys(_drawn_checkboxes(plan)))
     found += (problem for problem in guesses if problem.line not in lines)
     return sorted(found, key=lambda problem: problem.line)
 

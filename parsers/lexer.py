@@ -18,6 +18,7 @@ from planctl.model.dialect import Dialect
 from planctl.model.errors import MAX_NESTING, too_deep
 from planctl.model.text import BOM, SPACES, UNSEEN, count_line_ends, seen, width
 from planctl.model.vocabulary import WORD_MARKER
+from planctl.parsers.raw_html import end_of_block
 
 _SPACE = r"[ \t\xa0]"
 _PAD = rf"[ \t\xa0{UNSEEN}]"
@@ -238,8 +239,6 @@ class Scanner:
 
     def _note_html(self, rest: str, offset: int, depth: int) -> None:
         if rest.startswith("<", offset) and self.tags_are_html and not self.html_end:
-            from planctl.parsers.raw_html import end_of_block
-
             self.html_end = end_of_block(rest[offset:], bool(self.paragraph))
             self.html_column = self.items[depth - 1] if depth else 0
 

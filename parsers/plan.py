@@ -21,6 +21,8 @@ from planctl.model.text import number_key, split_lines
 from planctl.model.tree.node import Node, child, child_text
 from planctl.model.tree.syntax import ItemNode, LogEntryNode
 from planctl.parsers import collector
+from planctl.parsers.dependencies import stated_dependencies
+from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan_rules import PlanRules, rules_of
 from planctl.parsers.plan_tokens import PlanTokens
 from planctl.parsers.task_problems import foreign_syntax, marker_problems, range_problems
@@ -157,8 +159,6 @@ class _OnDemand:
         return read_inline(markdown)
 
     def hidden_work(self, plan: Plan) -> list[Diagnostic]:
-        from planctl.parsers.hidden_work import hidden_work
-
         return hidden_work(plan)
 
     def read(self, rule: str, text: str) -> Node | None:
@@ -168,6 +168,4 @@ class _OnDemand:
         text = run.text.lower()
         if "depend" not in text.replace("[depends:", "") and "blocked" not in text:
             return ()
-        from planctl.parsers.dependencies import stated_dependencies
-
         return stated_dependencies(run, self._rules)

@@ -7,10 +7,10 @@ from datetime import datetime
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dates import format_stamp
 from planctl.model.dialect import Dialect
+from planctl.model.plan.log import PLAN_CREATED
 from planctl.model.work.work import SPEC_BLOCKS
 
 LOG_HEADING = f"## {DEVLOOP.log_heading.title()}"
-PLAN_CREATED = "Plan created"
 PLAN_ARCHIVED = "Archived the plan to "
 NOTE_TITLES = (f"# {DEVLOOP.title_prefix}", "# Archived")
 NO_ACTIVE_PLAN = "No active plan"

@@ -9,7 +9,7 @@ from datetime import datetime
 from planctl.model.document import revision_of
 from planctl.model.plan.fields import text_field
 from planctl.model.plan.plan import Plan, tasks_under
-from planctl.model.plan.section import Section, heading_text, lineage, phase_number
+from planctl.model.plan.section import Section, landmark, lineage, phase_number
 from planctl.model.status import Status
 from planctl.model.text import BOM, split_lines, words
 from planctl.model.tree.node import Span
@@ -68,7 +68,3 @@ def digest(texts: Iterable[str]) -> str:
 def _headed(plan: Plan, header: list[str], body: str) -> str:
     newline = style.newline_at(plan.text, 0)
     return BOM * plan.text.startswith(BOM) + newline.join([*header, "", body])
-
-
-def landmark(section: Section) -> str:
-    return words(f"{'#' * section.level} {heading_text(section).text}")

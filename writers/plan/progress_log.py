@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from planctl.model.dates import format_stamp
-from planctl.model.plan.log_order import is_newest_first as is_newest_first
 from planctl.model.plan.plan import Plan, dialect_of, log_nodes, log_section
+from planctl.model.plan.plan import is_newest_first as is_newest_first
 from planctl.model.plan.section import own_end
 from planctl.model.tree.syntax import last_part
 from planctl.writers import style

@@ -11,8 +11,8 @@ from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
 from planctl.model.plan.plan import Plan, numbered_phases
-from planctl.model.plan.section import Section, phase_number
-from planctl.writers.plan.archive import digest, landmark
+from planctl.model.plan.section import Section, landmark, phase_number
+from planctl.writers.plan.archive import digest
 from planctl.writers.plan.sections import first_phase_position
 
 _SEARCHED_LINES = 200

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Mapping
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line, write_value
 from planctl.model.plan.details import Detail
-from planctl.model.plan.tags import tag_key
 from planctl.model.plan.task import Task, label_of, own_text, subtask_nodes, surroundings
-from planctl.model.plan.task_text import first_line_end, open_marks
+from planctl.model.plan.task_text import first_line_end, open_marks, tag_key
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, width
 from planctl.model.tree.node import Node, Span, children

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain, starmap
 
-from planctl.model.plan.misplaced_ids import group_number
+from planctl.model.plan.compatibility import group_number
 from planctl.model.plan.plan import Plan, dialect_of, tasks_under
 from planctl.model.plan.section import Section, is_phase, own_end, phase_number
 from planctl.model.plan.task import Task, ancestry, label_of, phase_section

@@ -27,9 +27,9 @@ from planctl.model.text import BOM, plural, readable, slug, split_lines
 from planctl.model.tree.node import Node
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
-from planctl.project.archives import PhaseArchive, PlanArchive, read_archive_files
+from planctl.project.archives import PhaseArchive, PlanArchive, archive_folder, has_own_archive, read_archive_files
 from planctl.project.documents import Session, WriteOptions, writing
-from planctl.project.locations import StrPath, archive_folder, has_own_archive, markdown_in
+from planctl.project.locations import StrPath, markdown_in
 from planctl.proof.effect import Effect, removing
 from planctl.storage import clock
 from planctl.storage.transaction import File

@@ -18,6 +18,7 @@ from planctl.project.active import Choice, choice_if_any, project_at, stated_pla
 from planctl.project.archives import (
     PhaseArchive,
     PlanArchive,
+    archive_folders,
     own_archive_folders,
     phases_of,
     place_beside,
@@ -26,12 +27,7 @@ from planctl.project.archives import (
 )
 from planctl.project.discovery import plan_files
 from planctl.project.documents import load
-from planctl.project.locations import (
-    StrPath,
-    archive_folders,
-    markdown_in,
-    project_root,
-)
+from planctl.project.locations import StrPath, markdown_in, project_root
 from planctl.project.settings import is_inside
 from planctl.storage.reading import read_text
 

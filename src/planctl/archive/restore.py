@@ -31,13 +31,15 @@ from planctl.model.text import readable, words
 from planctl.project.archives import (
     PhaseArchive,
     PlanArchive,
+    archive_folder,
+    has_own_archive,
     phases_of,
     place_beside,
     read_archive_files,
     read_archives,
 )
 from planctl.project.documents import Session, WriteOptions, writing
-from planctl.project.locations import StrPath, archive_folder, has_own_archive
+from planctl.project.locations import StrPath
 from planctl.project.origins import plan_from
 from planctl.proof import plan_effects
 from planctl.proof.effect import together

@@ -8,9 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from planctl.dialects.devloop import DEVLOOP
-from planctl.model.dialect import Dialect
+from planctl.model.dialect import Dialect, Pointer
 from planctl.model.errors import PlanError
-from planctl.model.pointer import Pointer
 from planctl.model.text import listing
 
 ARCHIVE_FOLDERS = ("archive", "archives", "_archived", "completed")

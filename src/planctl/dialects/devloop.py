@@ -1,19 +1,13 @@
 """devloop's plans. The other families are stated as changes to `BASE`."""
 
 from planctl.model.dialect import Dialect
-from planctl.model.status import Status
+from planctl.model.status import USUAL_MARKERS
 from planctl.model.vocabulary import PHASE_WORD
 
 DEVLOOP = Dialect(
     name="devloop",
     paths=(".devloop/plan.md", "docs/PLAN.md", "PLAN.md"),
-    markers={
-        Status.PENDING: " ",
-        Status.COMPLETED: "xX",
-        Status.IN_PROGRESS: "~",
-        Status.BLOCKED: "!",
-        Status.SKIPPED: "-",
-    },
+    markers=USUAL_MARKERS,
     # A formatter may have escaped a dot or a hyphen.
     ids=(
         r"\d+[a-zA-Z]?(?:\\?\.\d+)+[a-zA-Z]?",

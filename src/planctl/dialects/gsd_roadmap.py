@@ -1,7 +1,7 @@
 """GSD's roadmap. Its own tool adds a second row for a plan whose box holds neither a space nor an x."""
 
 from planctl.dialects.devloop import BASE
-from planctl.model.pointer import Pointer
+from planctl.model.dialect import Pointer
 
 DIALECT = BASE._replace(
     name="gsd-roadmap",

@@ -1,7 +1,7 @@
 """planning-with-files. Its own scripts read only each phase's status, so edits keep that true."""
 
 from planctl.dialects.devloop import BASE
-from planctl.model.pointer import Pointer
+from planctl.model.dialect import Pointer
 from planctl.model.status import Status
 
 DIALECT = BASE._replace(

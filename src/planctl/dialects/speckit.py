@@ -1,7 +1,7 @@
 """GitHub's Spec Kit."""
 
 from planctl.dialects.devloop import BASE
-from planctl.model.pointer import Pointer
+from planctl.model.dialect import Pointer
 
 DIALECT = BASE._replace(
     name="speckit",

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 
 from planctl.editors.session import PlanSession
 from planctl.editors.status import log, set_tags
-from planctl.model.plan.choosing import choose
 from planctl.model.plan.claimant import Claimant, claim_elsewhere, held_error
 from planctl.model.plan.claims import owner_of
+from planctl.model.plan.select import choose
 from planctl.model.plan.task import Task, describe
 from planctl.model.status import Status
 from planctl.model.text import readable

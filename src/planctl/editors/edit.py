@@ -13,11 +13,10 @@ from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError
 from planctl.model.plan.claimant import held_error
 from planctl.model.plan.claims import owner_of
-from planctl.model.plan.details import Detail
-from planctl.model.plan.labelled import Labelled, detail_named, has_label, new_detail, read_label
+from planctl.model.plan.details import Detail, Labelled, has_label, read_label
 from planctl.model.plan.plan import Plan, dialect_of, readiness, task_index
-from planctl.model.plan.tags import tags_of
-from planctl.model.plan.task import Task, details_of
+from planctl.model.plan.task import Task, detail_named, details_of, new_detail
+from planctl.model.plan.task_text import tags_of
 from planctl.model.text import listing, several, trim_blank_lines, words
 from planctl.model.tree.node import Span
 from planctl.proof import plan_effects
@@ -88,7 +87,7 @@ def _change_details(
         if not value:
             raise PlanError("bad_text", f'the text for the detail "{key}" is empty; use `remove_detail` to drop it')
         if (detail := detail_named(task, key)) is None:
-            added.append(new_detail(session.plan, task, key, value))
+            added.append(new_detail(session.plan.tasks, task, key, value))
             if not has_label(added[-1], key):  # or the next call would add it again
                 raise PlanError("bad_text", f'"{key}" cannot be a label: use at most 60 characters, with no :, * or `')
         elif detail.lines[0] in changes:

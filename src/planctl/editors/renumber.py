@@ -13,6 +13,7 @@ from planctl.model.dependencies.references import PHASE_PREFIX, phase_named, spl
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.fields import text_field
+from planctl.model.plan.log import describe_renumbering
 from planctl.model.plan.plan import (
     Plan,
     archived,
@@ -23,7 +24,6 @@ from planctl.model.plan.plan import (
     task_index,
     tasks_under,
 )
-from planctl.model.plan.renumberings import describe_renumbering
 from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.status_fields import PHASE_NUMBER
 from planctl.model.plan.task import Task

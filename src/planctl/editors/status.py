@@ -8,12 +8,12 @@ from typing import NamedTuple
 from planctl.editors.session import PlanSession
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.claimant import check_holder
-from planctl.model.plan.claims import blocked_because
 from planctl.model.plan.fields import refreshed
 from planctl.model.plan.plan import dialect_of, keeps_a_log
+from planctl.model.plan.progress import blocked_because
 from planctl.model.plan.select import status_named
-from planctl.model.plan.tags import tags_of
 from planctl.model.plan.task import Task, describe
+from planctl.model.plan.task_text import tags_of
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import readable, words
 from planctl.proof import plan_effects

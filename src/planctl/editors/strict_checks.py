@@ -11,8 +11,7 @@ from planctl.model.dependencies.cycles import cycles, describe_cycle
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
-from planctl.model.plan.misplaced_ids import misplaced_ids
-from planctl.model.plan.own_tool import unseen_by_its_tool
+from planctl.model.plan.compatibility import misplaced_ids, unseen_by_its_tool
 from planctl.model.plan.plan import Plan, dialect_of, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
 from planctl.model.plan.progress import dependency_state, missing_dependencies
 from planctl.model.plan.task import Task, is_outstanding

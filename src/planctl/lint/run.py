@@ -9,7 +9,7 @@ from planctl.lint.dependencies import check_dependencies
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.lint.structure import check_structure
 from planctl.model.document import Diagnostic, in_text
-from planctl.model.plan.own_tool import unseen_markers
+from planctl.model.plan.compatibility import unseen_markers
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import is_title, section_key
 from planctl.model.work.work import Work

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from planctl.lint.declared import phase_conflict, status_conflict
 from planctl.model.document import Diagnostic
-from planctl.model.plan.misplaced_ids import misplaced_ids
-from planctl.model.plan.own_tool import unseen_by_its_tool, unseen_markers
+from planctl.model.plan.compatibility import misplaced_ids, unseen_by_its_tool, unseen_markers
+from planctl.model.plan.fields import text_field
 from planctl.model.plan.phase_summaries import summaries
-from planctl.model.plan.plan import Plan, archived, dialect_of, repeated_ids
-from planctl.model.plan.progress import in_words
+from planctl.model.plan.plan import Plan, archived, dialect_of, repeated_ids, tasks_under
 from planctl.model.plan.section import is_phase
+from planctl.model.plan.status_fields import PHASE_NUMBER, SAYS_DONE, SAYS_OPEN
 from planctl.model.plan.task import Task, is_outstanding
-from planctl.model.status import Status
-from planctl.model.text import number_key
+from planctl.model.status import Status, in_words
+from planctl.model.text import heading_key, number_key, plural
 from planctl.model.tree.node import last_leaf
 from planctl.parsers.hidden_work import hidden_work, quoted_checkboxes
 from planctl.parsers.plan_rules import rules_of
@@ -77,3 +77,35 @@ def _open_subtasks(plan: Plan) -> Iterator[Diagnostic]:
     for parent, task in first_open.items():
         message = f"{parent.ref} is completed, but its subtask on line {task.line} is not"
         yield Diagnostic("open-subtask", message, parent.line)
+
+
+def status_conflict(plan: Plan) -> Diagnostic | None:
+    field, counts = text_field(plan.fields, "Status"), plan.counts
+    if field is None:
+        return None
+    said = heading_key(field.value)
+    if re.match(SAYS_DONE, said) and counts.outstanding:
+        reason = f"{plural(counts.outstanding, 'task is', 'tasks are')} unfinished"
+    elif re.match(SAYS_OPEN, said) and plan.complete and all(item.status.finished for item in plan.criteria):
+        reason = "every task is finished"
+    else:
+        return None
+    return Diagnostic("status-mismatch", f'Status is "{field.value}", but {reason}', field.line)
+
+
+def phase_conflict(plan: Plan) -> Diagnostic | None:
+    """A value that names an unfinished phase, or itself says that the phase is complete, is no conflict."""
+    field = text_field(plan.fields, "Current Phase")
+    upcoming = next(filter(is_outstanding, plan.tasks), None)
+    if field is None or upcoming is None or not any(phase.number for phase in plan.phases):
+        return None
+    numbers = {number_key(number) for number in re.findall(PHASE_NUMBER, field.value)}
+    named = [phase for phase in plan.phases if number_key(phase.number or "") in numbers]
+    tasks = [task for phase in named for task in tasks_under(plan, phase.section.node)]
+    if not numbers or (named and not tasks) or any(map(is_outstanding, tasks)):
+        return None
+    if named and re.search(r"(?i)complete|done|✓|✅", field.value):
+        return None
+    state = "is finished" if named else "is archived" if numbers & archived(plan).phases else "is not in the plan"
+    message = f'Current Phase is "{field.value}", which {state}; work goes on in "{upcoming.phase or upcoming}"'
+    return Diagnostic("phase-mismatch", message, field.line)

@@ -13,8 +13,8 @@ from functools import cached_property
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.pairing import paired_tasks
 from planctl.matching.units import heading_of
+from planctl.model.plan.log import RENUMBERED, former_ids, renamings_since
 from planctl.model.plan.plan import Plan, keeps_a_log
-from planctl.model.plan.renumberings import former_ids, renamings_since
 from planctl.model.plan.task import Task, own_text
 
 _Key = Callable[[Task], Hashable]
@@ -25,7 +25,7 @@ class Lineage:
 
     def __init__(self, old: Plan, new: Plan) -> None:
         self._old, self._new = old, new
-        self._renamings = renamings_since(old, new)
+        self._renamings = renamings_since(old.log, new.log) if RENUMBERED in new.text else []
         self._forward: dict[Task, Task] = {}
         self._back: dict[Task, Task] = {}
         if not self._renamings and len(old.tasks) == len(new.tasks) and all(map(_is_alike, old.tasks, new.tasks)):
@@ -51,7 +51,7 @@ class Lineage:
 
     def _pair_the_certain(self) -> None:
         self._ids = {task: task.id.lower() for task in self._old.tasks if task.id}
-        self._ids |= former_ids(self._new, self._renamings)
+        self._ids |= former_ids(self._new.tasks, self._renamings)
         self._is_logged = keeps_a_log(self._old) and keeps_a_log(self._new)
         unique = self._pairs(lambda task: task.title, most=1)
         stayed = [(old, new) for old, new in unique if _home(old) == _home(new)]

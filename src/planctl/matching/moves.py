@@ -8,7 +8,7 @@ from collections.abc import Collection, Hashable, Sequence
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.units import Unit, bare_title, heading_of
 from planctl.model.dates import runs_newest_first
-from planctl.model.plan.renumberings import renamings_in
+from planctl.model.plan.log import renamings_in
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task
 

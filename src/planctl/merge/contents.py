@@ -11,8 +11,8 @@ from planctl.merge.lines import Conflict, merge_prose
 from planctl.model.dates import read_stamp
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
-from planctl.model.plan.tags import tag_key, written_key
 from planctl.model.plan.task import Task, surroundings, wrapped_lines
+from planctl.model.plan.task_text import tag_key, written_key
 from planctl.model.status import Status
 from planctl.model.text import indent_of, words
 from planctl.model.tree.node import child_text

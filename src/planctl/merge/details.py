@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from planctl.merge.lines import Conflict, merge_prose
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
-from planctl.model.plan.labelled import read_label
+from planctl.model.plan.details import read_label
 from planctl.model.text import dedent, indent_of, lines_with_ends, width, words
 
 _Item = TypeVar("_Item", bound=Hashable)

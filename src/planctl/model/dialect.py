@@ -6,13 +6,34 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from planctl.model.errors import PlanError
-from planctl.model.pointer import Pointer
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 
 
 def is_named(key: str, headings: tuple[str, ...]) -> bool:
     """Whether a heading starts with one of these, as whole words."""
     return any(key.startswith(name) and not key[len(name) : len(name) + 1].isalpha() for name in headings)
+
+
+class Pointer(NamedTuple):
+    """The fields are in the order in which the tool tries them. Paths are from the project's folder."""
+
+    plan: str  # the plan's path, given the value of the variable or the file
+    folders: tuple[str, ...]  # a project that uses the tool has one of these
+    project_variable: str = ""  # names the project, in place of the current folder
+    subfolder_variable: str = ""  # names a folder in the first of `folders`, which takes that one's place
+    variable: str = ""
+    variable_must_exist: bool = True  # or else the tool passes over a variable that names nothing
+    session_folder: str = ""  # in the temporary folder; it has a file like `file` for each terminal or agent
+    session_variables: tuple[str, ...] = ()  # the first that is set names that file
+    file: str = ""
+    key: str = ""  # if the file is JSON, and so holds a path; or else its text is a folder's name
+    branch_variable: str = ""  # stands for the branch's name
+    branch_folder: str = ""  # where a plan's folder is named as its branch is
+    takes_newest: bool = False  # the last resort is the folder that changed last
+
+    @property
+    def file_name(self) -> str:
+        return self.plan.rpartition("/")[2]
 
 
 class Dialect(NamedTuple):
@@ -92,8 +113,7 @@ class Dialect(NamedTuple):
 
     def marker(self, status: Status) -> str:
         if status in self.unwritten:
-            said = status.value.replace("_", " ")
-            raise PlanError("unsupported", f"{self.name} plans cannot say {said}: {self.unwritten[status]}")
+            raise PlanError("unsupported", f"{self.name} plans cannot say {in_words(status)}: {self.unwritten[status]}")
         return self.markers[status][0]
 
     def is_log(self, key: str) -> bool:

@@ -19,13 +19,20 @@ class Status(StrEnum):
     @property
     def marker(self) -> str:
         """The character between the brackets in a devloop plan."""
-        from planctl.dialects.devloop import DEVLOOP
-
-        return "?" if self is Status.UNKNOWN else DEVLOOP.marker(self)
+        return USUAL_MARKERS.get(self, "?")[0]
 
     @property
     def finished(self) -> bool:
         return self is Status.COMPLETED or self is Status.SKIPPED
+
+
+USUAL_MARKERS = {
+    Status.PENDING: " ",
+    Status.COMPLETED: "xX",
+    Status.IN_PROGRESS: "~",
+    Status.BLOCKED: "!",
+    Status.SKIPPED: "-",
+}
 
 
 class _Counts(NamedTuple):

@@ -104,7 +104,7 @@ class Context:
             return file
         if file is not None:
             raise PlanError("usage", "name the plan once: with `file`, or with `plan`")
-        from planctl.project.inferring import plan_named
+        from planctl.project.active import plan_named
 
         return os.path.relpath(plan_named(name, self.folder), self.folder)
 

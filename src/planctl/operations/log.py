@@ -5,7 +5,7 @@ from typing import Annotated
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan.log import LogEntry
-from planctl.model.plan.log_order import is_newest_first
+from planctl.model.plan.plan import is_newest_first
 from planctl.operations.common import WRITES_PLAN
 from planctl.operations.context import Context
 from planctl.operations.parameters import About

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from planctl.model.plan.claims import blocked_because
 from planctl.model.plan.plan import Plan, tally
+from planctl.model.plan.progress import blocked_because
 
 
 @runtime_checkable

@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from planctl.dialects import dialect_at
+from planctl.dialects import dialect_at, is_archived, project_of
+from planctl.model.dialect import Pointer
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.text import listing
-from planctl.project.chosen import read_choices
-from planctl.project.discovery import left_in_main_checkout, nearest_project
-from planctl.project.locations import PLANS, StrPath, archive_folder, find_file, search_folders
-from planctl.project.pointers import Hint, every_hint, variable_hints
+from planctl.model.plan.plan import Plan
+from planctl.model.text import listing, name_key
+from planctl.project.archives import archive_folder, archived_whole, own_archive_folders
+from planctl.project.discovery import (
+    files_despite_git,
+    has_work,
+    is_secondary,
+    is_unfinished,
+    left_in_main_checkout,
+    nearest_project,
+    read_if_possible,
+    read_plan,
+)
+from planctl.project.locations import PLANS, StrPath, find_file, search_folders
+from planctl.project.pointers import Hint, branch_hints, every_hint, file_hints, variable_hints
+from planctl.project.saved_choice import changed_last, just_finished, read_choices
 from planctl.project.settings import Settings, from_folder, is_inside, settings_for
-
-if TYPE_CHECKING:
-    from planctl.model.plan.plan import Plan
+from planctl.storage.reading import read_text
 
 
 class Choice(NamedTuple):
@@ -81,8 +93,6 @@ def choice_if_any(
     settings, project = project_at(start)
     choice = _stated(settings, project, Path(start or ""))
     if choice is None:
-        from planctl.project.inferring import inferred_plan
-
         choice = inferred_plan(settings, project, Path(start or ""), listed)
     if choice is None:
         return None
@@ -109,8 +119,6 @@ def no_plan_yet(path: Path) -> PlanError:
 
 
 def _is_archived(plan: Path) -> bool:
-    from planctl.project.archives import archived_whole
-
     return any(from_folder(plan, other) == "." for other in archived_whole([archive_folder(plan)]))
 
 
@@ -155,3 +163,173 @@ def _default(settings: Settings, project: Path, start: Path) -> Path | None:
         return settings.root / settings.plan
     folders = [folder for folder in search_folders(start) if is_inside(folder, project)] or [project]
     return next((folder / name for folder in folders for name in PLANS if os.path.isfile(folder / name)), None)
+
+
+_MOST_LISTED = 20
+_Read = Callable[[str], Plan | None]
+
+
+def inferred_plan(
+    settings: Settings, project: Path, start: Path, listed: Mapping[str, Plan | None] | None = None
+) -> Choice | None:
+    """`listed` has the plans that are not archived, if they have been read; None for one that cannot be."""
+    root = settings.root
+    read: _Read = cache(partial(read_if_possible, settings)) if listed is None else listed.get
+    hints = list(variable_hints(project, root))
+    if not any(hint.path for hint in hints):
+        hints += file_hints(project, root)
+    for hint in hints:
+        if hint.is_variable and hint.pointer.variable_must_exist and not hint.path:
+            raise PlanError("no_plan", f"{hint}, which is not in this project; unset it, or name a plan with `file`")
+    if first := next((hint.path for hint in hints if hint.path), None):
+        is_by_variable = any(hint.is_variable and hint.path for hint in hints)
+        branch = [] if is_by_variable else branch_hints(project, root, [first])
+        return _hinted([*hints, *branch], first, settings)
+    every, git_failure = files_despite_git(settings, project) if listed is None else (list(listed), None)
+    names = [name for name in every if is_inside(root / name, project)]
+    branch = list(branch_hints(project, root, [root / name for name in names]))
+    features = [hint.path for hint in branch if hint.path]
+    planned = [path for path in features if os.path.isfile(path)]
+    if features and len(planned) < 2:
+        sharing = [f"{branch[0].source} fits {len(features)} features"] if features[1:] else []
+        return _hinted(branch, (planned or features)[0], settings).doubting(sharing)
+    names = [from_folder(root, path) for path in planned] or names
+    if not names:
+        if git_failure:
+            raise git_failure
+        return None
+    choice = _by_progress(names, settings, project, start, read)
+    name = from_folder(root, choice.path)
+    if git_failure and not is_unfinished(read(name)):  # an unfinished plan of the project's own wins in any case
+        choice = choice.doubting([git_failure.message])
+    if left := left_in_main_checkout(root, project):
+        choice = choice.doubting([left])
+    lost = [hint for hint in (*hints, *branch) if not hint.path and hint.pointer is _pointer_of(name)]
+    return choice.doubting(map(_is_not_here, lost))._replace(is_one_of_several=len(every) > 1)
+
+
+def _hinted(hints: list[Hint], path: Path, settings: Settings) -> Choice:
+    """`path` is the first that the hints name. A finished plan of another family is no rival."""
+    if not os.path.isfile(path):
+        raise no_plan_yet(path)
+    at = next(at for at, hint in enumerate(hints) if hint.path == path)
+    root, winner = settings.root, hints[at]
+    doubts = [_is_not_here(hint) for hint in hints[:at] if hint.pointer is winner.pointer and not hint.path]
+    for hint in rivals(hints, root, path):
+        name = from_folder(root, hint.path or root)
+        if hint.pointer is winner.pointer or is_unfinished(read_if_possible(settings, name)):
+            doubts.append(f"{winner.source} names it, but {hint}")
+    return Choice(path, tuple(doubts))
+
+
+def _is_not_here(hint: Hint) -> str:
+    return f"{hint}, which is not here"
+
+
+def _pointer_of(name: str) -> Pointer | None:
+    dialect = dialect_at(name)
+    return dialect.pointer if dialect else None
+
+
+def _by_progress(names: list[str], settings: Settings, project: Path, start: Path, read: _Read) -> Choice:
+    """Raises `several_plans` sooner than guess."""
+    root, home = settings.root, from_folder(settings.root, project)
+    if len(names) == 1:
+        return Choice(root / names[0])
+    last = just_finished(root, names)
+    if newest := _in_newest_folder([name for name in names if has_work(read(name))], root, home):
+        others = [name for name in names if name != newest and is_unfinished(read(name))]
+        if newest == last or is_unfinished(read(newest)):
+            return Choice(root / newest, tuple(f"it is only newer than {name}" for name in others))
+    found = _likeliest([name for name in names if not is_secondary(settings, name)], home, last, read)
+    if len(found) != 1:
+        found = _likeliest(names, home, last, read)
+    if len(found) == 1:
+        return Choice(root / found[0])
+    here = [name for name in found if is_inside(start, (root / name).parent) and _has_a_folder_to_itself(name)]
+    if len(here) == 1:
+        return Choice(root / here[0])
+    if is_unfinished(read(found[0])):
+        # The choices are all those that are open, not only the project's own.
+        found = [name for name in names if is_unfinished(read(name))]
+        raise several_plans(f"there are {len(found)} unfinished plans", found)
+    if not has_work(read(found[0])):
+        raise several_plans(f"there are {len(found)} plans", found)
+    if by_hand := changed_last(root, found):
+        return Choice(root / by_hand)
+    raise several_plans(f"there are {len(found)} plans, all complete", found)
+
+
+def _likeliest(names: list[str], home: str, last: str | None, read: _Read) -> list[str]:
+    """The project's own plans go before those of the projects in its folders. `last` was just finished."""
+    with_work = [name for name in names if has_work(read(name))]
+    unfinished = [name for name in with_work if is_unfinished(read(name))]
+    finished_last = [name for name in with_work if name == last]
+    own = [[name for name in group if project_of(name) in (home, None)] for group in (unfinished, finished_last)]
+    return next(filter(None, [*own, unfinished, finished_last, with_work]), names)
+
+
+def _has_a_folder_to_itself(name: str) -> bool:
+    dialect = dialect_at(name)
+    return bool(dialect and any("/*/" in place and PurePosixPath(name).match(place) for place in dialect.paths))
+
+
+def _in_newest_folder(names: list[str], root: Path, home: str) -> str | None:
+    """If they are all of a family whose tool chooses so."""
+    pointer, *others = {_pointer_of(name) for name in names} or [None]
+    if others or not (pointer and pointer.takes_newest):
+        return None
+    place = pointer.plan.format("*")
+    in_folders = [name for name in names if PurePosixPath(name).match(place) and project_of(name) == home]
+    times = sorted(((root / name).parent.stat().st_mtime_ns, name) for name in in_folders)
+    is_clear = len(times) == 1 or (len(times) > 1 and times[-1][0] > times[-2][0])
+    return times[-1][1] if is_clear else None
+
+
+def plan_named(wanted: str, start: Path) -> Path:
+    """By its path, its name, or a folder of its path. The nearest project's go first, and archived ones last."""
+    (settings, project), key = project_at(start), name_key(wanted)
+    root, (every, git_failure) = settings.root, files_despite_git(settings, project, archived=True)
+    written = Path(wanted.replace("\\", "/"))
+    path, from_here = f"/{written.as_posix().removesuffix('.md')}/", from_folder(root, start / written)
+
+    def is_at_the_path(name: str) -> bool:
+        return name in (from_here, written.as_posix()) or Path(name).parent.as_posix() == from_here
+
+    def has_the_name(name: str) -> bool:
+        with suppress(PlanError):
+            if key in name_key(f"{name} {read_text(root / name).text}"):  # to spare most a parse
+                title = name_of(read_plan(settings, name), name)
+                return key in (name_key(title), name_key(title.partition(":")[2]))
+        return False
+
+    def has_the_folder(name: str) -> bool:
+        return path.casefold() in f"/{name.removesuffix('.md')}/".casefold()
+
+    live = [name for name in every if not is_archived(name)]
+    primary = [name for name in live if not is_secondary(settings, name)]
+    near = [name for name in primary if is_inside(root / name, project)]
+    tests = (is_at_the_path, has_the_name, has_the_folder)
+
+    def groups() -> Iterator[Sequence[str]]:
+        yield from dict.fromkeys(map(tuple, (near, primary, live)))
+        yield [from_folder(root, plan) for plan in archived_whole(own_archive_folders(settings, project))]
+        yield every
+
+    for found in (list(filter(test, names)) for names in groups() for test in tests) if key else ():
+        if len(found) > 1 and from_here not in found:
+            raise several_plans(f'"{wanted}" matches {len(found)} plans', found)
+        if found:
+            return root / (from_here if from_here in found else found[0])
+    choices = f"choose {listing(live, 'or', _MOST_LISTED)}" if live else "`planctl plans` lists none"
+    raise git_failure or PlanError("no_plan", f'no plan is called "{wanted}"; {choices}')
+
+
+def name_of(plan: Plan | None, name: str) -> str:
+    """One that has no title goes by its folder or, at the root, by its file."""
+    return (plan and plan.name) or Path(name).parent.name or Path(name).stem
+
+
+def several_plans(reason: str, names: list[str]) -> PlanError:
+    message = f"{reason}: {listing(names, most=_MOST_LISTED)}; choose with `plan`, or with `planctl use NAME`"
+    return PlanError("several_plans", message).adding(plans=names)

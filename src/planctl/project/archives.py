@@ -10,26 +10,25 @@ from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from planctl.dialects import own_places
+from planctl.dialects import dialect_at, dialect_named, own_places
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.dates import read_stamp
 from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
 from planctl.model.plan.fields import text_field
+from planctl.model.plan.log import PLAN_CREATED
 from planctl.model.plan.plan import Origin, Plan, dialect_of
-from planctl.model.plan.section import Section, phase_number
+from planctl.model.plan.section import Section, landmark, phase_number
 from planctl.model.text import BOM, number_key
 from planctl.model.tree.node import Span
 from planctl.parsers.plan import parse_plan, reparse
-from planctl.project.locations import archive_folders, has_own_archive, markdown_in
-from planctl.project.settings import Settings
+from planctl.project.locations import markdown_in, plan_root
+from planctl.project.settings import Settings, settings_for
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 from planctl.writers import style
-from planctl.writers.plan.archive import landmark
-from planctl.writers.templates import PLAN_CREATED
 
 _PLAN_HEADER = r"\ufeff?---[\r\n]+(archived_at:.*?[\r\n])---(?:\r\n?|\n){1,2}"
 
@@ -170,3 +169,21 @@ def archived_ids(plan: Plan) -> Archived:
     ids = [task.id for phase in phases for task in phase.document.tasks if task.id]
     numbers = [phase_number(phase.phase) or "" for phase in phases]
     return Archived(frozenset(map(str.lower, ids)), frozenset(map(number_key, numbers)))
+
+
+def has_own_archive(plan: Path) -> bool:
+    """Whether its archives are beside it, as they are for any dialect but devloop."""
+    if listed := settings_for(plan.parent).dialect_for(plan):
+        return not dialect_named(listed).has_workflow
+    return not (dialect_at(Path(os.path.abspath(anchored(plan))).as_posix()) or DEVLOOP).has_workflow
+
+
+def archive_folder(plan: Path) -> Path:
+    """Where new archives go."""
+    return archive_folders(plan)[0]
+
+
+def archive_folders(plan: Path) -> list[Path]:
+    """Earlier versions put every dialect's archives with devloop's."""
+    shared = plan_root(plan) / ".devloop" / "archive"
+    return list(dict.fromkeys([plan.with_name("archive"), shared])) if has_own_archive(plan) else [shared]

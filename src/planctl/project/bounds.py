@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from planctl.model.errors import PlanError
+from planctl.project.active import plan_named, several_plans
 from planctl.project.git import git_folder, shared_folder
-from planctl.project.inferring import plan_named, several_plans
 from planctl.project.settings import from_folder, settings_for
 from planctl.project.worktrees import Worktrees
 from planctl.storage.paths import anchored

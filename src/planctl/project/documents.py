@@ -17,10 +17,11 @@ from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, task_index
 from planctl.parsers.plan import parse_as
 from planctl.project.active import Choice, choose_plan, plan_path, project_at
-from planctl.project.chosen import record_finished
+from planctl.project.archives import archive_folder
 from planctl.project.discovery import has_several_plans
-from planctl.project.locations import StrPath, archive_folder, markdown_in, state_path, work_path
+from planctl.project.locations import StrPath, markdown_in, state_path, work_path
 from planctl.project.origins import encoding_warnings, plan_from
+from planctl.project.saved_choice import record_finished
 from planctl.project.settings import Settings, settings_for
 from planctl.storage import clock
 from planctl.storage.encoding import Decoded, decode

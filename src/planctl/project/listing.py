@@ -13,14 +13,13 @@ from planctl.model.plan.plan import Plan, tally
 from planctl.model.plan.task import Task
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.status import Counts
-from planctl.project.active import choice_if_any, project_at, rivals, stated_plan
-from planctl.project.chosen import Chosen, choice_file, choices_text, read_choices
+from planctl.project.active import choice_if_any, name_of, plan_named, project_at, rivals, stated_plan
 from planctl.project.discovery import plan_files, read_plan
 from planctl.project.documents import WriteOptions, writing
-from planctl.project.inferring import name_of, plan_named
 from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
 from planctl.project.pointers import every_hint
+from planctl.project.saved_choice import Chosen, choice_file, choices_text, read_choices
 from planctl.project.settings import Settings, from_folder, settings_for
 from planctl.project.sharing import Shared
 from planctl.storage.paths import anchored

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from planctl.dialects import dialect_at, dialect_named
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.errors import PlanError
 from planctl.storage.paths import anchored
@@ -74,26 +73,6 @@ def plan_root(plan: Path) -> Path:
     if folder.name == ".devloop" or (folder.name, plan.name) == ("docs", "PLAN.md"):
         return Path(os.path.normpath(plan.parent / ".."))
     return plan.parent if plan.name == "PLAN.md" else project_root(".devloop", plan.parent)
-
-
-def has_own_archive(plan: Path) -> bool:
-    """Whether its archives are beside it, as they are for any dialect but devloop."""
-    from planctl.project.settings import settings_for
-
-    if listed := settings_for(plan.parent).dialect_for(plan):
-        return not dialect_named(listed).has_workflow
-    return not (dialect_at(Path(os.path.abspath(anchored(plan))).as_posix()) or DEVLOOP).has_workflow
-
-
-def archive_folder(plan: Path) -> Path:
-    """Where new archives go."""
-    return archive_folders(plan)[0]
-
-
-def archive_folders(plan: Path) -> list[Path]:
-    """Earlier versions put every dialect's archives with devloop's."""
-    shared = plan_root(plan) / ".devloop" / "archive"
-    return list(dict.fromkeys([plan.with_name("archive"), shared])) if has_own_archive(plan) else [shared]
 
 
 def state_path(plan: Path | None, start: Path | None = None, owner: str | None = None) -> Path:

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import os
+import re
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from planctl.dialects import dialect_at, dialect_named
 from planctl.dialects.devloop import DEVLOOP
+from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import Origin, Plan
+from planctl.model.plan.task_index import Reader
+from planctl.model.text import BOM, split_lines
 from planctl.parsers.plan import parse_plan
+from planctl.project.archives import archived_ids
+from planctl.project.epics import rest_of_epic
 from planctl.project.settings import Settings, settings_for
 from planctl.project.sharing import Shared
-from planctl.project.tool_settings import configured
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
-
-if TYPE_CHECKING:
-    from planctl.model.dependencies.readiness import Archived
-    from planctl.model.plan.task_index import Reader
+from planctl.storage.reading import read_text
 
 
 def plan_from(
@@ -62,8 +65,28 @@ def encoding_warnings(decoded: Decoded) -> list[Diagnostic]:
 
 
 def _find_archived(plan: Plan) -> Archived:
-    from planctl.project.archives import archived_ids
-    from planctl.project.epics import rest_of_epic
-
     past, epic = archived_ids(plan), rest_of_epic(plan)
     return epic._replace(ids=past.ids | epic.ids, phases=past.phases | epic.phases)
+
+
+def configured(dialect: Dialect, plan: Path) -> Dialect:
+    """With the optional headings that the environment lists, or else the settings file. That is read, never run."""
+    if dialect.optional_setting is None:
+        return dialect
+    name, variable = dialect.optional_setting
+    file = (plan.parent.parent if plan.parent.name.startswith(".") else plan.parent) / name
+    value = os.environ.get(variable) or (_assigned(file, variable) if os.path.isfile(file) else None)
+    if value is None:
+        return dialect
+    return dialect._replace(optional_headings=tuple(filter(None, map(str.strip, value.casefold().split(",")))))
+
+
+def _assigned(file: Path, variable: str) -> str | None:
+    """The last value that a line of this shell file gives it."""
+    value = None
+    for line in split_lines(read_text(file).text.removeprefix(BOM)):
+        if assignment := re.match(rf"\s*(?:export\s+)?({variable}=.*)", line):
+            with suppress(ValueError):  # its quotes do not close on this line
+                value = shlex.split(assignment[1], comments=True)[0].partition("=")[2]
+                value = re.sub(rf"\$\{{{variable}:?-(.*)\}}", r"\1", value)
+    return value

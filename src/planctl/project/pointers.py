@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from planctl.dialects import dialect_at, every_pointer
+from planctl.model.dialect import Pointer
 from planctl.model.errors import PlanError
-from planctl.model.pointer import Pointer
 from planctl.model.text import BOM
+from planctl.parsers import json_text
 from planctl.project.git import current_branch
 from planctl.project.settings import from_folder, is_inside
 from planctl.storage.reading import read_text
@@ -98,8 +101,6 @@ def _value_in(path: Path, key: str) -> str:
     text = read_text(path).text.removeprefix(BOM).strip()
     if not key:
         return text
-    from planctl.parsers import json_text
-
     return str(json_text.read_object(text, path).get(key) or "").strip()
 
 
@@ -133,9 +134,6 @@ def _session_value(pointer: Pointer, project: Path) -> str:
     name = next(filter(variable, pointer.session_variables), None)
     if name is None or not os.path.isdir((project / pointer.plan).parent.parent):
         return ""
-    import hashlib
-    import tempfile
-
     home = os.fsencode(os.path.realpath(project / pointer.folders[0]))
     token = re.sub(r"[^a-zA-Z0-9._-]+", "_", variable(name)).strip("_")[:160]
     folder = Path(tempfile.gettempdir(), pointer.session_folder, hashlib.sha1(home).hexdigest()[:16])

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import tomllib
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -73,9 +75,6 @@ def _overridden(settings: Settings, folder: Path) -> Settings:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    import tomllib
-    from difflib import get_close_matches
-
     text = with_lf(read_text(path).text.removeprefix(BOM))
 
     def wrong(key: str, message: str) -> PlanError:

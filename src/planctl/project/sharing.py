@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
@@ -15,11 +15,11 @@ from planctl.model.plan.task import Task
 from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.project.git import shared_folder
 from planctl.project.locations import repository_root
+from planctl.project.siblings import Survey
+from planctl.project.worktrees import Worktrees
+from planctl.storage.atomic import is_read_only
+from planctl.storage.lock import is_busy
 from planctl.storage.paths import anchored
-
-if TYPE_CHECKING:
-    from planctl.project.siblings import Survey
-    from planctl.project.worktrees import Worktrees
 
 _Answer = TypeVar("_Answer")
 _LOCAL = "use `local` to go on without them, if no other agent works on this plan"
@@ -57,9 +57,6 @@ class Shared(Siblings):
         return self._asked(plan, lambda survey: survey.new_names()) or ()
 
     def reserve(self, plan: Plan, *, for_tasks: bool = False) -> None:
-        from planctl.storage.atomic import is_read_only
-        from planctl.storage.lock import is_busy
-
         if self._is_reserved or not self._lock or not self._place:
             return
         common = Path(os.path.realpath(self._place[1]))
@@ -84,9 +81,6 @@ class Shared(Siblings):
         if self._place is None or self._has_failed:
             return None
         if self._survey is None:
-            from planctl.project.siblings import Survey
-            from planctl.project.worktrees import Worktrees
-
             root, _, name = self._place
             self._survey = Survey(self._known.setdefault(root, Worktrees(root)), name, plan, self.warnings)
             if self._earlier:

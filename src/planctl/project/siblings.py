@@ -15,16 +15,17 @@ from planctl.matching.lineage import Lineage
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.plan.claims import blocked_because, claimed_at, owner_of
+from planctl.model.plan.claims import claimed_at, owner_of
 from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
+from planctl.model.plan.progress import blocked_because
 from planctl.model.plan.task import Task
 from planctl.model.plan.task_index import TaskIndex
 from planctl.model.plan.worktree_claims import MaybeTaken, Siblings, WorktreeClaim
 from planctl.model.status import Status
 from planctl.parsers.plan import parse_plan, reparse
-from planctl.project.locations import archive_folder, markdown_in
-from planctl.project.renames import renames
-from planctl.project.worktrees import Worktree, Worktrees, working_copy
+from planctl.project.archives import archive_folder, read_archives
+from planctl.project.locations import markdown_in
+from planctl.project.worktrees import Worktree, Worktrees, renames, working_copy
 from planctl.storage.encoding import decode
 
 
@@ -162,8 +163,6 @@ class Survey:
             return []
         if not new:
             return []
-        from planctl.project.archives import read_archives
-
         plans, phases = read_archives(path, dialect_of(copy.plan))
         whole = [reparse(copy.plan, archive.text) for archive in plans if archive.path.name in new]
         return whole + [archive.document for archive in phases if archive.path.name in new]

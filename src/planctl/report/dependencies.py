@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from html import escape
 
-from planctl.model.dependencies.diagrams import state_of
 from planctl.model.dependencies.graph import Graph, GraphNode
 from planctl.model.plan.plan import Plan
 from planctl.model.text import listing, plural
+from planctl.report.diagrams import state_of
 from planctl.report.drawing import MOST_EDGES, MOST_NODES, drawings, is_drawable
 
 _MOST_ON_THE_PATH = 40

@@ -9,10 +9,10 @@ from math import ceil
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from planctl.model.dependencies.diagrams import name_of, remark_on, state_of
 from planctl.model.dependencies.graph import Graph, GraphNode
 from planctl.model.text import shorten
 from planctl.report.cards import Arrow, cards_of
+from planctl.report.diagrams import name_of, remark_on, state_of
 from planctl.report.layout import GAP, Box, arrange, layers_of, shelve
 
 MOST_NODES = 400

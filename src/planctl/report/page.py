@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.phase import count_tasks
 from planctl.model.plan.plan import Plan, log_section, readiness, task_index, tasks_with_id
-from planctl.model.plan.progress import caveats, in_words
+from planctl.model.plan.progress import caveats
 from planctl.model.plan.section import Section, is_title
 from planctl.model.plan.task import Task, ancestry
-from planctl.model.status import Counts, Status
+from planctl.model.status import Counts, Status, in_words
 from planctl.model.text import plural, readable, split_lines, with_lf
 from planctl.model.tree.node import Node
 from planctl.parsers.inline import block_html, inline_html

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from planctl.dialects import dialect_at, may_be_notes
 from planctl.model.errors import PlanError
-from planctl.model.plan.choosing import choose
 from planctl.model.plan.claimant import Claimant, claim_elsewhere
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.plan import Plan
+from planctl.model.plan.select import choose
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
 from planctl.model.text import plural, shorten

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from planctl.cli.output import Output
 from planctl.cli.render import renders
-from planctl.model.plan.claims import blocked_because, claim_age, holder_of
+from planctl.model.plan.claims import claim_age, holder_of
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.progress import (
+    blocked_because,
     caveats,
     headline,
     next_or_why_not,

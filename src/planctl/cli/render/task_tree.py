@@ -9,10 +9,9 @@ from rich.text import Text
 from planctl.cli.screen import Screen
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.plan import Plan, readiness, taken_elsewhere
-from planctl.model.plan.progress import in_words
 from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.task import Task, ancestry, phase_section
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 from planctl.model.text import listing, shorten, words
 
 _COLOURS = {

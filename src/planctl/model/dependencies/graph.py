@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from planctl.model.dependencies.readiness import Readiness
 from planctl.model.dependencies.waits import Junction, Stop, Waits, waits_of
 from planctl.model.plan.claims import holder_of
-from planctl.model.plan.plan import Plan, readiness, taken_elsewhere
-from planctl.model.plan.progress import in_words
 from planctl.model.plan.task import Task, ancestry
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 
 
 class GraphNode(NamedTuple):
@@ -72,32 +71,32 @@ class Graph(NamedTuple):
         }
 
     def to_mermaid(self) -> str:
-        from planctl.model.dependencies.diagrams import as_mermaid
+        from planctl.report.diagrams import as_mermaid  # the report imports the model
 
         return as_mermaid(self)
 
     def to_dot(self) -> str:
-        from planctl.model.dependencies.diagrams import as_dot
+        from planctl.report.diagrams import as_dot  # the report imports the model
 
         return as_dot(self)
 
 
-def graph_of(plan: Plan, optional: bool = False) -> Graph:
-    waits = waits_of(plan)
+def graph_of(rules: Readiness, optional: bool = False) -> Graph:
+    waits = waits_of(rules)
     knots = list(_knots(waits))
     cycles = [knot for knot in knots if knot[1:] or knot[0] in waits[knot[0]]]
     cycle_of = {stop: number for number, knot in enumerate(cycles, 1) for stop in knot}
     order = [stop for knot in knots for stop in knot]
-    refs, criteria = _refs(waits), set(plan.criteria)
+    refs, criteria = _refs(waits), set(rules.task_index.criteria)
     problems = {
         stop: "in a cycle"
         if stop in cycle_of
         else "a criterion"
         if stop in criteria
-        else _problem(plan, stop, optional)
+        else _problem(rules, stop, optional)
         for stop in waits
     }
-    waves, behind = _schedule(plan, waits, order, problems)
+    waves, behind = _schedule(rules, waits, order, problems)
     chain = _longest_chain(waits, order, cycle_of, optional)
 
     def node(stop: Stop) -> GraphNode:
@@ -108,8 +107,8 @@ def graph_of(plan: Plan, optional: bool = False) -> Graph:
             stop.title,
             stop.line,
             task,
-            owner=_owner(plan, task) if task else None,
-            under_way=bool(task and _is_under_way(plan, task)),
+            owner=_owner(rules, task) if task else None,
+            under_way=bool(task and _is_under_way(rules, task)),
             wave=waves.get(stop),
             problem=problems[stop],
             behind=refs[behind[stop]] if stop in behind else None,
@@ -143,36 +142,36 @@ def _refs(waits: Waits) -> dict[Stop, str]:
     return refs
 
 
-def _problem(plan: Plan, stop: Stop, optional: bool) -> str | None:
+def _problem(rules: Readiness, stop: Stop, optional: bool) -> str | None:
     """Why it would not be offered even with all that it waits on finished."""
     if isinstance(stop, Junction):
         return stop.problem
     if stop.status in (Status.BLOCKED, Status.UNKNOWN):
         return "blocked" if stop.status is Status.BLOCKED else "unknown status"
-    taken = taken_elsewhere(plan).get(stop)
+    taken = rules.taken_elsewhere().get(stop)
     if taken and (taken.status.finished or taken.status is Status.BLOCKED):
         return f"{in_words(taken.status)} {f'on branch {taken.branch}' if taken.branch else 'in another worktree'}"
-    if _is_under_way(plan, stop):
+    if _is_under_way(rules, stop):
         return None
-    above = readiness(plan).obstacle(stop) if stop.parent else None
+    above = rules.obstacle(stop) if stop.parent else None
     if above and above.status in (Status.BLOCKED, Status.SKIPPED) and above in ancestry(stop):
         return f"under {above.ref}, which is {in_words(above.status)}"
     return "optional" if stop.optional and not optional else None
 
 
-def _owner(plan: Plan, task: Task) -> str | None:
-    taken = taken_elsewhere(plan).get(task)
+def _owner(rules: Readiness, task: Task) -> str | None:
+    taken = rules.taken_elsewhere().get(task)
     return (taken.owner if taken else None) or holder_of(task)
 
 
-def _is_under_way(plan: Plan, task: Task) -> bool:
-    taken = taken_elsewhere(plan).get(task)
+def _is_under_way(rules: Readiness, task: Task) -> bool:
+    taken = rules.taken_elsewhere().get(task)
     is_held_there = taken is not None and not taken.status.finished and taken.status is not Status.BLOCKED
     return task.status is Status.IN_PROGRESS or (task.status is Status.PENDING and is_held_there)
 
 
 def _schedule(
-    plan: Plan, waits: Waits, order: list[Stop], problems: Mapping[Stop, str | None]
+    rules: Readiness, waits: Waits, order: list[Stop], problems: Mapping[Stop, str | None]
 ) -> tuple[dict[Stop, int], dict[Stop, Stop]]:
     """Each task's wave, and for what a problem holds back, the stop that has it.
 
@@ -182,7 +181,7 @@ def _schedule(
     ends: dict[Stop, int] = {}
     behind: dict[Stop, Stop] = {}
     for stop in order:
-        is_under_way = isinstance(stop, Task) and _is_under_way(plan, stop)
+        is_under_way = isinstance(stop, Task) and _is_under_way(rules, stop)
         if is_under_way:
             waves[stop] = 1
         if problems[stop]:

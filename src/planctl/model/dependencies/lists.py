@@ -10,8 +10,8 @@ from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import Section, heading_text
-from planctl.model.plan.tags import tag_key
 from planctl.model.plan.task import Task
+from planctl.model.plan.task_text import tag_key
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.tree.syntax import TagNode, children_of
 

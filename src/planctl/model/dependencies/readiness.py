@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from planctl.model.plan.section import (
 )
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.plan.task_index import TaskIndex
+from planctl.model.plan.worktree_claims import WorktreeClaim
 from planctl.model.status import Status
 from planctl.model.text import number_key
 
@@ -43,11 +44,14 @@ class Archived(NamedTuple):
 
 class Readiness:
     def __init__(
-        self, task_index: TaskIndex, find_archived: Callable[[], Archived], taken: Callable[[], Container[Task]]
+        self,
+        task_index: TaskIndex,
+        find_archived: Callable[[], Archived],
+        taken_elsewhere: Callable[[], Mapping[Task, WorktreeClaim]],
     ) -> None:
-        self._task_index = task_index
+        self.task_index = task_index
         self._find_archived = find_archived
-        self._taken = taken
+        self.taken_elsewhere = taken_elsewhere
         self._are_phases: dict[Section, bool] = {}
         self._met: dict[str, bool] = {}
         self._passed_down: dict[Holder, tuple[str, ...]] = {}
@@ -57,7 +61,7 @@ class Readiness:
         return self._find_archived()
 
     def is_ready(self, task: Task, optional: bool = False) -> bool:
-        return self.is_ready_here(task, optional) and task not in self._taken()
+        return self.is_ready_here(task, optional) and task not in self.taken_elsewhere()
 
     def is_ready_here(self, task: Task, optional: bool = False) -> bool:
         is_on_offer = task.status is Status.PENDING and (optional or not task.optional)
@@ -69,21 +73,21 @@ class Readiness:
 
     @cached_property
     def stages(self) -> Stages:
-        return Stages(self._task_index, self.open_phases)
+        return Stages(self.task_index, self.open_phases)
 
     @cached_property
     def open_phases(self) -> list[Section]:
         """In a family where a phase with no task is work too, those that are unfinished."""
-        if not self._task_index.dialect.empty_phase_is_open:
+        if not self.task_index.dialect.empty_phase_is_open:
             return []
-        criteria = self._task_index.criteria
+        criteria = self.task_index.criteria
         boxes = {s: [box for box in criteria if s in lineage(box.section)] for s in self.empty_phases}
         return [section for section, own in boxes.items() if not own or not all(box.status.finished for box in own)]
 
     @cached_property
     def empty_phases(self) -> list[Section]:
         """Those that do not say that they are finished. An overview may name a phase whose tasks are elsewhere."""
-        task_index = self._task_index
+        task_index = self.task_index
         numbered = [s for s in task_index.sections if any(map(str.isdigit, heading_text(s).text)) and not is_title(s)]
         if not any(is_phase(section) for section in numbered if not task_index.under(section.node)):
             return []
@@ -105,7 +109,7 @@ class Readiness:
 
     @cached_property
     def _closed_by_milestones(self) -> set[Section]:
-        return closed_phases(self._task_index) if self._task_index.dialect.has_milestones else set()
+        return closed_phases(self.task_index) if self.task_index.dialect.has_milestones else set()
 
     def obstacle(self, task: Task) -> Task | None:
         """The ancestor or subtask that goes first. A subtask without an id is a step of its parent."""
@@ -119,7 +123,7 @@ class Readiness:
 
     def numbered_subtasks(self, task: Task) -> Iterator[Task]:
         """Those with ids, at any depth. A required task does not wait on optional ones."""
-        for subtask in self._task_index.subtasks.get(task, ()):
+        for subtask in self.task_index.subtasks.get(task, ()):
             if subtask.optional and not task.optional:
                 continue
             if subtask.id:
@@ -132,7 +136,7 @@ class Readiness:
 
     def own(self, task: Task) -> tuple[str, ...]:
         """In an outline, a subtask that names its parent only says where it belongs."""
-        if not task.parent or not self._task_index.dialect.is_outline:
+        if not task.parent or not self.task_index.dialect.is_outline:
             return task.depends
         above = {other.id for other in ancestry(task.parent)}
         return tuple(name for name in task.depends if name not in above)
@@ -144,21 +148,21 @@ class Readiness:
     def passed_down(self, holder: Holder) -> tuple[str, ...]:
         """The dependencies that bind all that is in it: not those on its own parts, which would wait for ever."""
         if holder not in self._passed_down:
-            names = self.own(holder) if isinstance(holder, Task) else self._task_index.dependencies_of(holder)
+            names = self.own(holder) if isinstance(holder, Task) else self.task_index.dependencies_of(holder)
             self._passed_down[holder] = tuple(name for name in names if not self._is_within(name, holder))
         return self._passed_down[holder]
 
     def targets(self, name: str) -> Sequence[Task]:
         """The tasks that a dependency names."""
         if phase_named(name) is None:
-            return self._task_index.with_id(name)
-        tasks = [task for section in self.phases_named(name) for task in self._task_index.under(section.node)]
-        for box, (number, own) in () if tasks else self._task_index.phase_checkboxes.items():
+            return self.task_index.with_id(name)
+        tasks = [task for section in self.phases_named(name) for task in self.task_index.under(section.node)]
+        for box, (number, own) in () if tasks else self.task_index.phase_checkboxes.items():
             tasks += (own or [box]) * (number == phase_named(name))
         return [task for task in tasks if not task.optional] or tasks
 
     def phases_named(self, name: str) -> Sequence[Section]:
-        return self._task_index.by_phase_number.get(phase_named(name) or "", ())
+        return self.task_index.by_phase_number.get(phase_named(name) or "", ())
 
     def is_met(self, name: str) -> bool:
         if name not in self._met:
@@ -171,7 +175,7 @@ class Readiness:
     def is_archived(self, name: str) -> bool:
         number = phase_named(name)
         if number is not None:
-            return number in self.archived.phases or (self._task_index.dialect.has_milestones and self._is_old(number))
+            return number in self.archived.phases or (self.task_index.dialect.has_milestones and self._is_old(number))
         return name.lower() in self.archived.ids or name.lower() in self._archived_stems
 
     def is_missing(self, name: str) -> bool:
@@ -183,8 +187,8 @@ class Readiness:
         def whole(text: str) -> int:
             return int(re.split(r"\D", text)[0][:9] or 0)
 
-        return number not in self._task_index.by_phase_number and all(
-            whole(number) < whole(other) for other in self._task_index.by_phase_number
+        return number not in self.task_index.by_phase_number and all(
+            whole(number) < whole(other) for other in self.task_index.by_phase_number
         )
 
     def _is_within(self, name: str, holder: Holder) -> bool:
@@ -200,7 +204,7 @@ class Readiness:
 
     @cached_property
     def _first_tasks(self) -> dict[Section | None, Task]:
-        return {task.section: task for task in reversed(self._task_index.tasks)}
+        return {task.section: task for task in reversed(self.task_index.tasks)}
 
     @cached_property
     def _archived_stems(self) -> set[str]:

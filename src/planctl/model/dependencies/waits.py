@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from planctl.model.dependencies.readiness import Holder
+from planctl.model.dependencies.readiness import Holder, Readiness
 from planctl.model.dependencies.references import phase_named
 from planctl.model.dependencies.stages import Stage, phase_ref
-from planctl.model.plan.plan import Plan, readiness
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task
 
@@ -31,15 +30,15 @@ Stop = Task | Junction
 Waits = dict[Stop, dict[Stop, str]]
 
 
-def waits_of(plan: Plan) -> Waits:
+def waits_of(rules: Readiness) -> Waits:
     """For each stop, those that go before it, with the kind of each edge. Many meet many only at a junction."""
-    return _Builder(plan).build()
+    return _Builder(rules).build()
 
 
 class _Builder:
-    def __init__(self, plan: Plan) -> None:
-        self._rules = readiness(plan)
-        self._tasks = [task for task in plan.tasks if not task.status.finished]
+    def __init__(self, rules: Readiness) -> None:
+        self._rules = rules
+        self._tasks = [task for task in rules.task_index.tasks if not task.status.finished]
         self._waits: Waits = {task: {} for task in self._tasks}
         self._named: dict[str, Stop] = {}
         self._joined: dict[tuple[Task, ...], Junction] = {}

@@ -10,10 +10,10 @@ from typing import TypeVar
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import claim_chain, claim_root, claimed_at, holders, owner_of
 from planctl.model.plan.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
-from planctl.model.plan.progress import dependency_state, in_words, why_nothing_is_ready
+from planctl.model.plan.progress import dependency_state, why_nothing_is_ready
 from planctl.model.plan.task import Task, ancestry
 from planctl.model.plan.worktree_claims import WorktreeClaim
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 from planctl.model.text import listing
 
 _Held = TypeVar("_Held", Task, WorktreeClaim)
@@ -25,7 +25,7 @@ class Claimant:
         self._owner = owner
         self._force = force
         self._stale_before = stale_before
-        self._rivals = cache(lambda root: [task for task in holders(plan, root) if owner_of(task) != owner])
+        self._rivals = cache(lambda root: [task for task in holders(root) if owner_of(task) != owner])
         self._elsewhere = taken_elsewhere(plan)
         self._rivals_elsewhere: dict[Task, list[WorktreeClaim]] = {}
         for task, taken in self._elsewhere.items():

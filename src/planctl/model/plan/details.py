@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planctl.model.escapes import unescape_line
-from planctl.model.text import BLANK, dedent, indent_of, lines_with_ends, split_lines, width
+from planctl.model.text import BLANK, dedent, indent_of, lines_with_ends, split_lines, width, words
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import ItemNode
 
@@ -51,3 +51,34 @@ def _lines(item: ItemNode, wrapped: str) -> Iterator[tuple[str, Span]]:
         position = node.start
         for line in () if isinstance(node, ItemNode) else lines_with_ends(node.text):
             yield line.rstrip("\r\n"), Span(position, position := position + len(line))
+
+
+_LABELLED = r"(?s)([*_]{0,2})([^\s*_:`\[][^*:`\n]{0,60}?)([*_]{0,2} ?:[*_]{0,2})(?:(\s+)(.*))?"
+
+
+class Labelled(NamedTuple):
+    """The detail is `opening`, `key`, `colon`, a gap, `value` and `closing`."""
+
+    opening: str
+    key: str
+    colon: str
+    value: str
+    closing: str
+
+    def saying(self, value: str, key: str | None = None) -> str:
+        """The same detail with another value. A value that is a list starts on a line of its own."""
+        gap = "\n" if re.match(r"[-*+] ", value) else " "
+        return f"{self.opening}{key or self.key}{self.colon}{gap}{value}{self.closing}"
+
+
+def read_label(detail: str) -> Labelled | None:
+    if (found := re.fullmatch(_LABELLED, detail)) is None:
+        return None
+    opening, key, colon, _, value = found.groups("")
+    closing = opening if opening and opening not in colon and value.endswith(opening) else ""
+    return Labelled(opening, key, colon, value.removesuffix(closing), closing)
+
+
+def has_label(detail: str, key: str) -> bool:
+    label = read_label(detail)
+    return bool(label and words(label.key).casefold() == words(key.strip("*_: ")).casefold())

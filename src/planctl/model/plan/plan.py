@@ -7,28 +7,27 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from planctl.model.dates import ends_descend, runs_newest_first
+from planctl.model.dependencies.graph import Graph, graph_of
+from planctl.model.dependencies.readiness import Archived, Readiness
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, Document
+from planctl.model.errors import PlanError
 from planctl.model.plan.fields import Field, Fields, read_fields
+from planctl.model.plan.log import LogEntry, read_entry
 from planctl.model.plan.phase import Phase, count_tasks
 from planctl.model.plan.section import Section, is_phase, is_title, lineage, section_key
+from planctl.model.plan.select import TaskSelector, choose, has_tag, one_phase, one_section, status_named, tasks_in
 from planctl.model.plan.task import Task, label_of
 from planctl.model.plan.task_index import TaskIndex
+from planctl.model.plan.task_info import TaskInfo, task_info
 from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.model.status import Counts, Status, count
 from planctl.model.text import heading_key
 from planctl.model.tree.node import Node, Span, child, children
 from planctl.model.tree.syntax import LogEntryNode, children_of
-
-# Counting needs none of these, so they are imported where they are used.
-if TYPE_CHECKING:
-    from planctl.model.dependencies.graph import Graph
-    from planctl.model.dependencies.readiness import Archived, Readiness
-    from planctl.model.plan.log import LogEntry
-    from planctl.model.plan.select import TaskSelector
-    from planctl.model.plan.task_info import TaskInfo
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
 _DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
@@ -122,15 +121,13 @@ class Plan(Document):
     @cached_property
     def log(self) -> tuple[LogEntry, ...]:
         """The Progress Log's entries, in source order."""
-        from planctl.model.plan.log import read_entry
-
         return tuple(map(read_entry, log_nodes(self)))
 
     def last_entries(self, count: int) -> tuple[LogEntry, ...]:
         """The newest entries of the log, whichever way it runs, in source order."""
-        from planctl.model.plan.log_order import last_entries
-
-        return last_entries(self, count)
+        if count < 0:
+            raise PlanError("bad_value", f"{count} is not a number of entries; use 0 or more")
+        return self.log[:count] if is_newest_first(self) else self.log[max(len(self.log) - count, 0) :]
 
     def task(self, selector: str | Task) -> Task:
         """The one task or criterion with that id, ref, exact title or `line:N`."""
@@ -138,9 +135,7 @@ class Plan(Document):
 
     def show(self, selector: str | Task) -> TaskInfo:
         """The task, with what it waits on and holds back, its subtasks and its log entries."""
-        from planctl.model.plan.task_info import task_info
-
-        return task_info(self, self.task(selector))
+        return task_info(self.task(selector), self._readiness, self.log)
 
     def select(self, *selectors: str | Task) -> tuple[Task, ...]:
         """The tasks named as for `task`, by a range (`1.1-1.3`) or by `phase:2`."""
@@ -148,14 +143,10 @@ class Plan(Document):
 
     def phase(self, selector: str | int) -> Phase:
         """The one phase with that number, title or `line:N`."""
-        from planctl.model.plan.select import one_phase
-
         return one_phase(self.phases, str(selector), self.path)
 
     def section(self, selector: str) -> Section:
         """The one section with that heading or `line:N`."""
-        from planctl.model.plan.select import one_section
-
         return one_section(self.sections, selector, self.path)
 
     def waiting_on(self, task: Task) -> tuple[str, ...]:
@@ -164,9 +155,7 @@ class Plan(Document):
 
     def graph(self, *, optional: bool = False) -> Graph:
         """The open tasks and what they wait on. With `optional`, those have waves too."""
-        from planctl.model.dependencies.graph import graph_of
-
-        return graph_of(self, optional)
+        return graph_of(self._readiness, optional)
 
     @property
     def elsewhere(self) -> tuple[WorktreeClaim, ...]:
@@ -183,9 +172,6 @@ class Plan(Document):
         optional: bool = False,
     ) -> tuple[Task, ...]:
         """The tasks that pass every filter. `tag` is `KEY` or `KEY:VALUE`. With `optional`, those can be ready."""
-        from planctl.model.plan.choosing import has_tag
-        from planctl.model.plan.select import status_named, tasks_in
-
         tasks = self.tasks if phase is None else tasks_in(self.phases, self.tasks, str(phase), self.path)
         wanted = None if status is None else status_named(status)
         return tuple(
@@ -206,8 +192,6 @@ class Plan(Document):
         optional: bool = False,
     ) -> tuple[Task, ...]:
         """The tasks that can be started now, in the order that they are offered: the file's, or `by="priority"`."""
-        from planctl.model.plan.choosing import choose
-
         return tuple(choose(self.find(phase=phase, ready=True, optional=optional), tag, not_tag, by))
 
     @property
@@ -223,14 +207,10 @@ class Plan(Document):
 
     @cached_property
     def _index(self) -> TaskSelector:
-        from planctl.model.plan.select import TaskSelector
-
         return TaskSelector(self._task_index, self.path)
 
     @cached_property
     def _readiness(self) -> Readiness:
-        from planctl.model.dependencies.readiness import Archived, Readiness
-
         find = self._origin.find_archived
         return Readiness(self._task_index, lambda: find(self) if find else Archived(), lambda: taken_elsewhere(self))
 
@@ -328,3 +308,16 @@ def tally(plan: Plan) -> dict[str, Any]:
         "optional": counts.optional,
         "criteria": {"total": criteria.total, "completed": criteria.completed},
     }
+
+
+def is_newest_first(plan: Plan) -> bool | None:
+    """Which way the log runs. None if that depends on how 01/02/2026 is read."""
+    log = log_section(plan)
+    days = [
+        section.title for section in plan.sections if log and section.parent is log and child(section.node, "log_entry")
+    ]
+    if len(days) > 1:
+        return runs_newest_first(days)
+    nodes = log_nodes(plan)
+    by_its_ends = ends_descend(read_entry(nodes[0]).timestamp, read_entry(nodes[-1]).timestamp) if nodes else None
+    return runs_newest_first([entry.timestamp for entry in plan.log]) if by_its_ends is None else by_its_ends

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
+
+from planctl.model.dates import runs_newest_first
 from planctl.model.dependencies.references import phase_named
 from planctl.model.plan.claims import holder_of
+from planctl.model.plan.log import log_with_ids
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, taken_elsewhere, task_index
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, is_outstanding, with_ref
-from planctl.model.status import Counts, Status
-from planctl.model.status import in_words as in_words
-from planctl.model.text import listing, plural
+from planctl.model.status import Counts, Status, in_words
+from planctl.model.text import listing, plural, words
+
+_REASONS = ("blocked", "blocker", "reason")
 
 
 def with_owner(task: Task) -> str:
@@ -124,3 +129,24 @@ def why_nothing_is_ready(plan: Plan) -> str:
 def next_or_why_not(plan: Plan) -> str:
     task = plan.next_task
     return with_ref(task) if task else f"none, as {why_nothing_is_ready(plan)}"
+
+
+def blocked_because(plan: Plan, task: Task) -> str | None:
+    """From the family's own detail, a tag, a detail labelled Blocked or Reason, or the note in the log."""
+    stated = [reason for _, reason in task_index(plan).reasons(task.node)] + [
+        task.tags.get(key, "") for key in _REASONS
+    ]
+    labelled = (re.match(rf"(?is)[*_]*(?:{'|'.join(_REASONS)})[*_]*:[*_]*\s*(.+)", detail) for detail in task.details)
+    stated += [words(found[1]) for found in labelled if found]
+    entries = [
+        entry
+        for entry, name in log_with_ids(plan.log, task)
+        if entry.text.startswith(f"Blocked Task {name} - " if name else f"Blocked {task.title}")
+    ]
+    if len(entries) > 1 and runs_newest_first([entry.timestamp for entry in plan.log]):
+        entries.reverse()
+    for text in (words(entry.text) for entry in entries[-1:]):
+        # The title may have brackets of its own, or have changed since.
+        note = re.search(r" \((.*)\)$", text.partition(words(task.title))[2] or text)
+        stated += [note[1]] if note else []
+    return next(filter(None, stated), None)

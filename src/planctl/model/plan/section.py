@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from planctl.model.dialect import Dialect, is_named
 from planctl.model.frozen import Frozen
-from planctl.model.plan.tags import tags_of, title_of
+from planctl.model.plan.task_text import tags_of, title_of
 from planctl.model.text import heading_key, trim_blank_lines, words
 from planctl.model.tree.node import Node, child, child_text
 from planctl.model.tree.syntax import SectionNode, children_of
@@ -136,3 +136,8 @@ def own_end(section: Section) -> int:
     """Where the section's first subsection starts, or else where it ends."""
     first = child(section.node, "section")
     return first.start if first else section.node.end
+
+
+def landmark(section: Section) -> str:
+    """The heading on one line, as an archive names the neighbours of its phase."""
+    return words(f"{'#' * section.level} {heading_text(section).text}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -12,10 +12,10 @@ from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.section import Section, heading_text, is_phase, lineage, phase_number, section_key
-from planctl.model.plan.task import Task, label_of, surroundings
+from planctl.model.plan.task import Task, ancestry, label_of, surroundings
 from planctl.model.plan.task_index import TaskIndex
 from planctl.model.status import Status
-from planctl.model.text import heading_key, listing, number_key, shorten, words
+from planctl.model.text import heading_key, listing, number_key, several, shorten, words
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 
 _Found = TypeVar("_Found", Task, Section)
@@ -172,3 +172,37 @@ def _only(matches: Sequence[_Found], selector: str, nouns: str, path: Path | Non
 def no_such_field(keys: Collection[str], key: str, path: Path | None) -> PlanError:
     known = f"candidates are {listing(keys)}" if keys else "the plan has none"
     return PlanError("no_match", f'no field is called "{key}"; {known}', path)
+
+
+_PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
+
+
+def choose(
+    tasks: Iterable[Task], tag: Iterable[str] | str | None, not_tag: Iterable[str] | str, by: str | None
+) -> list[Task]:
+    """A subtask has its ancestors' tags and priority, and `not_tag` also looks at the headings above."""
+    if by not in (None, "priority"):
+        raise PlanError("bad_value", f'tasks cannot be ordered by "{by}"; use priority')
+    wanted, unwanted = several(tag or ()), several(not_tag)
+
+    def passes(task: Task) -> bool:
+        own = [other.tags for other in ancestry(task)]
+        above = [section.tags for section in lineage(task.section)] if unwanted else []
+        return all(any(has_tag(tags, one) for tags in own) for one in wanted) and not any(
+            has_tag(tags, one) for one in unwanted for tags in (*own, *above)
+        )
+
+    chosen = sorted(filter(passes, tasks) if wanted or unwanted else tasks, key=lambda t: surroundings(t).turn_of(t))
+    return sorted(chosen, key=_priority) if by else chosen
+
+
+def has_tag(tags: Mapping[str, str], wanted: str) -> bool:
+    key, colon, value = wanted.partition(":")
+    found = tags.get(key.strip().lower())
+    return found is not None and (not colon or value.strip() in (found, *map(str.strip, found.split(","))))
+
+
+def _priority(task: Task) -> float:
+    written = next(filter(None, (other.tags.get("priority") for other in ancestry(task))), "").lower()
+    number = re.fullmatch(r"p?(-?\d{1,9}(?:\.\d+)?)", written)
+    return float(number[1]) if number else _PRIORITIES.get(written, _PRIORITIES["medium"])

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from planctl.model.dialect import Dialect
+from planctl.model.errors import PlanError
 from planctl.model.frozen import Frozen
-from planctl.model.plan.details import Detail, read_details
+from planctl.model.plan.details import Detail, Labelled, has_label, read_details, read_label
 from planctl.model.plan.section import Section, is_phase, is_title, lineage
 from planctl.model.plan.task_text import Wording
 from planctl.model.status import Status
-from planctl.model.text import BLANK, seen
+from planctl.model.text import BLANK, listing, plural, seen
 from planctl.model.tree.node import Node, Span, child
 from planctl.model.tree.syntax import ItemNode, children_of
 
@@ -31,6 +32,7 @@ class Surroundings(Protocol):
 
     def wording_of(self, text: Node) -> Wording: ...
 
+    def under(self, node: Node) -> tuple[Task, ...]: ...
     def ref_of(self, task: Task) -> str: ...
     def marker_for(self, task: Task, status: Status) -> str: ...
     def turn_of(self, task: Task) -> tuple[str, ...]: ...
@@ -224,3 +226,29 @@ def ancestry(task: Task) -> list[Task]:
     while chain[-1].parent:
         chain.append(chain[-1].parent)
     return chain
+
+
+def detail_named(task: Task, key: str) -> Detail | None:
+    """By its label in any letter case, or its number from 1. None for a label that the task does not have."""
+    details, key = details_of(task), key.strip()
+    if key.isdecimal():
+        if not 0 < int(key[:9]) <= len(details):
+            raise PlanError("no_match", f"{task.ref} has {plural(len(details), 'detail')}, so no {key}", line=task.line)
+        return details[int(key) - 1]
+    numbers = [at for at, detail in enumerate(details, 1) if has_label(detail.text, key)]
+    if len(numbers) > 1:
+        choices = listing(map(str, numbers), "or")
+        message = f'{task.ref} has {len(numbers)} details labelled "{key}"; choose one by its number, {choices}'
+        raise PlanError("ambiguous", message, line=task.line)
+    return details[numbers[0] - 1] if numbers else None
+
+
+def new_detail(tasks: Iterable[Task], task: Task, key: str, value: str) -> str:
+    """Spelled as that label is elsewhere in the plan, or else as the task's other labels are."""
+    key = key.strip("*_: ")
+    others = (other for other in tasks if key.casefold() in own_text(other.node).casefold())
+    same = (read_label(detail) for other in others for detail in other.details if has_label(detail, key))
+    if model := next(same, None):
+        return model.saying(value)
+    model = next((label for label in map(read_label, task.details) if label and not label.closing), None)
+    return (model or Labelled("", "", ":", "", "")).saying(value, key)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from planctl.model.plan.log import LogEntry
-from planctl.model.plan.plan import Plan, readiness, task_index
-from planctl.model.plan.renumberings import log_with_ids
+from planctl.model.dependencies.readiness import Readiness
+from planctl.model.plan.log import LogEntry, log_with_ids
 from planctl.model.plan.task import Task
 from planctl.model.vocabulary import TASK_WORD
 
@@ -26,20 +26,20 @@ class TaskInfo(NamedTuple):
         return {**self.task.to_dict(), **related, "log": [e.to_dict() for e in self.log], "text": self.task.node.text}
 
 
-def task_info(plan: Plan, found: Task) -> TaskInfo:
-    rules = readiness(plan)
-    names = {name for other in plan.tasks if not other.status.finished for name in plan.waiting_on(other)}
+def task_info(found: Task, rules: Readiness, entries: Sequence[LogEntry]) -> TaskInfo:
+    tasks = rules.task_index.tasks
+    names = {name for other in tasks if not other.status.finished for name in rules.waiting_on(other)}
     own = {name for name in names if found in rules.targets(name) and not found.status.finished}
-    blocks = [t.ref for t in plan.tasks if not t.status.finished and own.intersection(plan.waiting_on(t))]
+    blocks = [t.ref for t in tasks if not t.status.finished and own.intersection(rules.waiting_on(t))]
     waiting_on = [
         ref
-        for name in plan.waiting_on(found)
+        for name in rules.waiting_on(found)
         for ref in [t.ref for t in rules.targets(name) if not t.status.finished] or [name]
     ]
     if stage := rules.stage_ahead(found):
         waiting_on += [other.ref for other in stage.tasks] or [stage.title]
-    subtasks = [subtask.ref for subtask in task_index(plan).subtasks.get(found, ())]
-    log = [entry for entry, name in log_with_ids(plan, found) if _names(entry.text, name, found.title)]
+    subtasks = [subtask.ref for subtask in rules.task_index.subtasks.get(found, ())]
+    log = [entry for entry, name in log_with_ids(entries, found) if _names(entry.text, name, found.title)]
     return TaskInfo(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from planctl.model.plan.tags import tags_of, title_of
+from planctl.model.escapes import read_value
 from planctl.model.text import BLANK, LINE_END, SPACES, indent_of, split_lines, with_lf
 from planctl.model.tree.node import Node, child, child_text, peek
+from planctl.model.tree.syntax import TagNode
 
 
 class Wording(NamedTuple):
@@ -87,3 +88,31 @@ def _without_tags(parts: Sequence[Node]) -> str:
             pieces[-1] = pieces[-1].rstrip(SPACES)
         pieces.append("\n" * len(LINE_END.findall(part.text)) if part.kind == "tag" else with_lf(part.text))
     return "".join(pieces)
+
+
+def title_of(parts: Iterable[Node], kinds: tuple[str, ...] = ("title",)) -> str:
+    """The text around the tags, with one gap where a tag stood."""
+    pieces: list[str] = []
+    for part in parts:
+        if part.kind in kinds:
+            piece = part.text.lstrip(BLANK) if pieces and pieces[-1][-1] in BLANK else part.text
+            if piece:
+                pieces.append(piece)
+    return "".join(pieces).strip(BLANK)
+
+
+def tag_key(tag: TagNode) -> str:
+    return written_key(tag).lower()
+
+
+def written_key(tag: TagNode) -> str:
+    return tag.key.text.replace("\\", "")[1:-1]
+
+
+def tags_of(parts: Iterable[Node]) -> dict[str, str]:
+    """Tags by lower-case key. The values of a repeated key are joined by commas."""
+    values: dict[str, list[str]] = {}
+    for part in parts:
+        if isinstance(part, TagNode):
+            values.setdefault(tag_key(part), []).append(read_value(part.value.text).strip())
+    return {key: ",".join(repeats) for key, repeats in values.items()}

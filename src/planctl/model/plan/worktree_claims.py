@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planctl.model.document import Diagnostic
 from planctl.model.plan.task import Task
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 
 if TYPE_CHECKING:
     from planctl.model.plan.plan import Plan
@@ -37,7 +37,7 @@ class WorktreeClaim(NamedTuple):
     def __str__(self) -> str:
         by = f", {'by' if self.status.finished else 'held by'} {self.owner}," if self.owner else ""
         verb = "is" if self.is_certain else "may be the task that is"
-        return f"{self.task.ref} {verb} {self.status.value.replace('_', ' ')}{by} {self.place}"
+        return f"{self.task.ref} {verb} {in_words(self.status)}{by} {self.place}"
 
     def to_dict(self) -> dict[str, Any]:
         where = {"worktree": str(self.worktree), "branch": self.branch}

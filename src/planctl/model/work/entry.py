@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from planctl.model.frozen import Frozen
-from planctl.model.plan.tags import title_of
+from planctl.model.plan.task_text import title_of
 from planctl.model.text import BLANK, trim_blank_lines, words
 from planctl.model.tree.node import Node, child, child_text, children
 from planctl.model.tree.syntax import RecordNode

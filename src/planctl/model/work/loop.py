@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from planctl.model.escapes import unescape_line
 from planctl.model.plan.section import Section, lineage, section_key
-from planctl.model.plan.tags import title_of
+from planctl.model.plan.task_text import title_of
 from planctl.model.text import BLANK, name_key, split_lines
 from planctl.model.tree.node import Node, child_text, children
 from planctl.model.tree.syntax import RecordNode

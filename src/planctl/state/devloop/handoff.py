@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from planctl.lint.declared import phase_conflict
+from planctl.lint.structure import phase_conflict
 from planctl.model.dates import format_stamp, read_instant
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
@@ -17,9 +17,8 @@ from planctl.model.plan.progress import caveats, rest_of_the_epic, why_nothing_i
 from planctl.model.plan.task import with_ref
 from planctl.model.status import Status
 from planctl.model.text import count_line_ends
-from planctl.project.active import Choice, choice_if_any, plan_path, stated_plan
+from planctl.project.active import Choice, choice_if_any, plan_named, plan_path, stated_plan
 from planctl.project.documents import WriteOptions, load, writing
-from planctl.project.inferring import plan_named
 from planctl.project.locations import StrPath, state_path
 from planctl.state.devloop.next_action import handover, is_for_another_plan, read_state, saved_at, staleness, state_of
 from planctl.storage.encoding import decode

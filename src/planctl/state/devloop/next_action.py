@@ -11,9 +11,8 @@ from typing import Any
 from planctl.model.errors import PlanError
 from planctl.model.plan.fields import text_field
 from planctl.model.plan.plan import Plan, dialect_of, taken_elsewhere, tasks_with_id
-from planctl.model.plan.progress import in_words
 from planctl.model.plan.task import Task, is_outstanding
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
 from planctl.model.text import name_key, readable, shorten
 from planctl.parsers import json_text
 from planctl.project.locations import PLANS, find_file, plan_root

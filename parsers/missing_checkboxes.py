@@ -27,7 +27,7 @@ _NOTHING = r"(?i)\W*(?:none|nothing|n/a|no\b|all\b|$)"
 _CHECKBOX = r"\\?\[[^\[\]]{1,14}\]"
 
 
-def unboxed_work(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
+def missing_checkboxes(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
     yield from _next_numbers(plan, plan.root)
     yield from _bare_checkboxes(plan.root)
     for section in (section for section in plan.sections if _holds_work(plan, section)):

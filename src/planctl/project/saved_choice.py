@@ -5,6 +5,7 @@ Both are kept in the worktree's own git folder, so that they are never committed
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -95,7 +96,5 @@ def changed_last(root: Path, names: list[str]) -> str | None:
 def _finished_file(root: Path) -> Path | None:
     if folder := git_folder(root):
         return folder / "planctl-finished"
-    import hashlib
-
     cache = private_folder()
     return cache and cache / f"{hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:32]}.finished"

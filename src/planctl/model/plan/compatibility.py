@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from planctl.model.document import Diagnostic, Fix, spanning
 from planctl.model.plan.plan import Plan, dialect_of
-from planctl.model.plan.section import is_phase
+from planctl.model.plan.section import Section, is_phase, lineage
 from planctl.model.plan.task import Task, is_outstanding
+from planctl.model.text import number_key
 
 
 def unseen_by_its_tool(plan: Plan) -> Iterator[Diagnostic]:
@@ -40,3 +42,24 @@ def unseen_markers(plan: Plan) -> Iterator[Diagnostic]:
             message = f"the family's own tool does not see a task with [{task.marker}]; {advice}"
             found = Diagnostic("unseen-marker", message, task.line, len(task.node.bullet.text) + 1)
             yield spanning(found, len(task.node.checkbox.text), fix)
+
+
+_PLAIN_ID = r"\s*(\d+)(?:\.\d+)+[A-Za-z]*(?!\S)"  # the validator reads no id in `**1.2**` or `Task 1.2:`
+
+
+def misplaced_ids(plan: Plan) -> Iterator[Diagnostic]:
+    """Each task such as 1.2 that stands under `## 2.`."""
+    if not dialect_of(plan).ids_name_phases:
+        return
+    for task in plan.tasks:
+        group, named = group_number(task.section), re.match(_PLAIN_ID, task.node.paragraph.text)
+        if group and named and task.id and number_key(named[1]) != number_key(group):
+            message = f"{task.id} is in group {group}, which {plan.dialect} rejects; `renumber` mends that"
+            yield Diagnostic("misplaced-id", message, task.line)
+
+
+def group_number(section: Section | None) -> str | None:
+    """The N of the `## N.` heading that the section is, or is under."""
+    group = next((outer for outer in lineage(section) if outer.level == 2), None)
+    found = re.match(r"(\d+)\\?\.(?:\s|$)", group.title) if group else None
+    return found[1] if found else None
