@@ -221,7 +221,7 @@ def field_removed(plan: Plan, field: Field) -> Effect:
     """It goes with all that it holds, and no other field changes but the mappings around it."""
     holders = (*field_nodes(plan), *filter(None, [child(plan.root, "front_matter")]))
     node, path = next(node for node in holders if node.start < field.span.start <= node.end), f"{field.key}."
-    if node.kind == "field" and len(children(node, "field_open")) == 1:
+    if node.kind == "field" and len(children(node, "field_key")) == 1:
         return removing(plan.text, [node.span])
 
     def left(fields: Iterable[Field]) -> list[object]:
