@@ -9,7 +9,7 @@ from itertools import pairwise
 from planctl.model.text import BLANK
 from planctl.parsers.lexer import Line
 from planctl.parsers.plan_rules import PlanRules
-from planctl.parsers.tree import terminal
+from planctl.parsers.tree import Rules, terminal
 
 _NARROWEST_WRAP = 40
 _USUAL_WIDTHS = frozenset({*range(40, 130, 10), 72, 78, 79, 88})
@@ -17,22 +17,28 @@ _JOINED_FIELD = r"[^\s|]\s+\*\*[^*:\s][^*:]*+(?:\*\*:|:\*\*|$)"
 _UNBREAKABLE = r"(?:`[^`]*+`|\[[^\]]*+\]|\S)++"
 
 
-def field_runs(text: str, lines: Sequence[Line], rules: PlanRules) -> Iterator[tuple[bool, list[Line]]]:
-    """The paragraph in runs of lines, each either fields or prose."""
+def field_runs(text: str, lines: Sequence[Line], rules: PlanRules) -> Iterator[tuple[Rules | None, list[Line]]]:
+    """The paragraph in runs of lines, each either fields, with the rule that reads them, or prose."""
     opener = terminal(rules.field, "FIELD_OPEN")
     written = [text[line.start : line.end].lstrip(BLANK).rstrip("\r\n") for line in lines]
     # A formatter that wraps a paragraph also puts a field straight after the one before.
     is_flowed = any(re.search(_JOINED_FIELD, line) for line in written)
     is_wrapped = _is_wrapped(written)
-    is_field, run = False, list[Line]()
+    field: Rules | None = None
+    run: list[Line] = []
     for at, line in enumerate(lines):
-        opens = line.indent < 4 and bool(opener.match(" ".join(written[at : at + 2])))
-        if run and (opens or (is_field and not _runs_on(written[at - 1], written[at], is_wrapped, is_flowed))):
-            yield is_field, run
-            is_field, run = False, []
-        is_field = is_field or opens
+        opens: Rules | None = None
+        if line.indent < 4 and opener.match(" ".join(written[at : at + 2])):
+            opens = rules.field
+        elif line.indent < 4 and rules.read("plain_field", written[at]):
+            opens = rules.own("plain_field")
+        runs_on = field is rules.field and _runs_on(written[at - 1], written[at], is_wrapped, is_flowed)
+        if run and (opens or (field and not runs_on)):
+            yield field, run
+            field, run = None, []
+        field = field or opens
         run.append(line)
-    yield is_field, run
+    yield field, run
 
 
 def _is_wrapped(lines: Sequence[str]) -> bool:

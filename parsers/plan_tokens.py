@@ -133,10 +133,10 @@ class PlanTokens(Tokens):
         if lines and lines[0].kind == "CHECKBOX":
             self._task(lines[0], lines[-1].end)
         elif lines:
-            for is_field, run in field_runs(self.text, lines, self._rules):
-                if is_field:
+            for field, run in field_runs(self.text, lines, self._rules):
+                if field:
                     self._count_block(run[0])
-                    self.emit("FIELD", run[0].start, run[-1].end, run[0].number, self._rules.field)
+                    self.emit("FIELD", run[0].start, run[-1].end, run[0].number, field)
                 else:
                     self.plain(run[0].start, run[-1].end, run[0].number)
 

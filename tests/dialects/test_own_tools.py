@@ -51,6 +51,8 @@ def test_gsd_ticks_a_phase_and_open_work_unticks_it():
         ("---\nstatus: {}\n---\n", "done", "  ", "ready-for-dev"),
         ("---\nstatus: {}\n---\n", "in-review", "x ", "in-progress"),
         ("**Status:** {}\n", "ready-for-dev", "xx", "review"),
+        ("# Story 1.1: Rye\n\nStatus: {}\n", "ready-for-dev", "x ", "in-progress"),
+        ("# Story\r\n\r\nEpic: 1\r\nstatus: {} <!-- or done -->\r\nPoints: 3\r\n", "in-progress", "xx", "review"),
     ],
 )
 def test_a_bmad_status_is_one_that_bmad_knows(field, old, markers, new):
@@ -58,6 +60,15 @@ def test_a_bmad_status_is_one_that_bmad_knows(field, old, markers, new):
     editor = PlanEditor(field.format(old) + tasks, dialect="bmad")
     editor.sync_fields()
     assert editor.text == field.format(new) + tasks
+
+
+def test_a_storys_plain_status_is_its_field():
+    story = "# Story 1.1: Rye\n\n{}## Tasks\n\n- [ ] Job\n\nStatus: a remark\n"
+    editor = PlanEditor(story.format("Status: draft\n\n"), dialect="bmad")
+    editor.set_field("Status", "done")
+    assert editor.text == story.format("Status: done\n\n")
+    editor.remove_field("Status")
+    assert editor.text == story.format("")
 
 
 @pytest.mark.parametrize(

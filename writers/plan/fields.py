@@ -50,7 +50,7 @@ def remove_field(plan: Plan, field: Field) -> list[Splice]:
     if field.style != FIELD_LINE:
         return [Splice(_yaml_lines(plan, field), "")]
     node = next(node for node in field_nodes(plan) if node.start < field.span.start <= node.end)
-    starts = [part.start for part in children(node, "field_open")]
+    starts = [part.start for part in children(node, "field_open")] or [node.start]
     own = max(start for start in starts if start < field.span.start)
     if own != starts[-1]:
         return [Splice(Span(own, starts[starts.index(own) + 1]), "")]

@@ -7,6 +7,8 @@ DIALECT = BASE._replace(
     name="bmad",
     paths=("implementation-artifacts/*.md", "docs/stories/*.md"),
     homes=("_bmad-output/implementation-artifacts/*.md",),
+    syntax=("plain_status",),
+    rules=("plain_field",),
     ids=(*BASE.ids, r"\d{1,9}(?=\s+\(AC)"),
     first_label=("1", "Task {}: "),
     task_headings=("tasks / subtasks",),
