@@ -288,3 +288,18 @@ def test_a_claim_that_was_reopened_is_not_credited_with_the_other_sides_start():
     reopened = edited(base, lambda e: e.claim("ann"), lambda e: e.set_status("1.1", "pending"))
     started = edited(base, lambda e: e.set_status("1.1", "in_progress"))
     assert merge_text(base, reopened, started).text == merge_text(base, started, reopened).text == started
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("[x] Task: Pack box a1b2c3d", "[ ] Task: Pack the big box", "[x] Task: Pack the big box a1b2c3d"),
+        ("[ ] Task: Pack the big box", "[x] Task: Pack box [a1b2c3d]", "[x] Task: Pack the big box [a1b2c3d]"),
+        ("[x] Task: Pack box a1b2c3d", "[ ] Task: Pack box [size:s]", "[x] Task: Pack box [size:s] a1b2c3d"),
+        ("[x] Task: Pack box a1b2c3d", "[x] Task: Pack box e4f5a6b", None),
+    ],
+)
+def test_a_conductor_commit_merges_apart_from_the_title(ours, theirs, merged):
+    plan = "## Phase 1: Ship\n\n- {}\n".format
+    result = merge_text(plan("[ ] Task: Pack box"), plan(ours), plan(theirs), dialect="conductor")
+    assert (None if result.conflicts else result.text) == (merged and plan(merged))

@@ -17,7 +17,7 @@ from planctl.model.status import Status
 from planctl.model.text import indent_of, words
 from planctl.model.tree.node import child_text
 from planctl.model.tree.syntax import TagNode, children_of
-from planctl.writers.plan.task_lines import set_tags, set_title
+from planctl.writers.plan.task_lines import set_tags, set_title, trailer_of
 from planctl.writers.splice import apply_within
 
 _Value = TypeVar("_Value")
@@ -77,7 +77,7 @@ def _pieces(task: Task) -> tuple[str, str, str]:
 
 
 def _merge_line(*tasks: Task) -> str:
-    """The bullet, marker, wording and each tag merge on their own."""
+    """The bullet, marker, wording, commit and each tag merge on their own."""
     bullets, boxes, texts = zip(*map(_pieces, tasks), strict=True)
     _, ours, theirs = tasks
     statuses = [task.status for task in tasks]
@@ -91,7 +91,9 @@ def _merge_line(*tasks: Task) -> str:
     box, has_status_tag = boxes[kept], any(map(_status_tag, tasks))
     if len(set(texts)) < 3 and not has_status_tag and not _worked_despite_a_claim(tasks):
         return f"{_one_change(bullets)}{box}{_one_change(texts)}"
-    wordings = [(task.id, words(f"{bare_title(task)} {wrapped_lines(task)}")) for task in tasks]
+    wordings = [
+        (task.id, words(f"{bare_title(task).removesuffix(_commit(task))} {wrapped_lines(task)}")) for task in tasks
+    ]
     carrier = ours if _one_change(wordings) == wordings[1] else theirs
     tags = {
         key: _status_tag(tasks[kept]) if has_status_tag and key == "status" else _merge_tag(key, tasks)
@@ -102,8 +104,18 @@ def _merge_line(*tasks: Task) -> str:
     spelled = {tag_key(tag): written_key(tag) for task in tasks for tag in children_of(task.node.paragraph, TagNode)}
     changes = {spelled[key]: value for key, value in tags.items() if value != carrier.tags.get(key)}
     title = _title_with_merged_remark(carrier, tasks)
+    if (commit := _one_change(map(_commit, tasks))) != _commit(carrier):
+        if not commit:  # a new title would keep the old one's
+            raise Clash
+        title = title.removesuffix(_commit(carrier)) + commit
     splices = [*(set_title(carrier, title) if title != carrier.title else []), *set_tags(carrier, changes)]
     return f"{_one_change(bullets)}{box}{apply_within(carrier.node.paragraph, splices)}"
+
+
+def _commit(task: Task) -> str:
+    """With the space before it, where the dialect's own tool records one as it ticks a task."""
+    suffix = surroundings(task).dialect.commit_suffix
+    return trailer_of(task.title, suffix) if suffix else ""
 
 
 def _status_tag(task: Task) -> str | None:
