@@ -145,6 +145,16 @@ def test_stopping_is_refused_once_while_a_task_is_ready(cli, project):
     assert hook(cli, "stop") is None
 
 
+def test_the_hooks_say_that_a_plan_is_in_doubt(cli, project, monkeypatch):
+    write(project / "specs/001-rye/tasks.md", "- [ ] T001 Mill\n")
+    write(project / "specs/002-oat/tasks.md", "- [ ] T001 Roll\n")
+    write(project / "planctl.toml", 'plan = "specs/001-rye/tasks.md"\n')
+    assert "may not be" not in hook(cli, "stop")["reason"]
+    monkeypatch.setenv("SPECIFY_FEATURE_DIRECTORY", "specs/002-oat")
+    assert "may not be the plan that is meant" in hook(cli, "session-start")["hookSpecificOutput"]["additionalContext"]
+    assert "SPECIFY_FEATURE_DIRECTORY names specs/002-oat" in hook(cli, "stop")["reason"]
+
+
 def test_an_owner_is_first_told_of_the_task_that_it_holds(cli, project, monkeypatch):
     write(project / "PLAN.md", numbered_plan(4, lambda n: " [owner:cy]" * (n == 3)))
     cli.script("claim --owner bob\nclaim --owner ann")

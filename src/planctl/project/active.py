@@ -59,11 +59,6 @@ def plan_path(path: StrPath | None, start: StrPath | None = None) -> Path:
     return choose_plan(path, start).path
 
 
-def plan_if_any(path: StrPath | None, start: StrPath | None) -> Path | None:
-    choice = choice_if_any(path, start)
-    return choice.path if choice else None
-
-
 def stated_plan(path: StrPath | None, start: StrPath | None) -> Path | None:
     """By `path`, PLANCTL_FILE, `planctl use`, the settings, or one of devloop's paths. It need not exist yet."""
     choice = _named(path, start) or _stated(*project_at(start), Path(start or ""))

@@ -14,7 +14,7 @@ from planctl.model.plan.task import with_ref
 from planctl.model.status import Status
 from planctl.model.text import plural, shorten
 from planctl.parsers.hidden_work import hidden_work
-from planctl.project.active import plan_if_any
+from planctl.project.active import Choice, choice_if_any
 from planctl.project.documents import load
 from planctl.project.locations import WORK_FILES, StrPath, find_file, project_root, state_path
 from planctl.storage.reading import read_text
@@ -30,10 +30,12 @@ _MOST_CHARS_A_PART = 2000
 def session_brief(start: StrPath | None = None) -> str:
     """A short brief of the plan, saved state, WORK.md and unfinished prototype, whichever exist. Never writes."""
     folder = Path(start or ".")
-    path, instead = _active(folder)
+    choice, instead = _active(folder)
+    path = choice.path if choice else None
     plan = cache(lambda: load(path) if path else None)
     parts: list[Callable[[], str]] = [
         lambda: instead or _plan(plan()),
+        lambda: "".join(f"Warning: {doubt.message}" for doubt in choice.warnings) if choice else "",
         lambda: _fresh_start(state_path(path, folder), plan),
         lambda: _work(folder),
         lambda: _prototype(folder),
@@ -41,10 +43,10 @@ def session_brief(start: StrPath | None = None) -> str:
     return "\n\n".join(filter(None, map(_guarded, parts)))
 
 
-def _active(folder: Path) -> tuple[Path | None, str]:
+def _active(folder: Path) -> tuple[Choice | None, str]:
     """The plan, or else what to say in its place."""
     try:
-        return plan_if_any(None, folder), ""
+        return choice_if_any(None, folder), ""
     except PlanError as error:
         if error.code == "io_failed":  # the folder itself is gone
             raise

@@ -15,7 +15,7 @@ from planctl.model.plan.select import choose
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
 from planctl.model.text import plural, shorten
-from planctl.project.active import plan_if_any
+from planctl.project.active import choice_if_any
 from planctl.project.documents import load
 from planctl.project.listing import find_plans, is_a_plan
 
@@ -56,12 +56,12 @@ def damage_to(file: str, folder: str) -> str:
 def reason_to_go_on(folder: str, owner: str | None) -> str:
     """The task that the owner holds, or else one that is ready; nothing if there is neither."""
     try:
-        path = plan_if_any(None, folder)
+        choice = choice_if_any(None, folder)
     except PlanError as error:
         if error.code != "several_plans":
             raise
-        path = None
-    plan = load(path) if path else None
+        choice = None
+    plan = load(choice.path) if choice else None
     if owner:
         for one in _active_then_the_rest(plan, folder):
             if held := _held_by(one, owner):
@@ -70,11 +70,12 @@ def reason_to_go_on(folder: str, owner: str | None) -> str:
                     " (`planctl done`), or say why you cannot (`planctl block --note`), or give it back"
                     f" (`planctl release`).{'' if one is plan else ' Name that file with -f.'}"
                 )
-    if plan and (ready := _ready_for(plan, owner)):
+    if choice and plan and (ready := _ready_for(plan, owner)):
         return (
-            f"{_named(ready)} is ready, in {path}. Take it (`planctl {'claim' if owner else f'start {ready.ref}'}`)"
+            f"{_named(ready)} is ready, in {choice.path}."
+            f" Take it (`planctl {'claim' if owner else f'start {ready.ref}'}`)"
             " and go on. If the user asked you to stop here, say so and stop."
-        )
+        ) + "".join(f" But first: {doubt.message}." for doubt in choice.warnings)
     return ""
 
 
