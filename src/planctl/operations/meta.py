@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
+from planctl.model.plan.progress import caveats
 from planctl.model.plan.select import no_such_field
 from planctl.operations.common import READS_PLAN, WRITES_PLAN
 from planctl.operations.context import Context
@@ -70,4 +71,8 @@ class Synced(NamedTuple):
 @operation("meta sync", WRITES_PLAN)
 def sync(context: Context) -> Synced:
     """Set Current Phase and Status from the tasks, where the plan has them."""
-    return Synced(context.editor().sync_fields())
+    editor = context.editor()
+    fields = editor.sync_fields()
+    if fields and editor.plan.complete and (left_out := caveats(editor.plan)):
+        context.notes.append(f"The plan is complete{left_out}.")
+    return Synced(fields)
