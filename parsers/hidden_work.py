@@ -31,12 +31,11 @@ from planctl.model.text import (
 )
 from planctl.model.tree.node import Node, child, child_text
 from planctl.model.vocabulary import TASK_WORD
-from planctl.parsers.missing_checkboxes import missing_checkboxes
+from planctl.parsers.missing_checkboxes import DRAWN_CHECKBOXES, missing_checkboxes
 from planctl.parsers.plan_rules import PlanRules, rules_of
 
 _HOLDERS = ("section", "task", "criterion", "summary", "log_entry")
-_DRAWN_CHECKBOXES = "⬜☐◻□🔲🔳"
-_EMPTY_CHECKBOXES = f"[{_DRAWN_CHECKBOXES}⚪⏳🚧"
+_EMPTY_CHECKBOXES = f"[{DRAWN_CHECKBOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
@@ -200,7 +199,7 @@ def _candidate(numbered: re.Match[str] | None, line: int, rules: PlanRules) -> I
 
 def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
     """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend."""
-    if not any(box in plan.text for box in _DRAWN_CHECKBOXES):
+    if not any(box in plan.text for box in DRAWN_CHECKBOXES):
         return
     for section in (plan.root, *(section.node for section in plan.sections)):
         parts = [part for part in section.children if part.text.strip(BLANK + "\r\n")]
@@ -209,9 +208,7 @@ def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
             for neighbour, run in ((before, lines), (after, lines[::-1])):
                 listed = takewhile(lambda line: re.match(rf"{_ITEM}|\s|$", line[1]), run)
                 for number, line in listed if neighbour and neighbour.kind == "task" else ():
-                    if (item := re.match(rf"{_ITEM}([{_DRAWN_CHECKBOXES}].*\w.*)", line)) and not says_finished(
-                        item[2]
-                    ):
+                    if (item := re.match(rf"{_ITEM}([{DRAWN_CHECKBOXES}].*\w.*)", line)) and not says_finished(item[2]):
                         message = f'"{shorten(item[2], 50)}" has no checkbox, so it is not counted as a task'
                         yield Diagnostic("missing-checkbox", message, number)
 

@@ -17,6 +17,7 @@ from planctl.model.text import heading_key, listing, plural, shorten, split_line
 from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import PlanRules
 
+DRAWN_CHECKBOXES = "⬜☐◻□🔲🔳"
 _REMAINING = (
     r"(?:(?:remaining|outstanding|pending|open|unfinished|incomplete)(?: (?:work|tasks?|items?|steps?|to ?dos?))?"
     r"|(?:work|tasks?|items?|steps?) (?:remaining|left)|(?:still |left )?to ?dos?|not (?:yet )?(?:done|started)"
@@ -60,9 +61,11 @@ def _uncounted(text: str, reason: str, line: int) -> Diagnostic:
 def _boxed_heading(plan: Plan, section: Section, rules: PlanRules) -> Iterator[Diagnostic]:
     """Above tasks, the box only sums them up."""
     text = heading_text(section).text
-    if "[" in text and not tasks_under(plan, section.node) and section not in readiness(plan).empty_phases:
+    is_drawn = text.lstrip("* ").startswith(tuple(DRAWN_CHECKBOXES)) and not says_finished(text)
+    may_have_one = is_drawn or "[" in text
+    if may_have_one and not tasks_under(plan, section.node) and section not in readiness(plan).empty_phases:
         boxes = re.findall(rf"(?<![^\s*]){_CHECKBOX}(?![^\s*:])", re.sub(r"`[^`]*`", "", text))
-        if any(_is_open(box, rules) for box in boxes):
+        if is_drawn or any(_is_open(box, rules) for box in boxes):
             yield _uncounted(text, "has its checkbox in a heading", section.line)
 
 
@@ -85,8 +88,10 @@ def _bare_checkboxes(holder: Node) -> Iterator[Diagnostic]:
 
 
 def _remaining(plan: Plan, section: Section) -> Iterator[Diagnostic]:
-    """Plain bullets under a heading such as Remaining, or straight under a label that says so."""
-    is_named = re.fullmatch(_REMAINING, section_key(section)) and not tasks_under(plan, section.node)
+    """Plain bullets under a heading such as Remaining or its subheadings, or straight under a label that says so."""
+    is_named = any(
+        re.fullmatch(_REMAINING, section_key(outer)) and not tasks_under(plan, outer.node) for outer in lineage(section)
+    )
     label, left = section.title if is_named else "", dict[str, list[int]]()
     for line, text in _lines(section.node):
         if item := re.match(_BULLET, text):

@@ -171,6 +171,8 @@ def test_work_that_runs_on_or_has_a_drawn_checkbox(text, expected):
         ("### Signs \\[ \\]\n", 5),
         ("### Signs [in_progress]\n", 5),
         ("## Remaining\n\n- Deploy\n- Tell the press\n", 7),
+        ("## Remaining\n\n### Server\n\n- Deploy\n", 9),
+        ("### ☐ Signs\n", 5),
         ("## 🚧 Still TO DO:\n\n1. Deploy\n", 7),
         ("**Remaining work:**\n\n* Deploy\n", 7),
         ("2. Sow\n   - File: beds.md\n", 5),
@@ -194,6 +196,7 @@ def test_open_work_in_another_form_is_not_complete_in_silence(cli, project, rest
         "### The `[ ]` marker\n",
         "### [ ] Signs\n\n- [x] Paint\n",
         "## Remaining\n\n- None\n- ~~Deploy~~\n",
+        "## Remaining\n\n- [x] Sow\n\n### Notes\n\n- Sown thin\n",
         "## Remaining risks\n\n- Frost\n",
         "## Open questions\n\n- Which seed?\n",
         "## Notes\n\n1. Dig deep\n2. Sow thin\n",
@@ -241,3 +244,9 @@ def test_a_roadmap_phase_with_no_plans_is_open_unless_it_was_shipped(parts, is_c
 def test_a_roadmap_phase_that_is_only_mentioned_is_hidden_work(rest):
     text = f"# Roadmap\n\n### Phase 1: Shelves\n- [x] 01-01: Build them\n\n{rest}"
     assert [found.code for found in planctl.lint_text(text, dialect="gsd-roadmap").findings] == ["empty-phase"]
+
+
+def test_a_status_that_is_synced_to_complete_comes_with_what_it_leaves_out(cli, project):
+    (project / "PLAN.md").write_text("# Garden\n\n**Status**: In Progress\n\n- [x] 1. Dig\n- [-] 2. Sow\n")
+    synced = cli("meta sync")
+    assert (synced.out, synced.err) == ("Status: Complete\n", "The plan is complete, but for 1 skipped task.\n")
