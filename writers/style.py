@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from planctl.intent.positions import content_end, gap_start, last_line_end, line_at, line_end_before, merge_spans
+from planctl.intent.splice import Splice, insertion
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line
 from planctl.model.text import (
     BLANK,
     BOM,
     LINE_END,
-    SPACES,
     count_line_ends,
     is_open_ended,
     split_lines,
@@ -20,9 +21,6 @@ from planctl.model.text import (
     trim_blank_lines,
 )
 from planctl.model.tree.node import Span
-from planctl.writers.splice import Splice, insertion
-
-_RULE = r"[ ]{0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*"
 
 
 def checked(text: str, what: str) -> str:
@@ -69,17 +67,6 @@ def next_bullet(bullet: str, step: int = 1) -> str:
     return re.sub(r"\d+(?=[.)]\s*$)", lambda number: str(int(number[0]) + step), tidy_bullet(bullet))
 
 
-def last_line_end(text: str, position: int) -> int:
-    """Where the last CR or LF before `position` is, or -1."""
-    size = 256  # a search of all the text, for the one that the file does not use, would be paid for each splice
-    while True:
-        start = max(position - size, 0)
-        last = max(text.rfind("\n", start, position), text.rfind("\r", start, position))
-        if last >= 0 or not start:
-            return last
-        size *= 4
-
-
 def newline_at(text: str, position: int) -> str:
     """The line end just before `position`, or else the first one after it."""
     last = last_line_end(text, position)
@@ -108,70 +95,17 @@ def insert_paragraph(text: str, position: int, lines: Sequence[str]) -> Splice:
     return insert_lines(text, position, [*before, *lines, *after])
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
-    result: list[Span] = []
-    for span in sorted(spans):
-        if result and span.start <= result[-1].end:
-            span = Span(result[-1].start, max(span.end, result.pop().end))
-        result.append(span)
-    return result
-
-
 def delete_lines(text: str, spans: Iterable[Span]) -> list[Splice]:
     """Delete whole lines. A missing final newline stays missing."""
-    going = merged(spans)
+    going = merge_spans(spans)
     if going and going[-1].end == len(text) and is_open_ended(text):
         going[-1] = Span(line_end_before(text, gap_start(text, going[-1].start)), len(text))
     return [Splice(span, "") for span in going]
 
 
-def line_at(text: str, position: int) -> str:
-    end = LINE_END.search(text, position)
-    return text[position : end.start() if end else len(text)]
-
-
-def line_end_before(text: str, position: int) -> int:
-    """`position`, less the line end that stands just before it."""
-    return position - (2 if text.endswith("\r\n", 0, position) else text.endswith(("\r", "\n"), 0, position))
-
-
-def line_start(text: str, position: int) -> int:
-    while position > text.startswith(BOM) and text[position - 1] not in "\r\n":
-        position -= 1
-    return position
-
-
-def line_after(text: str, position: int) -> int:
-    end = LINE_END.search(text, position)
-    return end.end() if end else len(text)
-
-
-def gap_start(text: str, position: int) -> int:
-    """Where the blank lines just before `position` start."""
-    last = position
-    while last and text[last - 1] in BLANK:
-        last -= 1
-    return min(line_after(text, last), position) if last > text.startswith(BOM) else last
-
-
-def gap_end(text: str, position: int) -> int:
-    """Where the blank lines that start at `position` end."""
-    found = re.compile(rf"(?:[{SPACES}]*+(?:\r\n?|\n))*+").match(text, position)
-    return found.end() if found else position
-
-
 def gap_before(text: str, position: int) -> list[str]:
     """As many empty lines as there are blank ones before `position`."""
     return [""] * count_line_ends(text, gap_start(text, position), position)
-
-
-def content_end(text: str, position: int) -> int:
-    """Where the text before `position` ends, less trailing blank lines and a `---` that stands apart."""
-    end = gap_start(text, position)
-    last = line_start(text, line_end_before(text, end))
-    stands_apart = gap_start(text, last) < last
-    return gap_start(text, last) if stands_apart and re.fullmatch(_RULE, line_at(text, last)) else end
 
 
 def usual_gap(lines: Sequence[str]) -> list[str]:

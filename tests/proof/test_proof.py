@@ -5,10 +5,10 @@ from support import NOW, fixture
 
 from planctl import PlanEditor, PlanError, WorkEditor
 from planctl.editors.session import apply_change
+from planctl.intent.splice import Splice
 from planctl.model.tree.node import Span
 from planctl.proof.effect import MARKDOWN, Expected, adding
 from planctl.writers.plan import dependencies, fields, labels, move, progress_log, sections, task_lines, task_list
-from planctl.writers.splice import Splice
 from planctl.writers.work import blocks, entries, loops
 
 PLAN = fixture("plans/bakery.md")

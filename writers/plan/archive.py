@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from planctl.intent.shared_text import without
 from planctl.model.document import revision_of
 from planctl.model.plan.fields import text_field
 from planctl.model.plan.plan import Plan, tasks_under
@@ -15,7 +16,6 @@ from planctl.model.text import BOM, split_lines, words
 from planctl.model.tree.node import Span
 from planctl.writers import style
 from planctl.writers.plan.fields import yaml_scalar
-from planctl.writers.plan.shared_text import without
 
 
 def plan_archive(plan: Plan, archived_at: str, original_path: str) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
+from planctl.intent.splice import Splice, insertion
 from planctl.model.dependencies.lists import DependencyList, Mention
 from planctl.model.dependencies.references import PHASE_PREFIX, expand, split_letter
+from planctl.model.dependencies.waves import Listed, WavesBlock
 from planctl.model.tree.node import Span
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
-from planctl.writers.splice import Splice, insertion
 
 _WORD_BEFORE = rf"`?(?:(?:{TASK_WORD}|{PHASE_WORD})[\s:#]*)?[`#]*$"
 
@@ -100,3 +101,27 @@ def _comma(listed: DependencyList) -> str:
 
 def _in_document(listed: DependencyList, splice: Splice) -> Splice:
     return Splice(Span(*(listed.value.start + position for position in splice.span)), splice.text)
+
+
+def rewrite_waves(text: str, block: WavesBlock, becomes: Callable[[str], Sequence[str]]) -> list[Splice]:
+    """In Kiro's `waves` block, each id gives way to those that it `becomes`, which may be none."""
+    lists = (entries for wave in block.waves for entries in (wave.tasks, wave.depends_on))
+    return [splice for entries in lists for splice in _rewrite_wave(text, entries, becomes)]
+
+
+def _rewrite_wave(text: str, entries: Sequence[Listed], becomes: Callable[[str], Sequence[str]]) -> list[Splice]:
+    splices, follows_kept = [], False
+    for at, (name, span) in enumerate(entries):
+        names = list(becomes(name))
+        if names and names != [name]:
+            splices.append(Splice(span, ", ".join(_as_json(new, text[span.start]) for new in names)))
+        elif not names and follows_kept:  # with the comma before it
+            splices.append(Splice(Span(entries[at - 1].span.end, span.end), ""))
+        elif not names:
+            splices.append(Splice(Span(span.start, entries[at + 1].span.start) if entries[at + 1 :] else span, ""))
+        follows_kept = follows_kept or bool(names)
+    return splices
+
+
+def _as_json(name: str, old_first_character: str) -> str:
+    return name if old_first_character != '"' and re.fullmatch(r"[1-9]\d*", name) else f'"{name}"'

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from planctl.intent.positions import gap_end, gap_start, line_at, line_end_before, line_start
+from planctl.intent.splice import Splice, insertion
 from planctl.model.errors import PlanError
 from planctl.model.escapes import write_value
 from planctl.model.plan.fields import FIELD_LINE, Field, find_field
@@ -12,7 +14,6 @@ from planctl.model.plan.section import is_title
 from planctl.model.text import BOM, LINE_END, indent_of, lines_with_ends, start_of_line
 from planctl.model.tree.node import Span, child, child_text, children
 from planctl.writers import style
-from planctl.writers.splice import Splice, insertion
 
 # What YAML readers take as they find it: words, and numbers and dates that they would write back the same.
 _PLAIN_YAML = (
@@ -58,20 +59,20 @@ def remove_field(plan: Plan, field: Field) -> list[Splice]:
         start = next((join.start for join in children(node, "field_join") if join.end == own), own)
         end = [part.end for part in node.children if part.kind.startswith("field_")][-1]
         return [Splice(Span(start, end), "")]
-    is_alone = not style.line_at(text, node.end).strip()
-    return style.delete_lines(text, [Span(style.gap_start(text, node.start) if is_alone else node.start, node.end)])
+    is_alone = not line_at(text, node.end).strip()
+    return style.delete_lines(text, [Span(gap_start(text, node.start) if is_alone else node.start, node.end)])
 
 
 def _yaml_lines(plan: Plan, field: Field) -> Span:
     """A list's items may stand as far left as its key."""
     text, start, matter = plan.text, start_of_line(plan.text, field.line), child(plan.root, "front_matter")
     assert matter
-    key = re.match(r"""\s*["']?(.*?)["']?\s*:(?:\s|$)""", style.line_at(text, start))
+    key = re.match(r"""\s*["']?(.*?)["']?\s*:(?:\s|$)""", line_at(text, start))
     if not key or not f".{field.key}".endswith(f".{key[1]}"):
         message = f'"{field.key}" shares its line with other values; remove what holds it'
         raise PlanError("bad_value", message, line=field.line)
     end, outer, _ = _block_under(text, start, matter.end)
-    while re.match(rf"{outer}-(?:\s|$)", style.line_at(text, item := style.gap_end(text, end))):
+    while re.match(rf"{outer}-(?:\s|$)", line_at(text, item := gap_end(text, end))):
         end = _block_under(text, item, matter.end)[0]
     return Span(start, end)
 
@@ -131,9 +132,9 @@ def _add_flat(plan: Plan, key: str, value: str) -> Splice:
     """Add a field where the plan keeps its others: a line after the last, or else in the front matter."""
     text, nodes, matter = plan.text, field_nodes(plan), child(plan.root, "front_matter")
     if matter and not nodes:
-        closing = style.line_start(text, style.line_end_before(text, matter.end))
+        closing = line_start(text, line_end_before(text, matter.end))
         keys = [find_field(plan.fields, name) for name in plan.fields]
-        indent = indent_of(text[style.line_start(text, keys[0].span.start) :][:200]) if keys and keys[0] else ""
+        indent = indent_of(text[line_start(text, keys[0].span.start) :][:200]) if keys and keys[0] else ""
         line = f"{indent}{yaml_scalar(key)}: {yaml_scalar(value)}"
         return style.insert_lines(text, closing, [line])
     if re.search(r"[*:]", key):
@@ -144,7 +145,7 @@ def _add_flat(plan: Plan, key: str, value: str) -> Splice:
         # The last field of the header, not a `**Goal**` further down; and not in the middle of its paragraph.
         first_heading = next((s.node.start for s in plan.sections if s.node.start > nodes[0].start), len(text))
         last = [node for node in nodes if node.start < first_heading][-1]
-        wrapped = style.line_at(text, last.end).strip()[:1] not in ("", "#", "<")
+        wrapped = line_at(text, last.end).strip()[:1] not in ("", "#", "<")
         return style.insert_lines(text, last.start if wrapped else last.end, [line])
     title = next((section for section in plan.sections[:1] if is_title(section)), None)
     return style.insert_paragraph(text, title.node.heading.end if title else int(text.startswith(BOM)), [line])

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from planctl.intent.places import Place, extent, sibling, tree_of
+from planctl.intent.positions import gap_end, gap_start, line_at, line_end_before
+from planctl.intent.shared_text import SharedText
+from planctl.intent.splice import Splice, apply, in_order, insertion
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
 from planctl.model.text import BLANK, SPACES, dedent, indent_of, is_open_ended, lines_with_ends, tidy_bullet, width
 from planctl.model.tree.node import Span
 from planctl.writers import style
 from planctl.writers.plan import labels, task_list
-from planctl.writers.plan.places import Place, extent, sibling, tree_of
-from planctl.writers.plan.shared_text import SharedText
-from planctl.writers.splice import Splice, apply, in_order, insertion
 
 
 class Move(NamedTuple):
@@ -38,7 +39,7 @@ def run_of(plan: Plan, task: Task) -> list[tuple[Task, Span]]:
     peers = [(t, extent(plan, t)) for t in plan.tasks if t.parent is task.parent and t.section is task.section]
     runs: list[list[tuple[Task, Span]]] = []
     for peer, span in peers:
-        if not runs or style.gap_start(plan.text, span.start) > runs[-1][-1][1].end:
+        if not runs or gap_start(plan.text, span.start) > runs[-1][-1][1].end:
             runs.append([])
         runs[-1].append((peer, span))
     return next(run for run in runs if task in dict(run))
@@ -62,13 +63,13 @@ def move_tasks(plan: Plan, move: Move) -> list[Splice]:
         start, frame = len(text), frame[len(newline) :] + newline
     between = "".join(line + newline for line in gap)
     arrival = insertion(start, frame.replace(f"\0{newline}", between.join(pieces)))
-    cuts = [_cut(plan, text, span, start) for span in joined(text, blocks, style.gap_start)]
+    cuts = [_cut(plan, text, span, start) for span in joined(text, blocks, gap_start)]
     return ruler.fitted([arrival, *cuts])
 
 
 def _cut(plan: Plan, text: str, span: Span, arrival: int) -> Splice:
     """With one of the two gaps that would then meet, unless the tasks arrive in that gap."""
-    gap, following = style.gap_start(text, span.start), style.gap_end(text, span.end)
+    gap, following = gap_start(text, span.start), gap_end(text, span.end)
     if any(task.node.start < span.end < task.node.end and task.node.start >= span.start for task in plan.tasks):
         return Splice(span, style.newline_at(text, span.start) * (gap == span.start > 0))  # what stays must not run on
     first = next((task for task in plan.tasks if task.node.start == span.start), None)
@@ -77,7 +78,7 @@ def _cut(plan: Plan, text: str, span: Span, arrival: int) -> Splice:
     if opens_a_list and has_next:
         cut = Span(span.start, following)
     else:
-        runs_on = opens_a_list and following == span.end and style.line_at(text, following).strip(BLANK)[:1] not in "#"
+        runs_on = opens_a_list and following == span.end and line_at(text, following).strip(BLANK)[:1] not in "#"
         cut = Span(span.start if runs_on else gap, span.end)
     return Splice(span if cut.start < arrival < cut.end else cut, "")
 
@@ -128,9 +129,9 @@ class Ruler:
         if not joined or joined[-1].span.end <= self._size:
             return joined
         (start, _), text = joined.pop()
-        before = style.line_end_before(self.text, start)
+        before = line_end_before(self.text, start)
         text = self.text[before:start] + text
-        return [*joined, Splice(Span(before, self._size), text[: style.line_end_before(text, len(text))])]
+        return [*joined, Splice(Span(before, self._size), text[: line_end_before(text, len(text))])]
 
 
 def reorder(text: str, run: Sequence[Span], moving: Sequence[Span], at: int) -> list[Splice]:

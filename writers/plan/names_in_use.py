@@ -6,6 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
 
+from planctl.intent.places import required_phases
+from planctl.intent.positions import merge_spans
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX, expand, items_of
 from planctl.model.plan.fields import find_field
@@ -17,8 +19,6 @@ from planctl.model.text import count_line_ends, split_lines
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import ItemNode, children_of
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
-from planctl.writers.plan.places import required_phases
-from planctl.writers.style import merged
 
 _DISTINCT = r"(?:T\d{3,}|[A-Z][A-Z\d]*(?:-[A-Z]+)*(?:-T?\d+)+)"
 _NUMBER = rf"(?:\d+[a-zA-Z]?(?:\\?\.\d+)*[a-z]?|{_DISTINCT})(?!\w)"
@@ -131,7 +131,7 @@ def lines_naming(plan: Plan, names: Container[str], skipped: Iterable[Span]) -> 
     ]
     known += [section.node.heading.span for section in plan.sections if is_phase(section)]
     known += [field.span for field in [find_field(plan.fields, "Current Phase")] if field]
-    spans, lines = merged(known), list[int]()
+    spans, lines = merge_spans(known), list[int]()
     for found in _plain_mentions(text):
         at = bisect_right(spans, (found.end(), 0)) - 1
         is_known = at >= 0 and found.start() < spans[at].end

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from planctl.intent.splice import Splice
 from planctl.model.dialect import Dialect
 from planctl.model.plan.phase_summaries import Summary
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
 from planctl.writers import style
-from planctl.writers.splice import Splice
 
 
 def set_summary(dialect: Dialect, summary: Summary) -> Splice:

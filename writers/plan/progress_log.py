@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from planctl.intent.positions import content_end, gap_start
+from planctl.intent.splice import Splice
 from planctl.model.dates import format_stamp
 from planctl.model.plan.plan import Plan, dialect_of, log_nodes, log_section
 from planctl.model.plan.plan import is_newest_first as is_newest_first
 from planctl.model.plan.section import own_end
 from planctl.model.tree.syntax import last_part
 from planctl.writers import style
-from planctl.writers.splice import Splice
 
 
 def dated(now: datetime, text: str) -> str:
@@ -35,7 +36,7 @@ def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> 
         for step, entry in enumerate(reversed(entries) if on_top else entries, 1)
     ]
     pair = nodes[:2] if on_top else nodes[-2:]
-    are_neighbours = len(pair) == 2 and style.gap_start(text, pair[1].start) == pair[0].end
+    are_neighbours = len(pair) == 2 and gap_start(text, pair[1].start) == pair[0].end
     gap = style.gap_before(text, pair[1].start) if are_neighbours else []
     lines = [line for item in items for line in (*gap, *item)]
     if section is None:
@@ -46,4 +47,4 @@ def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> 
         return style.insert_lines(text, nodes[0].start, [*lines[len(gap) :], *gap])
     if nodes:
         return style.insert_item(text, nodes[-1].end, lines)
-    return style.insert_lines(text, style.content_end(text, own_end(section)), ["", *lines])
+    return style.insert_lines(text, content_end(text, own_end(section)), ["", *lines])

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from itertools import count
 from string import ascii_lowercase
 
+from planctl.intent.places import required_phases
 from planctl.model.dependencies.references import split_letter
 from planctl.model.plan.plan import Plan, dialect_of
 from planctl.model.plan.section import Section, is_title, lineage, phase_number
@@ -16,7 +17,6 @@ from planctl.model.text import number_key
 from planctl.model.tree.node import child
 from planctl.writers.plan.names_in_use import uncounted_names
 from planctl.writers.plan.numbering import join_id, shape_of, split_id, suffix_of
-from planctl.writers.plan.places import required_phases
 
 
 def phase_numbers(plan: Plan, reserved: Collection[str]) -> dict[Section, str]:

@@ -6,18 +6,18 @@ import re
 from collections.abc import Sequence
 
 from planctl.dialects.devloop import DEVLOOP
+from planctl.intent.places import home_of_tasks, opened_by, required_phases
+from planctl.intent.positions import content_end, gap_end, gap_start, is_filler, line_at, line_end_before, line_start
+from planctl.intent.shared_text import SharedText, without
+from planctl.intent.splice import Splice, insertion
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan, dialect_of, log_section
 from planctl.model.plan.section import Section, heading_text, phase_number
 from planctl.model.text import is_open_ended
 from planctl.model.tree.node import Span, child
-from planctl.proof.effect import is_filler
 from planctl.writers import style
 from planctl.writers.plan import move
 from planctl.writers.plan.phase_summaries import new_status_line
-from planctl.writers.plan.places import home_of_tasks, opened_by, required_phases
-from planctl.writers.plan.shared_text import SharedText, without
-from planctl.writers.splice import Splice, insertion
 
 _LIST_ITEMS = ("- ", "* ", "+ ")
 
@@ -40,7 +40,7 @@ def add_phase(plan: Plan, number: str, title: str) -> Splice:
     last = phases[-1]
     heading = f"{'#' * last.level} {_phase_label(last, number)}{title}"
     separator = style.separator_before(plan.text, last.node.start) if len(phases) > 1 else [""]
-    return style.insert_lines(plan.text, style.content_end(plan.text, position), [*separator, heading, *status])
+    return style.insert_lines(plan.text, content_end(plan.text, position), [*separator, heading, *status])
 
 
 def add_phase_beside(plan: Plan, neighbour: Section, is_before: bool, number: str, title: str) -> Splice:
@@ -56,7 +56,7 @@ def add_phase_beside(plan: Plan, neighbour: Section, is_before: bool, number: st
 def block_of(plan: Plan, section: Section) -> Span:
     """The section, less the gap or rule at its end, and what belongs to the rest of the plan."""
     end = SharedText(plan).movable_end(section.node, section.node.end)
-    return Span(section.node.start, max(style.content_end(plan.text, end), section.node.heading.end))
+    return Span(section.node.start, max(content_end(plan.text, end), section.node.heading.end))
 
 
 def peers_of(plan: Plan, section: Section) -> list[Section]:
@@ -76,7 +76,7 @@ def move_section(plan: Plan, section: Section, neighbour: Section, is_before: bo
     if section in peers:
         first, last = sorted(map(peers.index, (section, neighbour)))
         run = [ruler.whole(block_of(plan, other)) for other in peers[first : last + 1]]
-        if len(move.joined(text, run, style.content_end)) == 1:
+        if len(move.joined(text, run, content_end)) == 1:
             at = peers.index(neighbour) - first + (not is_before)
             return ruler.fitted(move.reorder(text, run, [block], at)), run
     beside, lines = ruler.whole(block_of(plan, neighbour)), text[block.start : block.end]
@@ -90,7 +90,7 @@ def remove_section(plan: Plan, section: Section, pieces: Sequence[Span]) -> list
     if list(pieces) == [section.node.span]:
         return style.delete_lines(plan.text, [_with_a_gap(plan, section, block_of(plan, section))])
     text = plan.text
-    ends = [max(style.gap_start(text, piece.end), piece.start) for piece in pieces[1:]]
+    ends = [max(gap_start(text, piece.end), piece.start) for piece in pieces[1:]]
     return style.delete_lines(
         text, [pieces[0], *(Span(piece.start, end) for piece, end in zip(pieces[1:], ends, strict=True))]
     )
@@ -103,7 +103,7 @@ def _with_a_gap(plan: Plan, section: Section, block: Span) -> Span:
     is_first = previous is None or bool(phase_number(previous)) != bool(phase_number(section))
     if is_first and section is not peers[-1] and is_filler(plan.text[block.end : section.node.end]):
         return section.node.span
-    return Span(style.content_end(plan.text, block.start), block.end)
+    return Span(content_end(plan.text, block.start), block.end)
 
 
 def phase_level(plan: Plan) -> int:
@@ -145,14 +145,12 @@ def set_body(plan: Plan, section: Section, kept: Sequence[Span], lines: Sequence
     """Replace what is between the blank lines at the section's two ends, less the lines `kept`."""
     text, heading = plan.text, section.node.heading
     first, *others = without(Span(heading.end, section.node.end), kept) or [Span(heading.end, heading.end)]
-    end = max(style.gap_start(text, first.end), first.start)
-    start = min(style.gap_end(text, first.start), end)
+    end = max(gap_start(text, first.end), first.start)
+    start = min(gap_end(text, first.start), end)
     splices = style.delete_lines(text, [Span(span.start, _gap_start(text, span)) for span in others])
     if start < end and lines:
         parted = [*lines, *[""] * (end == first.end and bool(kept))]
-        splices.append(
-            Splice(Span(start, style.line_end_before(text, end)), style.newline_at(text, start).join(parted))
-        )
+        splices.append(Splice(Span(start, line_end_before(text, end)), style.newline_at(text, start).join(parted)))
     elif start < end:
         splices += style.delete_lines(text, [Span(first.start, end)])
     elif lines:
@@ -161,7 +159,7 @@ def set_body(plan: Plan, section: Section, kept: Sequence[Span], lines: Sequence
 
 
 def _gap_start(text: str, span: Span) -> int:
-    return max(style.gap_start(text, span.end), span.start)
+    return max(gap_start(text, span.end), span.start)
 
 
 def append_body(plan: Plan, section: Section, lines: Sequence[str]) -> list[Splice]:
@@ -169,8 +167,8 @@ def append_body(plan: Plan, section: Section, lines: Sequence[str]) -> list[Spli
     if not lines:
         return []
     text = plan.text
-    end = max(style.content_end(text, SharedText(plan).end_of(section.node)), section.node.heading.end)
-    last = style.line_at(text, style.line_start(text, style.line_end_before(text, end)))
+    end = max(content_end(text, SharedText(plan).end_of(section.node)), section.node.heading.end)
+    last = line_at(text, line_start(text, line_end_before(text, end)))
     joins_list = lines[0].startswith(_LIST_ITEMS) and last.lstrip().startswith(_LIST_ITEMS)
     return [style.insert_lines(text, end, [*([] if joins_list else [""]), *lines])]
 
@@ -191,7 +189,7 @@ def paste(plan: Plan, position: int, source: Plan, span: Span) -> Splice:
     text, block = plan.text, source.text[span.start : span.end]
     newline = style.newline_at(text, position)
     if position == len(text) and is_open_ended(text):
-        block = newline + block[: style.line_end_before(block, len(block))]
+        block = newline + block[: line_end_before(block, len(block))]
     elif position < len(text) and is_open_ended(block):
         block += newline * 2
     return insertion(position, block)

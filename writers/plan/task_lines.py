@@ -5,6 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from planctl.intent.dialect_syntax import StatusChange, as_past
+from planctl.intent.places import details_end
+from planctl.intent.positions import gap_start, line_at, line_end_before, merge_spans
+from planctl.intent.splice import Splice, insertion
+from planctl.intent.titles import trailer_of
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line, write_value
 from planctl.model.plan.details import Detail
@@ -15,12 +20,7 @@ from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, widt
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers import style
-from planctl.writers.plan.dialect_syntax import StatusChange, as_past
-from planctl.writers.plan.places import details_end
-from planctl.writers.splice import Splice, insertion
 
-_LONGEST_TRAILER = 2000
-_ENDING = r"[ \t]+\^[A-Za-z0-9-]+|[ \t]*<!--(?:(?!-->).)*+-->|[ \t]+%%(?:(?!%%).)*+%%"
 _PAIRS = (("[", "]"), ("](", ")"), ("<!--", "-->"))
 
 
@@ -47,10 +47,10 @@ def change_status(text: str, task: Task, status: Status, change: StatusChange) -
 
 def remove_details(text: str, details: Iterable[Detail]) -> list[Splice]:
     """One that stands apart takes the gap above it too, if a gap follows."""
-    going = style.merged(span for detail in details for span in detail.lines)
-    is_apart = [not style.line_at(text, end).strip(BLANK) and end < len(text) for _, end in going]
+    going = merge_spans(span for detail in details for span in detail.lines)
+    is_apart = [not line_at(text, end).strip(BLANK) and end < len(text) for _, end in going]
     spans = [
-        Span(style.gap_start(text, start) if apart else start, end)
+        Span(gap_start(text, start) if apart else start, end)
         for (start, end), apart in zip(going, is_apart, strict=True)
     ]
     return style.delete_lines(text, spans)
@@ -59,11 +59,11 @@ def remove_details(text: str, details: Iterable[Detail]) -> list[Splice]:
 def set_detail(text: str, detail: Detail, new: str) -> list[Splice]:
     """Keep its bullet. Its later lines go, as they are part of what it said."""
     first, *later = dict.fromkeys(detail.lines)
-    line = style.line_at(text, first.start)
+    line = line_at(text, first.start)
     lead = re.match(r"\s*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)?", line)
     assert lead
     written = style.newline_at(text, first.start).join(detail_lines(lead[0], [new]))
-    span = Span(first.start + lead.end(), style.line_end_before(text, first.end))
+    span = Span(first.start + lead.end(), line_end_before(text, first.end))
     return [Splice(span, written[lead.end() :]), *style.delete_lines(text, later)]
 
 
@@ -97,13 +97,6 @@ def set_title(task: Task, title: str) -> list[Splice]:
         at = label.start + len(label.text.rstrip(BLANK)) if label else rest.start
         return [insertion(at, f" {title}")]
     return [Splice(spans[0], title), *(Splice(_with_gap(rest, span), "") for span in spans[1:])]
-
-
-def trailer_of(line: str, commit_suffix: str = "") -> str:
-    """What must stay last on a line, with the space before it: a commit, a block link, comments, or a line break."""
-    parts = filter(None, [commit_suffix, _ENDING])
-    found = re.search(rf"(?:{'|'.join(parts)})*+(?:(?<!\\)\\)?$", line.rstrip(BLANK)[-_LONGEST_TRAILER:])
-    return found[0] if found else ""
 
 
 def _new_tag_position(rest: Node, commit_suffix: str) -> int:

@@ -6,6 +6,11 @@ import re
 from collections.abc import Sequence
 from itertools import chain, starmap
 
+from planctl.intent.phase_checkboxes import checkbox_number
+from planctl.intent.places import NewTask, Place, beyond, extent, removed_lines, sibling
+from planctl.intent.positions import content_end, gap_start, line_at
+from planctl.intent.shared_text import SharedText
+from planctl.intent.splice import Splice
 from planctl.model.plan.compatibility import group_number
 from planctl.model.plan.plan import Plan, dialect_of, tasks_under
 from planctl.model.plan.section import Section, is_phase, own_end, phase_number
@@ -18,11 +23,7 @@ from planctl.parsers.plan_rules import rules_of
 from planctl.writers import style
 from planctl.writers.plan import sections
 from planctl.writers.plan.numbering import TaskIds
-from planctl.writers.plan.phase_checkboxes import checkbox_number
-from planctl.writers.plan.places import NewTask, Place, beyond, extent, removed_lines, sibling
-from planctl.writers.plan.shared_text import SharedText
 from planctl.writers.plan.task_lines import detail_bullet, detail_lines, format_tag
-from planctl.writers.splice import Splice
 
 
 def add_tasks(plan: Plan, place: Place, tasks: Sequence[NewTask]) -> Splice:
@@ -48,7 +49,7 @@ def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], gap: Sequence[s
     if place.section and (status := child(place.section.node, "phase_status")) and status.text.startswith("-"):
         return style.insert_lines(plan.text, status.start, lines)
     if place.section:
-        at = style.content_end(plan.text, min(own_end(place.section), SharedText(plan).end_of(place.section.node)))
+        at = content_end(plan.text, min(own_end(place.section), SharedText(plan).end_of(place.section.node)))
         return style.insert_lines(plan.text, at, [*_opening_gap(plan, place.section, at), *lines])
     return sections.add_section(plan, dialect_of(plan).task_headings[0].title(), lines, before_log=True)
 
@@ -57,12 +58,12 @@ def remove_task(plan: Plan, task: Task) -> list[Splice]:
     """Remove the task with its details and subtasks, and one of the two gaps that would then meet."""
     text, (first, *others) = plan.text, removed_lines(plan, task)
     start, end = first
-    gap = style.gap_start(text, start)
+    gap = gap_start(text, start)
     if first != task.node.span:  # what stays must not run on from the text above
         return [Splice(first, style.newline_at(text, start) * (gap == start > 0)), *style.delete_lines(text, others)]
     follows_task = any(other.node.end == gap for other in plan.tasks)
     precedes_task = any(other.node.start == end for other in plan.tasks)
-    following = style.line_at(text, end).strip(BLANK)
+    following = line_at(text, end).strip(BLANK)
     keeps_gap = precedes_task or (following and not following.startswith("#") and not follows_task)
     return style.delete_lines(text, [Span(start if keeps_gap else gap, end)])
 
@@ -175,7 +176,7 @@ def gap_at(plan: Plan, place: Place) -> list[str]:
     peers = (task for task in nearby if task and (task.parent is None) == (anchor.parent is None))
     gap: list[str] = []
     for model in (task for task in peers if sibling(plan, task, -1)):
-        written = split_lines(plan.text[style.gap_start(plan.text, model.node.start) : model.node.start])[:-1]
+        written = split_lines(plan.text[gap_start(plan.text, model.node.start) : model.node.start])[:-1]
         if (gap := style.usual_gap(written)) == written:
             break
     return gap

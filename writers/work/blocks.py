@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from planctl.intent.positions import content_end, gap_start, line_after, line_end_before, line_start
+from planctl.intent.splice import Splice, insertion
 from planctl.model.errors import PlanError
 from planctl.model.plan.section import own_end
 from planctl.model.text import BLANK, LINE_END
@@ -20,7 +22,6 @@ from planctl.model.work.work import (
     understanding_section,
 )
 from planctl.writers import style
-from planctl.writers.splice import Splice, insertion
 
 
 def set_block(work: Work, tag: str, body: str) -> Splice:
@@ -67,9 +68,9 @@ def _body_splice(text: str, block: BlockNode, lines: Sequence[str]) -> Splice:
         return Splice(Span(start, end), "".join(lines).strip())
     lead, tail = old[: len(old) - len(old.lstrip(BLANK))], old[len(old.rstrip(BLANK)) :]
     if lines and old.strip(BLANK) and LINE_END.search(lead) and LINE_END.search(tail):
-        first = style.line_start(text, start + len(lead))
-        return Splice(Span(first, style.line_end_before(text, style.gap_start(text, end))), newline.join(lines))
-    indent = tail[style.line_start(tail, len(tail)) :] if LINE_END.search(tail) else ""
+        first = line_start(text, start + len(lead))
+        return Splice(Span(first, line_end_before(text, gap_start(text, end))), newline.join(lines))
+    indent = tail[line_start(tail, len(tail)) :] if LINE_END.search(tail) else ""
     return Splice(Span(start, end), newline.join(["", *lines, indent]))
 
 
@@ -77,9 +78,9 @@ def _add_block(work: Work, tag: str, lines: Sequence[str]) -> Splice:
     text, blocks, section = work.text, block_nodes(work), understanding_section(work)
     lines = [f"<{tag}>", *lines, f"</{tag}>"]
     if blocks:
-        position = style.line_after(text, blocks[-1].end)
+        position = line_after(text, blocks[-1].end)
     elif section:
-        position = style.content_end(text, own_end(section))
+        position = content_end(text, own_end(section))
     else:
         starts = [s.node.start for s in work.sections if s.level > 1]
         position = min([*starts, *(entry.node.start for entry in work.entries[:1]), len(text)])

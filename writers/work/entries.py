@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from planctl.intent.positions import content_end, gap_start
+from planctl.intent.splice import Splice
 from planctl.model.dates import format_stamp
 from planctl.model.tree.node import Span
 from planctl.model.work.entry import Entry, is_bare
 from planctl.model.work.key_events import events_of
 from planctl.model.work.work import Work, footer_start, session_log_section
 from planctl.writers import style
-from planctl.writers.splice import Splice
 from planctl.writers.work import key_events
 
 
@@ -40,7 +41,7 @@ def _append(work: Work, lines: list[str]) -> Splice:
         separator = style.separator_before(text, last.start) if len(work.entries) > 1 else [""]
         return style.insert_lines(text, last.end, [*separator, *lines])
     section = session_log_section(work)
-    end = style.content_end(text, min(section.node.end if section else len(text), footer_start(text)))
+    end = content_end(text, min(section.node.end if section else len(text), footer_start(text)))
     return style.insert_paragraph(text, end, lines if section else ["## Session Log", "", *lines])
 
 
@@ -52,12 +53,12 @@ def remove_entries(work: Work, entries: Sequence[Entry]) -> list[Splice]:
     follows_kept = False
     for entry, following in zip(work.entries, [*work.entries[1:], None], strict=True):
         start, end = entry.node.span
-        runs_on = following is not None and style.content_end(text, following.node.start) <= end
+        runs_on = following is not None and content_end(text, following.node.start) <= end
         if entry.node not in going:
             follows_kept = runs_on
         elif following and runs_on and not follows_kept:
             spans.append(Span(start, following.node.start))
         else:
-            spans.append(Span(style.content_end(text, start) if follows_kept else style.gap_start(text, start), end))
+            spans.append(Span(content_end(text, start) if follows_kept else gap_start(text, start), end))
             follows_kept = follows_kept and runs_on
     return style.delete_lines(text, spans)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
+from planctl.intent.positions import content_end, gap_start, line_after
+from planctl.intent.splice import Splice
 from planctl.model.plan.section import section_key
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.work.work import Work, footer_start, tables_of
 from planctl.writers import style
-from planctl.writers.splice import Splice
 from planctl.writers.work import tables
 
 _OUTCOME = r"\d+ entr(?:y|ies) \([^()]*\): \[log\]\({}\)"
@@ -32,7 +33,7 @@ def add_record(history: Work, task: str, name: str, outcome: str, now: datetime)
     last = next((section for section in reversed(records) if section.level == level), None)
     heading = f"{'#' * level} {task}: {name}"
     lines = [heading, f"**Completed:** {now.date()}", f"**Outcome:** {outcome}"]
-    end = style.content_end(text, min(last.node.end if last else len(text), footer_start(text)))
+    end = content_end(text, min(last.node.end if last else len(text), footer_start(text)))
     return style.insert_paragraph(text, end, lines)
 
 
@@ -51,7 +52,7 @@ def record_lines(history: Work, link: str) -> list[Span]:
     for section in history.sections:
         heading = section.node.heading
         if found := fields.match(text, heading.end):
-            return [Span(style.gap_start(text, heading.start), style.line_after(text, found.end()))]
+            return [Span(gap_start(text, heading.start), line_after(text, found.end()))]
     return []
 
 

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 
+from planctl.intent.positions import content_end, gap_start, line_at
+from planctl.intent.splice import Splice
 from planctl.model.plan.section import own_end, section_key
 from planctl.model.tree.node import Span, child
 from planctl.model.work.key_events import Event, index_bullets, index_sections, index_tables
 from planctl.model.work.work import Work, footer_start
 from planctl.writers import style
-from planctl.writers.splice import Splice
 from planctl.writers.work import tables
 
 # The types that are indexed, each with the word that names its category in a heading.
@@ -46,13 +47,13 @@ def add_event(work: Work, entry_id: str, types: Sequence[str], title: str, task:
         last = min(reversed(siblings), key=lambda bullet: len(bullet.marker) - len(bullet.marker.lstrip()))
         return style.insert_lines(text, siblings[-1].span.end, [style.next_bullet(last.marker) + line])
     entry = child(section.node, "entry")
-    end = style.content_end(text, min(entry.start if entry else len(text), own_end(section), footer_start(text)))
+    end = content_end(text, min(entry.start if entry else len(text), own_end(section), footer_start(text)))
     return style.insert_paragraph(text, end, [f"- {line}"])
 
 
 def _lead_like(text: str, bullet: Event, values: dict[str, str]) -> str:
     """What stands before a bullet's title, with our values in place of its own."""
-    found = re.match(_LEAD, style.line_at(text, bullet.span.start + len(bullet.marker)))
+    found = re.match(_LEAD, line_at(text, bullet.span.start + len(bullet.marker)))
     if not found or any(found[0].count(mark) % 2 for mark in ("**", "`", "_")) or found[0].count("*") % 2:
         return f"{values['id']}: "
     lead = found[0]
@@ -68,9 +69,7 @@ def removal_spans(text: str, events: Sequence[Event]) -> list[Span]:
         if spans and spans[-1].end == start:
             start = spans.pop().start
         spans.append(Span(start, end))
-    return [
-        Span(start if style.line_at(text, end).strip() else style.gap_start(text, start), end) for start, end in spans
-    ]
+    return [Span(start if line_at(text, end).strip() else gap_start(text, start), end) for start, end in spans]
 
 
 def copied(text: str, events: Sequence[Event], newline: str) -> list[str]:

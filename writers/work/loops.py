@@ -6,6 +6,8 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from planctl.intent.positions import content_end, line_at, line_end_before, line_start
+from planctl.intent.splice import Splice, insertion
 from planctl.model.errors import PlanError
 from planctl.model.escapes import escape_line
 from planctl.model.plan.section import Section, own_end, section_key
@@ -15,7 +17,6 @@ from planctl.model.work.loop import Loop, is_placeholder
 from planctl.model.work.table import Table, cells_of
 from planctl.model.work.work import Work, fields_of_loop, footer_start, table_of, tables_of
 from planctl.writers import style
-from planctl.writers.splice import Splice, insertion
 from planctl.writers.work import tables
 
 _BRACKETED = r"(?i)\[(?:EXAMPLE-)?LOOP-\w+\]"
@@ -61,7 +62,7 @@ def set_loop_status(work: Work, loop: Loop, status: str) -> Splice:
     if old := child(header, "status"):
         return Splice(old.span, status)
     if field := fields_of_loop(work, node).get("status"):
-        span = Span(field.start, field.start + len(style.line_at(field.text, 0)))
+        span = Span(field.start, field.start + len(line_at(field.text, 0)))
         return Splice(span, status if field.text else f" {status}")
     if header.text.lstrip("# ").startswith("["):
         end = header.start + len(header.text.rstrip())
@@ -77,11 +78,11 @@ def add_answer(work: Work, loop: Loop, answer: str, now: datetime) -> Splice:
     first, *rest = style.inert_lines(answer, "answer")
     field = fields_of_loop(work, node).get("resolution")
     if field is None:
-        last = style.line_at(text, style.line_start(text, style.line_end_before(text, node.end)))
+        last = line_at(text, line_start(text, line_end_before(text, node.end)))
         among_fields = re.match(r"(- )?\*\*[^*]+(?::\*\*|\*\*:)", last)
         lines = [f"{(among_fields and among_fields[1]) or ''}**Resolution:** {first}", *rest]
         return style.insert_lines(text, node.end, lines if among_fields or not node.body else ["", *lines])
-    newline, old = style.newline_at(text, field.start), style.line_at(field.text, 0)
+    newline, old = style.newline_at(text, field.start), line_at(field.text, 0)
     if is_placeholder(old) or not old:
         return Splice(Span(field.start, field.start + len(old)), " " * (not old) + newline.join([first, *rest]))
     return insertion(field.start + len(field.text), newline.join(["", "", escape_line(first), *rest]))
@@ -99,7 +100,7 @@ def _answer_in_a_table(work: Work, loop: Loop, answer: str, now: datetime) -> Sp
             return tables.add_row(text, table, {"id": loop.id, "outcome": answer, "date": str(now.date())})
     lines = ["## Resolved Loops", "", "| ID | Resolution | Date |", "|----|------------|------|"]
     lines.append(f"| {loop.id} | {tables.cell_text(answer)} | {now.date()} |")
-    return style.insert_paragraph(text, style.content_end(text, footer_start(text)), lines)
+    return style.insert_paragraph(text, content_end(text, footer_start(text)), lines)
 
 
 def _is_closed_section(section: Section | None) -> bool:
@@ -136,10 +137,10 @@ def _insert(work: Work, origin: str, lines: list[str]) -> Splice:
     footer = footer_start(text)
     if home:
         end = min(home.node.end, footer)
-        position = style.content_end(text, end)
+        position = content_end(text, end)
         ruled = style.separator_before(text, end) if position > own_end(home) else [""]
         return style.insert_lines(text, position, [*ruled, *lines])
     if work.loops and not any(section.level == 2 for section in work.sections):
-        return style.insert_paragraph(text, style.content_end(text, footer), lines)
+        return style.insert_paragraph(text, content_end(text, footer), lines)
     heading = "## User Loops" if origin == "user" else "## Agent Loops (Discovery)"
-    return style.insert_paragraph(text, style.content_end(text, footer), [heading, "", *lines])
+    return style.insert_paragraph(text, content_end(text, footer), [heading, "", *lines])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from planctl.intent.splice import Splice
 from planctl.model.text import split_lines
 from planctl.model.tree.node import Node, Span
 from planctl.model.work.table import Table, cells_of
 from planctl.writers import style
-from planctl.writers.splice import Splice
 
 
 def cell_text(value: str) -> str:

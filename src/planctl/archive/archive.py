@@ -17,6 +17,7 @@ from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, warni
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import apply_change
 from planctl.editors.strict_checks import claims_removed
+from planctl.intent.shared_text import left_behind, without
 from planctl.model.dates import format_stamp
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
@@ -35,7 +36,6 @@ from planctl.storage import clock
 from planctl.storage.transaction import File
 from planctl.writers import style, templates
 from planctl.writers.plan import archive as layout
-from planctl.writers.plan.shared_text import left_behind, without
 
 _Copy = PlanArchive | PhaseArchive
 

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 from planctl.editors.edit import as_ids, new_details
 from planctl.editors.place import Where, place_named
 from planctl.editors.session import PlanSession
+from planctl.intent.dialect_syntax import new_task
+from planctl.intent.places import NewTask, Place, extent
+from planctl.intent.splice import Shifts, Splice
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, archived, dialect_of, task_index, tasks_with_id, tasks_within
@@ -22,10 +25,7 @@ from planctl.proof import plan_effects
 from planctl.proof.effect import Effect, together
 from planctl.writers import style
 from planctl.writers.plan import numbering, task_list
-from planctl.writers.plan.dialect_syntax import new_task
 from planctl.writers.plan.numbering import shape_of, split_id
-from planctl.writers.plan.places import NewTask, Place, extent
-from planctl.writers.splice import Shifts, Splice
 
 
 class Added:

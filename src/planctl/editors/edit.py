@@ -7,6 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from planctl.editors.session import PlanSession, expect
 from planctl.editors.status import set_tags
+from planctl.intent.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
+from planctl.intent.places import as_read
+from planctl.intent.positions import around
+from planctl.intent.titles import trailer_of
 from planctl.model.dependencies.cycles import cycle_through, describe_cycle
 from planctl.model.dependencies.lists import key_of, lettered_ids, lists_of
 from planctl.model.dependencies.references import items_of
@@ -20,11 +24,8 @@ from planctl.model.plan.task_text import tags_of
 from planctl.model.text import listing, several, trim_blank_lines, words
 from planctl.model.tree.node import Span
 from planctl.proof import plan_effects
-from planctl.proof.effect import around
 from planctl.writers import style
 from planctl.writers.plan import dependencies, task_lines
-from planctl.writers.plan.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
-from planctl.writers.plan.places import as_read
 
 
 def edit_task(
@@ -57,7 +58,7 @@ def edit_task(
 
 def _retitle(session: PlanSession, task: Task, title: str) -> Task:
     """A commit, block link or comment at the title's end stays, unless the new title has its own."""
-    old, new = (task_lines.trailer_of(text, dialect_of(session.plan).commit_suffix) for text in (task.title, title))
+    old, new = (trailer_of(text, dialect_of(session.plan).commit_suffix) for text in (task.title, title))
     kept, is_replaced = words(title + old), new or not old
     tags = flags_of(dialect_of(session.plan), title) | tags_of(task.node.paragraph.children)
     effect = plan_effects.task_changed(

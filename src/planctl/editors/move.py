@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from planctl.editors.place import Where, place_named
 from planctl.editors.renumber import check_can_renumber, renumber_tasks
 from planctl.editors.session import PlanSession
+from planctl.intent.places import Place, tree_of
+from planctl.intent.positions import around, merge_spans
+from planctl.intent.splice import Shifts, Splice, apply
 from planctl.model.dependencies.readiness import Readiness
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
@@ -18,12 +21,9 @@ from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.text import indent_of, listing, width
 from planctl.model.tree.node import Span
 from planctl.proof import move_effects, plan_effects
-from planctl.proof.effect import Effect, around, together
-from planctl.writers import style
+from planctl.proof.effect import Effect, together
 from planctl.writers.plan import move, numbering, task_list
-from planctl.writers.plan.places import Place, tree_of
 from planctl.writers.plan.renumber import runs_through_the_plan
-from planctl.writers.splice import Shifts, Splice, apply
 
 
 class MoveResult(NamedTuple):
@@ -138,7 +138,7 @@ def _move(session: PlanSession, wanted: move.Move) -> None:
 
 def arrival_window(text: str, within: Span, blocks: Sequence[Span]) -> Span:
     """What arrives next to a block that leaves may take its place."""
-    spans = style.merged(around(text, *span) for span in (within, *blocks))
+    spans = merge_spans(around(text, *span) for span in (within, *blocks))
     return next(span for span in spans if span.start <= within.start <= span.end)
 
 

@@ -8,6 +8,11 @@ from planctl.editors.move import apply_move, arrival_window, checkboxes_of
 from planctl.editors.renumber import follow_current_phase
 from planctl.editors.sections import write_section
 from planctl.editors.session import PlanSession
+from planctl.intent.phase_checkboxes import checkbox_number, checkbox_without_heading, current_checkboxes
+from planctl.intent.places import home_of_tasks, required_phases
+from planctl.intent.positions import gap_start
+from planctl.intent.splice import Splice
+from planctl.intent.titles import checkbox_number_end, name_of, title_span
 from planctl.model.dependencies.references import phase_named
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
@@ -23,10 +28,7 @@ from planctl.proof.effect import removing, together
 from planctl.writers import style
 from planctl.writers.plan import labels, move, numbering, sections
 from planctl.writers.plan.names_in_use import names_used
-from planctl.writers.plan.phase_checkboxes import checkbox_number, checkbox_without_heading, current_checkboxes
 from planctl.writers.plan.phase_summaries import add_phase_checkbox
-from planctl.writers.plan.places import home_of_tasks, required_phases
-from planctl.writers.splice import Splice
 
 Selector = str | int | Phase | None
 
@@ -108,7 +110,7 @@ def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
     if number and number_key(number) != number_key(phase.number or ""):
         message = f"the title names phase {number}, and this is {phase.title}; numbers change with `renumber`"
         raise PlanError("bad_value", message, plan.path, section.line)
-    span, old = labels.title_span(section), labels.name_of(plan, section)
+    span, old = title_span(section), name_of(plan, section)
     splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
     session.apply(
         [splice],
@@ -119,7 +121,7 @@ def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
     if (
         checkbox
         and old
-        and (at := checkbox.node.paragraph.text.find(old, labels.checkbox_number_end(session.plan, checkbox))) >= 0
+        and (at := checkbox.node.paragraph.text.find(old, checkbox_number_end(session.plan, checkbox))) >= 0
     ):
         span = Span(checkbox.node.paragraph.start + at, checkbox.node.paragraph.start + at + len(old))
         session.apply([Splice(span, title)], move_effects.checkbox_changed(checkbox, span, title))
@@ -164,7 +166,7 @@ def _move_checkbox(session: PlanSession, checkbox: Task, beside: Task, is_before
     block, target = ruler.whole(checkbox.node.span), ruler.whole(beside.node.span)
     first, last = sorted(map(checkboxes.index, (block, target)))
     run = checkboxes[first : last + 1]
-    if len(move.joined(ruler.text, run, style.gap_start)) > 1:
+    if len(move.joined(ruler.text, run, gap_start)) > 1:
         session.warn(
             "overview", "this box is in another list than its new neighbour's, so it was left there", checkbox.line
         )

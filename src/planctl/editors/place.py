@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from planctl.editors.session import PlanSession
+from planctl.intent import places
+from planctl.intent.phase_checkboxes import checkbox_without_heading
+from planctl.intent.places import Place
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
-from planctl.writers.plan import places
-from planctl.writers.plan.phase_checkboxes import checkbox_without_heading
-from planctl.writers.plan.places import Place
 
 
 class Where(NamedTuple):

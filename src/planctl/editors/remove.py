@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from planctl.editors.session import PlanSession
 from planctl.editors.strict_checks import claims_removed
+from planctl.intent.places import extent
+from planctl.intent.shared_text import left_behind, without
 from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
@@ -19,8 +21,6 @@ from planctl.proof import move_effects, plan_effects
 from planctl.proof.effect import removing, together
 from planctl.writers import style
 from planctl.writers.plan import sections, task_list
-from planctl.writers.plan.places import extent
-from planctl.writers.plan.shared_text import left_behind, without
 
 
 def remove_task(session: PlanSession, found: Task, force: bool) -> Task:

@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping
 from planctl.editors.sections import set_field
 from planctl.editors.session import PlanSession
 from planctl.editors.status import log
+from planctl.intent.splice import Splice
+from planctl.intent.titles import name_of, number_span
 from planctl.model.dependencies.lists import key_of, lists_of
 from planctl.model.dependencies.references import PHASE_PREFIX, phase_named, split_letter
 from planctl.model.errors import PlanError
@@ -30,9 +32,8 @@ from planctl.model.plan.task import Task
 from planctl.model.text import listing, number_key
 from planctl.proof import move_effects, plan_effects
 from planctl.proof.effect import Effect, together
-from planctl.writers.plan import dependencies, labels, renumber, waves
+from planctl.writers.plan import dependencies, labels, renumber
 from planctl.writers.plan.names_in_use import lines_naming
-from planctl.writers.splice import Splice
 
 
 def check_can_renumber(plan: Plan) -> None:
@@ -71,7 +72,7 @@ def follow_current_phase(session: PlanSession, before: Plan) -> None:
         new = session.plan.sections[before.sections.index(old)]
         if found and named and number_key(found[1]) != number_key(number := phase_number(new) or ""):
             value = value[: found.start(1)] + number + value[found.end(1) :]
-        was, now = (labels.name_of(plan, section) for plan, section in ((before, old), (session.plan, new)))
+        was, now = (name_of(plan, section) for plan, section in ((before, old), (session.plan, new)))
         set_field(session, "Current Phase", now.join(value.rsplit(was, 1)) if was else value)
 
 
@@ -134,11 +135,11 @@ class _Renumbering:
                 effects.append(move_effects.task_renumbered(holder, self.ids.get(holder, holder.id), spans, depends))
             elif isinstance(holder, Section) and (own or holder in self.numbers):
                 number = self.numbers.get(holder) or phase_number(holder)
-                own += [Splice(labels.number_span(holder), self.numbers[holder])] if holder in self.numbers else []
+                own += [Splice(number_span(holder), self.numbers[holder])] if holder in self.numbers else []
                 effects.append(move_effects.phase_renumbered(plan, holder, number, lists, depends))
             splices += own
         if block := task_index(plan).waves:
-            splices += waves.rewrite(plan.text, block, self._in_a_wave)
+            splices += dependencies.rewrite_waves(plan.text, block, self._in_a_wave)
             effects.append(plan_effects.waves_renumbered(block, self._in_a_wave))
         return splices, together(effects)
 

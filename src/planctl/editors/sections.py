@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from planctl.editors.session import PlanSession
 from planctl.editors.strict_checks import dropped
+from planctl.intent.shared_text import kept_under
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.fields import find_field
 from planctl.model.plan.plan import Plan
@@ -14,7 +15,6 @@ from planctl.model.text import listing, plural, shorten, words
 from planctl.proof import plan_effects
 from planctl.writers import style
 from planctl.writers.plan import fields, sections
-from planctl.writers.plan.shared_text import kept_under
 
 
 def write_section(session: PlanSession, heading: str, text: str, create: bool, append: bool) -> Section:

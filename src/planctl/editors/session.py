@@ -15,6 +15,8 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from planctl.editors.diff import unified_diff
+from planctl.intent.phase_checkboxes import has_no_heading
+from planctl.intent.splice import Shifts, Splice, apply
 from planctl.model.document import Diagnostic, Document, in_text
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.phase import Phase
@@ -29,9 +31,7 @@ from planctl.proof import plan_effects
 from planctl.proof.check import prove
 from planctl.proof.effect import Effect, together
 from planctl.storage import clock
-from planctl.writers.plan.phase_checkboxes import has_no_heading
 from planctl.writers.plan.phase_summaries import set_summary
-from planctl.writers.splice import Shifts, Splice, apply
 
 _Document = TypeVar("_Document", bound=Document)
 _Session = TypeVar("_Session", bound="EditSession[Any]")

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from planctl.editors.session import PlanSession
+from planctl.intent.dialect_syntax import flags_of, status_change
+from planctl.intent.places import as_read
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.claimant import check_holder
 from planctl.model.plan.fields import refreshed
@@ -20,8 +22,6 @@ from planctl.proof import plan_effects
 from planctl.proof.effect import together
 from planctl.writers import style
 from planctl.writers.plan import fields, progress_log, task_lines
-from planctl.writers.plan.dialect_syntax import flags_of, status_change
-from planctl.writers.plan.places import as_read
 
 _VERBS = {
     Status.COMPLETED: "Completed",

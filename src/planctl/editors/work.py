@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from planctl.editors.session import Editor, EditSession, session_of
+from planctl.intent.splice import Splice
 from planctl.model.errors import PlanError, located
 from planctl.model.text import BLANK, listing, with_lf
 from planctl.model.work.entry import Entry
@@ -17,7 +18,6 @@ from planctl.proof import work_effects
 from planctl.proof.effect import Effect
 from planctl.writers import style
 from planctl.writers.plan.numbering import next_serial
-from planctl.writers.splice import Splice
 from planctl.writers.work import blocks, entries, key_events, loops
 
 _BODY_HINT = "; put tags, log headers and headings above ### in a closed fence, and do not end with ---"

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Unpack
 
 from planctl.install.result import Installed, replace_text
+from planctl.intent.positions import gap_start, line_end_before, line_start
+from planctl.intent.splice import Splice, apply
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, is_open_ended, split_lines, words
 from planctl.model.tree.node import Node, Span
 from planctl.project.documents import WriteOptions, parse, writing
 from planctl.project.locations import StrPath, search_folders
 from planctl.writers import style
-from planctl.writers.splice import Splice, apply
 
 _NAMES = ("AGENTS.md", "CLAUDE.md")
 _START, _END = "<!-- planctl:start -->", "<!-- planctl:end -->"
@@ -91,8 +92,8 @@ def _updated(text: str, block: Span) -> str:
 def _without(text: str, block: Span) -> str:
     """With the blank line that was put before it."""
     start = block.start
-    if style.gap_start(text, start) < start:
-        start = style.line_start(text, style.line_end_before(text, start))
+    if gap_start(text, start) < start:
+        start = line_start(text, line_end_before(text, start))
     if block.end == len(text) and is_open_ended(text) and start > text.startswith(BOM):
-        start = style.line_end_before(text, start)
+        start = line_end_before(text, start)
     return text[:start] + text[block.end :]

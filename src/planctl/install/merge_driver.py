@@ -13,6 +13,7 @@ from typing import Unpack
 
 from planctl.dialects import ARCHIVE_FOLDERS, every_dialect
 from planctl.install.result import Installed, replace_text
+from planctl.intent.splice import apply
 from planctl.model.errors import PlanError
 from planctl.model.text import split_lines
 from planctl.model.tree.node import Span
@@ -23,7 +24,6 @@ from planctl.project.locations import WORK_FILES, StrPath
 from planctl.project.settings import Settings, settings_for
 from planctl.storage.paths import anchored
 from planctl.writers import style
-from planctl.writers.splice import apply
 
 # git runs this in a shell. If planctl fails and has not touched our side, as when its Python is gone, the shell
 # writes the conflict, by way of the base's file.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, Unpack
 
 from planctl.editors.session import PlanSession
+from planctl.intent.splice import Splice
 from planctl.lint.dependencies import check_dependencies
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.lint.structure import check_structure
@@ -20,7 +21,6 @@ from planctl.proof.effect import together
 from planctl.proof.plan_effects import task_respelled
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
-from planctl.writers.splice import Splice
 
 
 class Linted(NamedTuple):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
+from planctl.intent.positions import content_end, gap_start, line_after, line_start
 from planctl.model.plan.fields import all_fields, is_updated_key
 from planctl.model.plan.plan import Plan, log_nodes, task_index
 from planctl.model.plan.task import Task, subtask_nodes, surroundings
@@ -17,7 +18,6 @@ from planctl.model.work.table import rows_of
 from planctl.model.work.work import Work, block_nodes, block_tag, tables_of
 from planctl.parsers.dependencies import remarks
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers import style
 
 RECORD_ID = r"(?<!\w)(?<![A-Za-z]-)(?i:LOG|LOOP)-\d+(?!\w)"
 
@@ -67,7 +67,7 @@ def cut(document: Plan | Work) -> list[str | Unit]:
             continue
         ruled = unit.kind in ("entry", "loop")
         follows_peer = items and isinstance(items[-1], Unit) and items[-1].kind == unit.kind
-        if follows_peer and (style.content_end if ruled else style.gap_start)(text, start) <= position:
+        if follows_peer and (content_end if ruled else gap_start)(text, start) <= position:
             unit.gap = text[position:start]
         else:
             items += lines_with_ends(text[position:start])
@@ -81,7 +81,7 @@ def without_ids(text: str) -> str:
 
 
 def _whole_lines(text: str, span: Span) -> Span:
-    return Span(style.line_start(text, span.start), style.line_after(text, span.end))
+    return Span(line_start(text, span.start), line_after(text, span.end))
 
 
 def remark_of(task: Task) -> Node | None:
@@ -100,7 +100,7 @@ def task_units(text: str, task: Task) -> Iterator[Unit]:
     """The task up to its first subtask, and each stretch of its own details after one."""
     node, title = task.node, bare_title(task)
     subtasks = subtask_nodes(node)
-    ends = [*(style.gap_start(text, part.start) for part in subtasks), node.end]
+    ends = [*(gap_start(text, part.start) for part in subtasks), node.end]
     name = task.id.lower() if task.id else None
     place = (task.section and task.section.title, task.parent and (task.parent.id or bare_title(task.parent)))
     names = ((name, title, place), *(_names_by_title(task, place) if title else [None] * 5), name)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
+from planctl.intent.splice import apply_within
+from planctl.intent.titles import trailer_of
 from planctl.matching.units import Unit, bare_title, remark_of
 from planctl.merge.details import Clash, merge_dependencies, merge_details, merge_list
 from planctl.merge.lines import Conflict, merge_prose
@@ -17,8 +19,7 @@ from planctl.model.status import Status
 from planctl.model.text import indent_of, words
 from planctl.model.tree.node import child_text
 from planctl.model.tree.syntax import TagNode, children_of
-from planctl.writers.plan.task_lines import set_tags, set_title, trailer_of
-from planctl.writers.splice import apply_within
+from planctl.writers.plan.task_lines import set_tags, set_title
 
 _Value = TypeVar("_Value")
 

@@ -11,6 +11,8 @@ from typing import NamedTuple, Unpack
 from planctl.dialects import is_archived
 from planctl.editors.session import PlanSession
 from planctl.editors.strict_checks import new_faults
+from planctl.intent.positions import line_end_before
+from planctl.intent.splice import Splice, apply
 from planctl.matching.pairing import match
 from planctl.matching.shape import Shape
 from planctl.matching.units import Unit, cut
@@ -36,7 +38,6 @@ from planctl.project.origins import origin_at
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
 from planctl.writers import style
-from planctl.writers.splice import Splice, apply
 
 _MOST_REASONS = 10
 
@@ -131,7 +132,7 @@ def _merge(texts: list[str], markers: Markers, origin: Origin) -> Merged:
     pieces, notes = _merge_each_reading(texts, newline, origin)
     text, conflicts = markers.text(pieces, newline), conflicts_in(pieces)
     if ends_open and not conflicts:
-        text = text[: style.line_end_before(text, len(text))]
+        text = text[: line_end_before(text, len(text))]
     return Merged(mark + text, conflicts, tuple(notes))
 
 

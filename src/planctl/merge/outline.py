@@ -11,13 +11,13 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from planctl.dialects.devloop import DEVLOOP
+from planctl.intent.positions import is_filler
 from planctl.matching.shape import Shape
 from planctl.matching.units import Unit
 from planctl.merge.lines import Hunk
 from planctl.model.plan.section import Section
 from planctl.model.text import heading_key
 from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
-from planctl.proof.effect import is_filler
 from planctl.writers.plan.sections import block_of
 
 # What a table's row, or a line of Kiro's waves, is about: its first cell, or its id.

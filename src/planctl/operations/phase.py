@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, NamedTuple
 
+from planctl.intent.phase_checkboxes import has_no_heading
 from planctl.model.plan.phase import Phase
 from planctl.operations.common import WRITES_PLAN
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
-from planctl.writers.plan.phase_checkboxes import has_no_heading
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]
 Title = Annotated[str, About("the phase's title", "TITLE", is_text=True)]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from planctl.dialects import dialect_at, dialect_named, own_places
 from planctl.dialects.devloop import DEVLOOP
+from planctl.intent.positions import content_end, gap_end
 from planctl.model.dates import read_stamp
 from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
@@ -28,7 +29,6 @@ from planctl.project.settings import Settings, settings_for
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
-from planctl.writers import style
 
 _PLAN_HEADER = r"\ufeff?---[\r\n]+(archived_at:.*?[\r\n])---(?:\r\n?|\n){1,2}"
 
@@ -67,8 +67,8 @@ class PhaseArchive(NamedTuple):
         if self.is_ours:
             return Span(node.start, len(text))
         note = re.compile(r"(?m)^\*\*Note\*\*: This phase was archived").search(text, node.start, node.end)
-        end = style.content_end(text, note.start() if note else node.end)
-        return Span(node.start, style.gap_end(text, end))
+        end = content_end(text, note.start() if note else node.end)
+        return Span(node.start, gap_end(text, end))
 
     @property
     def text(self) -> str:

@@ -14,15 +14,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Generic, TypeVar
 
+from planctl.intent.positions import is_filler, last_line_end, merge_spans
+from planctl.intent.splice import Shifts, Splice, in_order
 from planctl.model.document import Document
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, LINE_END, count_line_ends, is_open_ended
 from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import last_part
-from planctl.proof.effect import MARKDOWN, PROSE, Effect, Expected, is_filler
+from planctl.proof.effect import MARKDOWN, PROSE, Effect, Expected
 from planctl.proof.facts import PROSE_BLOCKS, Fact, Reading, facts_of
-from planctl.writers.splice import Shifts, Splice, in_order
-from planctl.writers.style import last_line_end, merged
 
 _Placed = TypeVar("_Placed", Fact, Span)
 
@@ -37,7 +37,7 @@ def prove(old: Document, new: Document, splices: Iterable[Splice], effect: Effec
 
 class _Spans:
     def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans = merged(spans)
+        self._spans = merge_spans(spans)
         self._starts = [span.start for span in self._spans]
 
     def covers(self, start: int, end: int) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from planctl.intent.positions import around
 from planctl.model.tree.node import Node, Span
-from planctl.writers import style
 
 MARKDOWN = ("markdown",)
 PROSE = ("prose",)
-_FILLER = r"(?:[ \t\xa0]*+(?:([-*_])(?:[ \t]*+\1){2,}+[ \t]*+)?(?:\r\n?|\n|\Z))*+"
 
 
 class Expected(NamedTuple):
@@ -62,15 +60,3 @@ def rewriting(node: Node, spans: Sequence[Span], values: Mapping[str, object], h
 def removing(text: str, spans: Sequence[Span]) -> Effect:
     """These lines go. So may the blank lines and rules beside them."""
     return Effect(tuple(around(text, *span) for span in spans), tuple(spans))
-
-
-def around(text: str, start: int, end: int | None = None) -> Span:
-    """The span, or the point, with the blank lines and the rule on each side."""
-    after = re.compile(_FILLER).match(text, start if end is None else end)
-    assert after
-    return Span(style.line_end_before(text, style.content_end(text, start)), after.end())
-
-
-def is_filler(text: str) -> bool:
-    """Whether it is nothing but blank space and rules."""
-    return re.fullmatch(_FILLER, text) is not None

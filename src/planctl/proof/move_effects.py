@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from planctl.intent.places import removed_lines
+from planctl.intent.positions import around, is_filler
 from planctl.model.dependencies.lists import DependencyList, key_of
 from planctl.model.plan.plan import Plan, dialect_of, task_index
 from planctl.model.plan.section import Section, heading_text, phase_number
@@ -12,19 +14,7 @@ from planctl.model.text import split_lines, words
 from planctl.model.tree.node import Span, children
 from planctl.parsers.plan_rules import rules_of
 from planctl.proof import plan_effects
-from planctl.proof.effect import (
-    MARKDOWN,
-    PROSE,
-    Effect,
-    Expected,
-    adding,
-    around,
-    is_filler,
-    removing,
-    rewriting,
-    together,
-)
-from planctl.writers.plan.places import removed_lines
+from planctl.proof.effect import MARKDOWN, PROSE, Effect, Expected, adding, removing, rewriting, together
 
 
 def task_renumbered(task: Task, name: str | None, lists: Sequence[Span], depends: Iterable[str]) -> Effect:

@@ -5,6 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from planctl.intent.dialect_syntax import StatusChange, as_past, flags_of
+from planctl.intent.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
+from planctl.intent.positions import around
+from planctl.intent.shared_text import SharedText, without
 from planctl.model.dependencies.waves import Wave, WavesBlock
 from planctl.model.plan.details import Detail
 from planctl.model.plan.fields import Field, all_fields, find_field
@@ -15,11 +19,8 @@ from planctl.model.plan.task import Task, ancestry, details_of
 from planctl.model.status import Status
 from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
 from planctl.model.tree.node import Span, child, children
-from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, around, removing, rewriting, together
+from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
 from planctl.proof.facts import section_path
-from planctl.writers.plan.dialect_syntax import StatusChange, as_past, flags_of
-from planctl.writers.plan.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
-from planctl.writers.plan.shared_text import SharedText, without
 
 TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
 _FIELD_HINT = "; is the front matter valid, and does no YAML alias share this value?"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from planctl.editors.session import apply_change
+from planctl.intent.splice import Splice
 from planctl.model.errors import PlanError, located
 from planctl.model.text import listing, plural, readable, slug
 from planctl.model.tree.syntax import BlockNode, children_of
@@ -21,7 +22,6 @@ from planctl.state.work.copies import Leftover
 from planctl.state.work.phases import phase_log
 from planctl.storage.transaction import File
 from planctl.writers import style, templates
-from planctl.writers.splice import Splice
 from planctl.writers.work import entries as entry_writer
 from planctl.writers.work import history
 

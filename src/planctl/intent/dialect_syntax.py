@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from planctl.intent.places import NewTask
 from planctl.model.dependencies.references import items_of
 from planctl.model.dialect import Dialect
 from planctl.model.plan.details import Detail
@@ -16,7 +17,6 @@ from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import words
 from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import rules_of
-from planctl.writers.plan.places import NewTask
 
 Tags = Mapping[str, str | None]
 _YES = ("p", "true", "yes")

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from planctl.intent.positions import gap_end, gap_start, line_after, line_start, merge_spans
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan, tasks_under
 from planctl.model.plan.section import Section
 from planctl.model.text import BLANK, count_line_ends, name_key, words
 from planctl.model.tree.node import Node, Span
-from planctl.writers import style
 
 _TAG = r"(?i)`[^`\r\n]*+`|<(/?)([a-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>"
 # Generators mark their regions with comments, such as `<!-- plan:start -->` and `<!-- END plan -->`.
@@ -51,7 +51,7 @@ class SharedText:
         parts = [part for part in holder.children if part.kind not in ("gap", "heading")]
         if not parts or parts[-1].kind != "text":
             return len(text)
-        start = max(style.gap_start(text, parts[-1].start) - 2, len(text) - _LONGEST_FOOTER, 0)
+        start = max(gap_start(text, parts[-1].start) - 2, len(text) - _LONGEST_FOOTER, 0)
         for gap in re.compile(r"(?>\r\n?|\n)(?:[ \t]*+(?>\r\n?|\n))++").finditer(text, start):
             footer = re.compile(_FOOTER).match(text, gap.end())
             if footer and not (footer[1] and gap.end() == parts[0].start):  # italics that are all a section says
@@ -69,7 +69,7 @@ class SharedText:
             line = 1 + count_line_ends(self._text, 0, outside[0].start)
             message = "the tag here pairs with one outside the part to move; put both inside it, or both outside"
             raise PlanError("unsafe_edit", message, self._plan.path, line)
-        return style.gap_start(self._text, outside[0].start) if outside else end
+        return gap_start(self._text, outside[0].start) if outside else end
 
     def kept(self, node: Node) -> list[Span]:
         """The whole lines in `node` that stay, in order, when it goes."""
@@ -82,7 +82,7 @@ class SharedText:
         for node in nodes:
             first, last = (bisect_left(definitions, end, key=lambda found: found[1].start) for end in node.span)
             needed = [span for label, span in definitions[first:last] if label in used]
-            kept.append(style.merged([*self._outside(node), *needed]))
+            kept.append(merge_spans([*self._outside(node), *needed]))
         return kept
 
     def _outside(self, node: Node) -> list[Span]:
@@ -103,15 +103,15 @@ class SharedText:
                     else lines.end
                 )
                 spans.append(Span(lines.start, end))
-        return style.merged(spans)
+        return merge_spans(spans)
 
     def _labels_used_outside(self, going: Sequence[Span]) -> set[str]:
-        cuts = [0, *(position for span in style.merged(going) for position in span), len(self._text)]
+        cuts = [0, *(position for span in merge_spans(going) for position in span), len(self._text)]
         rest = "\n".join(self._text[start:end] for start, end in list(pairwise(cuts))[::2])
         return {name_key(label) for label in re.findall(r"\[([^\[\]]++)\](?![:(])", rest)}
 
     def _lines(self, start: int, end: int) -> Span:
-        return Span(style.line_start(self._text, start), style.line_after(self._text, end))
+        return Span(line_start(self._text, start), line_after(self._text, end))
 
 
 def _prose(holder: Node) -> Iterator[Node]:
@@ -131,9 +131,9 @@ def _pairs(runs: Sequence[Node]) -> Iterator[tuple[Span, Span]]:
             span = Span(run.start + found.start(), run.start + found.end())
             if name and opens:
                 is_block = name.lower() in ("details", "div", "section", "table", "blockquote", "center")
-                if not is_block and not run.text[
-                    style.line_start(run.text, found.start()) : found.end()
-                ].lstrip().startswith("<"):
+                if not is_block and not run.text[line_start(run.text, found.start()) : found.end()].lstrip().startswith(
+                    "<"
+                ):
                     continue  # in a sentence, `<name>` is more often a placeholder
                 unclosed.setdefault(name.lower(), []).append((span, run))
             elif name and unclosed.get(name.lower()):
@@ -144,7 +144,7 @@ def _pairs(runs: Sequence[Node]) -> Iterator[tuple[Span, Span]]:
 def left_behind(plan: Plan, sections: Sequence[Section]) -> list[list[Span]]:
     """For each of these sections, the lines that stay when they all go, with the blank lines after them."""
     return [
-        style.merged(Span(start, style.gap_end(plan.text, end)) for start, end in kept)
+        merge_spans(Span(start, gap_end(plan.text, end)) for start, end in kept)
         for kept in SharedText(plan).kept_in_each([section.node for section in sections])
     ]
 

@@ -8,6 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from planctl.intent.phase_checkboxes import checkbox_number, current_checkboxes
+from planctl.intent.positions import content_end, gap_start
+from planctl.intent.shared_text import SharedText, without
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan, dialect_of, numbered_phases, task_index
@@ -26,9 +29,6 @@ from planctl.model.text import heading_key, indent_of, lines_with_ends, width
 from planctl.model.tree.node import Span, child, children
 from planctl.model.tree.syntax import ItemNode
 from planctl.model.vocabulary import PHASE_WORD
-from planctl.writers import style
-from planctl.writers.plan.phase_checkboxes import checkbox_number, current_checkboxes
-from planctl.writers.plan.shared_text import SharedText, without
 
 
 class NewTask(NamedTuple):
@@ -98,7 +98,7 @@ def sibling(plan: Plan, task: Task, direction: int) -> Task | None:
     for other in beyond(plan, task, direction):
         if other.parent is task.parent:
             first, second = (task, other) if direction > 0 else (other, task)
-            gap = style.gap_start(plan.text, second.node.start)
+            gap = gap_start(plan.text, second.node.start)
             return other if gap == first.node.end or gap == extent(plan, first).end else None
         if other.section is not task.section or other is task.parent:
             break
@@ -118,7 +118,7 @@ def extent(plan: Plan, task: Task) -> Span:
         own = list(takewhile(lambda part: part.kind in ("gap", "text", "fence", "quote", "comment"), parts))
         if own:
             stop = SharedText(plan).end_of(task.section.node) if own[-1].end == task.section.node.end else own[-1].end
-            end = max(style.content_end(plan.text, stop), end)
+            end = max(content_end(plan.text, stop), end)
     return Span(task.node.start, end)
 
 
