@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planctl.model.extended_tuple import ExtendedTuple
 from planctl.model.frozen import Frozen
 from planctl.model.text import LINE_END
 from planctl.model.tree.node import Node, Span
@@ -27,7 +28,7 @@ class _Diagnostic(NamedTuple):
     severity: str = "warning"
 
 
-class Diagnostic(_Diagnostic):
+class Diagnostic(ExtendedTuple, _Diagnostic):
     """Something in a document that its reader should know. `code` names a lint rule.
 
     Its range ends before `end_column` of `end_line`. Those and `fix` are no part of the tuple, which callers unpack.
@@ -44,19 +45,21 @@ class Diagnostic(_Diagnostic):
 
 
 def spanning(diagnostic: Diagnostic, length: int, fix: Fix | None = None) -> Diagnostic:
-    diagnostic.end_line, diagnostic.end_column, diagnostic.fix = diagnostic.line, diagnostic.column + length, fix
-    return diagnostic
+    return diagnostic._replace(end_line=diagnostic.line, end_column=diagnostic.column + length, fix=fix)
 
 
 def in_text(diagnostics: Iterable[Diagnostic], text: str) -> tuple[Diagnostic, ...]:
     """Each that has no range yet gets the rest of its line."""
     found = tuple(diagnostics)
-    if unranged := [diagnostic for diagnostic in found if diagnostic.end_line is None]:
-        lines = LINE_END.split(text, max(diagnostic.line for diagnostic in unranged))
-        for diagnostic in unranged:
-            line = "".join(lines[diagnostic.line - 1 : diagnostic.line])
-            spanning(diagnostic, max(len(line) + 1 - diagnostic.column, 0))
-    return found
+    last = max((one.line for one in found if one.end_line is None), default=None)
+    if last is None:
+        return found
+    lines = LINE_END.split(text, last)
+
+    def to_line_end(one: Diagnostic) -> Diagnostic:
+        return spanning(one, max(len("".join(lines[one.line - 1 : one.line])) + 1 - one.column, 0))
+
+    return tuple(to_line_end(one) if one.end_line is None else one for one in found)
 
 
 class Document(Frozen):

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
+from planctl.model.extended_tuple import ExtendedTuple
+
 
 class Status(StrEnum):
     PENDING = "pending"
@@ -45,7 +47,7 @@ class _Counts(NamedTuple):
     unknown: int
 
 
-class Counts(_Counts):
+class Counts(ExtendedTuple, _Counts):
     """`optional` is how many optional tasks are still open. It is no part of the tuple, which callers unpack."""
 
     optional: int = 0

@@ -1,0 +1,25 @@
+"""Diagnostics and counts are tuples with more attributes, which a changed copy keeps."""
+
+import pytest
+
+import planctl
+
+
+def test_a_diagnostic_keeps_its_range_and_fix_when_a_field_is_replaced():
+    (found,) = planctl.parse("- [ x] Sow\n").diagnostics
+    raised = found._replace(severity="error")
+    assert (found.end_line, found.end_column, bool(found.fix)) == (1, 7, True)
+    assert raised.to_dict() == found.to_dict() | {"severity": "error"}
+    assert tuple(raised) == (*found[:4], "error")
+
+
+def test_the_range_can_be_replaced_and_an_unknown_name_cannot():
+    found = planctl.Diagnostic("code", "message", 1)
+    assert (found._replace(end_line=3).end_line, found.end_line) == (3, None)
+    with pytest.raises((ValueError, TypeError), match="colour"):
+        found._replace(colour="red")
+
+
+def test_counts_keep_their_optional_tasks():
+    counts = planctl.parse("- [ ] 1. Sow\n- [ ]* 2. Weed\n", dialect="kiro").counts
+    assert counts._replace(total=5).optional == 1
