@@ -63,17 +63,8 @@ def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagno
     problems = [*diagnostics, *matter_problems, *tokens.diagnostics, *marker_problems(items)]
     problems += range_problems(items, text)
     problems += () if origin.is_dialect_named else foreign_syntax(items, text, dialect)
-    return Plan(
-        text,
-        root,
-        in_text(sorted(problems, key=lambda problem: problem.line), text),
-        origin,
-        listed.tasks,
-        listed.criteria,
-        sections,
-        listed,
-        fields,
-    )
+    ranged = in_text(sorted(problems, key=lambda problem: problem.line), text)
+    return Plan(text, root, ranged, origin.path, listed.tasks, listed.criteria, sections, listed, fields, origin)
 
 
 def parse_as(text: str, dialect: str | None) -> Plan:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from planctl.model.extended_tuple import ExtendedTuple
-from planctl.model.frozen import Frozen
 from planctl.model.text import LINE_END
 from planctl.model.tree.node import Node, Span
 
@@ -62,14 +62,14 @@ def in_text(diagnostics: Iterable[Diagnostic], text: str) -> tuple[Diagnostic, .
     return tuple(to_line_end(one) if one.end_line is None else one for one in found)
 
 
-class Document(Frozen):
+@dataclass(frozen=True, eq=False, repr=False)
+class Document:
+    """The text of a file, with its syntax tree and what the parser found wrong."""
+
     text: str
     root: Node
     diagnostics: tuple[Diagnostic, ...]
     path: Path | None
-
-    def __init__(self, text: str, root: Node, diagnostics: tuple[Diagnostic, ...], path: Path | None) -> None:
-        vars(self).update(text=text, root=root, diagnostics=diagnostics, path=path)
 
     @property
     def revision(self) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from planctl.model.dates import ends_descend, runs_newest_first
 from planctl.model.dependencies.graph import Graph, graph_of
 from planctl.model.dependencies.readiness import Archived, Readiness
 from planctl.model.dialect import Dialect
-from planctl.model.document import Diagnostic, Document
+from planctl.model.document import Document
 from planctl.model.errors import PlanError
 from planctl.model.plan.fields import Field, Fields, read_fields
 from planctl.model.plan.log import LogEntry, read_entry
@@ -51,6 +52,7 @@ class Origin(NamedTuple):
     siblings: Siblings = Siblings()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Plan(Document):
     """An immutable plan. `tasks` holds subtasks too, in source order; `criteria` are counted apart."""
 
@@ -60,28 +62,6 @@ class Plan(Document):
     _task_index: TaskIndex
     _front_matter: tuple[Field, ...]
     _origin: Origin
-
-    def __init__(
-        self,
-        text: str,
-        root: Node,
-        diagnostics: tuple[Diagnostic, ...],
-        origin: Origin,
-        tasks: tuple[Task, ...],
-        criteria: tuple[Task, ...],
-        sections: tuple[Section, ...],
-        task_index: TaskIndex,
-        front_matter: tuple[Field, ...],
-    ) -> None:
-        super().__init__(text, root, diagnostics, origin.path)
-        vars(self).update(
-            tasks=tasks,
-            criteria=criteria,
-            sections=sections,
-            _task_index=task_index,
-            _front_matter=front_matter,
-            _origin=origin,
-        )
 
     @cached_property
     def name(self) -> str | None:

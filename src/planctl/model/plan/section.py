@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
 
 from planctl.model.dialect import Dialect, is_named
-from planctl.model.frozen import Frozen
 from planctl.model.plan.task_text import tags_of, title_of
 from planctl.model.text import heading_key, trim_blank_lines, words
 from planctl.model.tree.node import Node, child, child_text
@@ -16,16 +16,14 @@ from planctl.model.tree.syntax import SectionNode, children_of
 from planctl.model.vocabulary import PHASE_WORD
 
 
-class Section(Frozen):
+@dataclass(frozen=True, eq=False, repr=False)
+class Section:
     """A heading, and everything up to the next heading of its level or above."""
 
     node: SectionNode
     parent: Section | None
     _is_title: bool
     _dialect: Dialect | None
-
-    def __init__(self, node: SectionNode, parent: Section | None, is_title: bool, dialect: Dialect | None) -> None:
-        vars(self).update(node=node, parent=parent, _is_title=is_title, _dialect=dialect)
 
     @property
     def line(self) -> int:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
-from planctl.model.frozen import Frozen
 from planctl.model.plan.details import Detail, Labelled, has_label, read_details, read_label
 from planctl.model.plan.section import Section, is_phase, is_title, lineage
 from planctl.model.plan.task_text import Wording
@@ -44,22 +44,18 @@ class Surroundings(Protocol):
     def reasons(self, item: ItemNode) -> list[tuple[Detail, str]]: ...
 
 
-class Task(Frozen):
+@dataclass(frozen=True, eq=False, repr=False)
+class Task:
+    """A checkbox item: a task, a subtask or a criterion."""
+
     node: ItemNode
     status: Status
     parent: Task | None
     section: Section | None
     _around: Surroundings
-    _known_wording: Wording | None
-    _known_depends: tuple[str, ...] | None
-
-    def __init__(
-        self, node: ItemNode, status: Status, parent: Task | None, section: Section | None, around: Surroundings
-    ) -> None:
-        # What is read later has its place from the start: a dictionary that grows takes three times the memory.
-        own = vars(self)
-        own["node"], own["status"], own["parent"], own["section"] = node, status, parent, section
-        own["_around"], own["_known_wording"], own["_known_depends"] = around, None, None
+    # Filled in on first use. With `cached_property`, each task would grow a dictionary.
+    _known_wording: Wording | None = None
+    _known_depends: tuple[str, ...] | None = None
 
     @property
     def line(self) -> int:
@@ -107,7 +103,8 @@ class Task(Frozen):
     def depends(self) -> tuple[str, ...]:
         """The ids and phases (`phase:2`) that the task itself names, in tags and details."""
         if (known := self._known_depends) is None:
-            known = vars(self)["_known_depends"] = self._around.dependencies_of(self)
+            known = self._around.dependencies_of(self)
+            object.__setattr__(self, "_known_depends", known)
         return known
 
     @property
@@ -146,7 +143,8 @@ class Task(Frozen):
     @property
     def _wording(self) -> Wording:
         if (known := self._known_wording) is None:
-            known = vars(self)["_known_wording"] = self._around.wording_of(self.node.paragraph)
+            known = self._around.wording_of(self.node.paragraph)
+            object.__setattr__(self, "_known_wording", known)
         return known
 
     def __str__(self) -> str:

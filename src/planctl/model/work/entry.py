@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from planctl.model.frozen import Frozen
 from planctl.model.plan.task_text import title_of
 from planctl.model.text import BLANK, trim_blank_lines, words
 from planctl.model.tree.node import Node, child, child_text, children
@@ -15,11 +15,11 @@ from planctl.model.tree.syntax import RecordNode
 _LEAD = r"(?i)\s*\*\*{}(?::\*\*|\*\*:)[ \t\xa0]*([^\r\n]*)"
 
 
-class Entry(Frozen):
-    node: RecordNode
+@dataclass(frozen=True, eq=False, repr=False)
+class Entry:
+    """A `[LOG-001]` header, and the text under it."""
 
-    def __init__(self, node: RecordNode) -> None:
-        vars(self).update(node=node)
+    node: RecordNode
 
     @property
     def line(self) -> int:

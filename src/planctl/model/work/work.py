@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from types import MappingProxyType
 from typing import TypeVar
 
-from planctl.model.document import Diagnostic, Document
+from planctl.model.document import Document
 from planctl.model.plan.section import Section, lineage, section_key
 from planctl.model.text import BLANK, with_lf
 from planctl.model.tree.node import Node
@@ -27,23 +27,12 @@ SESSION_LOGS = ("session log", "atomic session log", "execution log")
 _FOOTER = r"(?<=[\r\n])---+[ \t]*(?:[\r\n][ \t]*)+([*_])[^*_\s][^\r\n]*\1\s*\Z"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Work(Document):
     """An immutable WORK.md, with `understanding` and `entries`; or INBOX.md, with `loops`."""
 
     sections: tuple[Section, ...]
     _read_loop_text: LoopReader
-
-    def __init__(
-        self,
-        text: str,
-        root: Node,
-        diagnostics: tuple[Diagnostic, ...],
-        path: Path | None,
-        sections: tuple[Section, ...],
-        read_loop_text: LoopReader,
-    ) -> None:
-        super().__init__(text, root, diagnostics, path)
-        vars(self).update(sections=sections, _read_loop_text=read_loop_text)
 
     @cached_property
     def understanding(self) -> Mapping[str, str]:
