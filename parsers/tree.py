@@ -19,7 +19,7 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 from planctl import grammars
 from planctl.grammars import Grammar, Rule
 from planctl.model.text import BLANK, UNSEEN, count_line_ends
-from planctl.model.tree.node import Node, slot_reader
+from planctl.model.tree.node import Node
 from planctl.model.tree.syntax import NODE_TYPES
 
 # A grammar, and the start rules to try on a token's text, in order.
@@ -53,7 +53,7 @@ class Leaf(Node):
         self._children = ()
         self._rules = rules
 
-    @slot_reader
+    @property
     def text(self) -> str:
         return self._text
 

@@ -3,19 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from builtins import property as slot_reader
-else:
-
-    def slot_reader(getter):
-        """A property `name` that only returns `self._name`. It costs a third as much without a Python call."""
-        return property(attrgetter(f"_{getter.__name__}"), doc=getter.__doc__)
-
-
-__all__ = ["Node", "Span", "child", "child_text", "children", "peek", "slot_reader"]
+from typing import Any, NamedTuple
 
 
 class Span(NamedTuple):
@@ -41,7 +29,7 @@ class Node:
         else:
             self._start, self._end, self._line = at, at, 1
 
-    @slot_reader
+    @property
     def kind(self) -> str:
         return self._kind
 
@@ -49,20 +37,20 @@ class Node:
     def span(self) -> Span:
         return Span(self._start, self._end)
 
-    @slot_reader
+    @property
     def start(self) -> int:
         return self._start
 
-    @slot_reader
+    @property
     def end(self) -> int:
         return self._end
 
-    @slot_reader
+    @property
     def line(self) -> int:
         """The line that the node starts on, counted from 1."""
         return self._line
 
-    @slot_reader
+    @property
     def children(self) -> tuple[Node, ...]:
         return self._children
 
