@@ -4,8 +4,6 @@ Building the LALR tables takes longer than a whole quick command, so they are ke
 cache folder. Lark's own cache is not used: it unpickles a predictable file in the shared temporary folder.
 """
 
-from __future__ import annotations
-
 import hashlib
 import marshal
 import re

@@ -1,7 +1,5 @@
 """Pausing the cycle collector while a large tree is built."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Finds the dependencies that a detail or a phase's field states. Prose is never guessed at."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Finds the fields in a paragraph, whether each has its own line or a formatter has wrapped them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

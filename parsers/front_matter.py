@@ -1,7 +1,5 @@
 """A plan's YAML front matter. If it is invalid, that is a warning, and the body still parses."""
 
-from __future__ import annotations
-
 from planctl.model.document import Diagnostic
 from planctl.model.errors import MAX_YAML_CHARS, PlanError
 from planctl.model.plan.fields import Field

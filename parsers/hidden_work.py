@@ -1,7 +1,5 @@
 """What a reader would take for open work, and is not counted. On a healthy plan, this must find nothing."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect
 from collections.abc import Iterator

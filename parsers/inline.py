@@ -4,8 +4,6 @@ mistletoe is slow to import, keeps global state, and is quadratic or recursive o
 is imported on demand, holds one lock, and shows text that is too intricate as it was written.
 """
 
-from __future__ import annotations
-
 import html
 import re
 import threading

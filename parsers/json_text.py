@@ -1,7 +1,5 @@
 """JSON files that people also edit: reading them with clear errors."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections import Counter

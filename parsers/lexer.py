@@ -5,8 +5,6 @@ inside HTML. A no-break space is a space, and an invisible character is nothing.
 `---` under a `**Key**: value` line or a table row is a rule.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

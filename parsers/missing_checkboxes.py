@@ -1,7 +1,5 @@
 """Open work that is written in a form which is no task: a heading's box, a bare box, or a list of what remains."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

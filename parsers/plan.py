@@ -1,7 +1,5 @@
 """Text to Plan."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

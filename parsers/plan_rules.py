@@ -1,7 +1,5 @@
 """A dialect's grammar, by the pieces of a plan that it reads."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

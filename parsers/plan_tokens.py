@@ -1,7 +1,5 @@
 """Turns a plan's lines into the tokens of plan.lark."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
 from sys import intern

@@ -1,7 +1,5 @@
 """Where CommonMark's raw HTML blocks start and end."""
 
-from __future__ import annotations
-
 import re
 
 _VERBATIM = "pre|script|style|textarea"

@@ -1,7 +1,5 @@
 """Finds the Current Understanding blocks. Matching a tag's name is beyond a grammar, so it is done here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """What is wrong with the tasks that the parser has found: markers, ranges and another family's syntax."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

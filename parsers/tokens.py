@@ -1,7 +1,5 @@
 """Collects a document's tokens, joining plain lines into runs, and notes what may hide work."""
 
-from __future__ import annotations
-
 import re
 
 from planctl.model.document import Diagnostic

@@ -3,8 +3,6 @@
 No Lark type goes further than this file.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable, Iterable

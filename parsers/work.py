@@ -1,7 +1,5 @@
 """Text to Work, and telling a GSD-Lite file from a plan."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Turns the lines of a GSD-Lite file into the tokens of work.lark."""
 
-from __future__ import annotations
-
 import re
 
 from planctl.grammars import WORK

@@ -3,8 +3,6 @@
 Every scalar stays the text that was written: `1.10` is not 1.1, and `no` is not False.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One module for each family of plans, holding its record as `DIALECT`; and choosing one by name or by path."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Claude Code's hooks, in the project's settings."""
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import takewhile

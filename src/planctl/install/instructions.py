@@ -1,7 +1,5 @@
 """A short marked block in the file that agents read first."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

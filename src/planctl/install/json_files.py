@@ -1,7 +1,5 @@
 """Changing another program's JSON settings. Taking out what was put in restores the file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy

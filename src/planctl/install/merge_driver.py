@@ -1,7 +1,5 @@
 """The merge driver, in git's config and attributes."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

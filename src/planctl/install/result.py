@@ -1,7 +1,5 @@
 """What each set-up step returns, and how it writes."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

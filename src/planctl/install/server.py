@@ -1,7 +1,5 @@
 """The MCP server, in the project's `.mcp.json`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, Unpack
 

@@ -1,7 +1,5 @@
 """Each rule's stable code, severity and explanation."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

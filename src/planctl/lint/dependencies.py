@@ -1,7 +1,5 @@
 """Rules about dependencies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import takewhile

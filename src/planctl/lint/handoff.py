@@ -1,7 +1,5 @@
 """Whether a reader with no context could resume from this WORK.md."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

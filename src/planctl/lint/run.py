@@ -1,7 +1,5 @@
 """Linting one document, and making the repairs that cannot change its meaning."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Unpack
 
 from planctl.editors.session import PlanSession

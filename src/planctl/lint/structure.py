@@ -1,7 +1,5 @@
 """Rules about a plan's tasks, phases and fields."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

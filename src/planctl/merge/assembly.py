@@ -1,7 +1,5 @@
 """Putting the merged outline and the merged units together."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Changes that merge as text, and together mean what neither side meant."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from planctl.matching.units import Unit

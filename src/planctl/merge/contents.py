@@ -1,7 +1,5 @@
 """Merging the three versions of one unit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TypeVar
 

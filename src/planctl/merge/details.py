@@ -1,7 +1,5 @@
 """Merging the lines under a task one by one, and a value that is a list item by item."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Sequence, Set
 from typing import NamedTuple, TypeVar

@@ -1,7 +1,5 @@
 """Merging three versions of a plan or GSD-Lite file, as text or as git's merge driver."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """When a driver fails, git reports a conflict and shows what the driver left. That must not be our side alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path

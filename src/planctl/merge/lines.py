@@ -1,7 +1,5 @@
 """A three-way merge of sequences, done by `git merge-file`."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 from collections.abc import Hashable, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Conflict markers: writing them in git's styles, and reading a text that holds some."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

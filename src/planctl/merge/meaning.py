@@ -1,7 +1,5 @@
 """The last check of a merge: whether the parsed result says of each task what the three versions imply."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence, Set

@@ -1,7 +1,5 @@
 """Merging the order of units and prose. git does it; here we settle what only looks like a conflict."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter

@@ -1,7 +1,5 @@
 """Both sides take the same next LOG or LOOP id; the incoming records get the next free ones."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Dates as people spell them in logs and `Updated` fields: read them, and write a new one the same way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone

@@ -1,7 +1,5 @@
 """What a family of plans is made of. The records themselves are in `planctl.dialects`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -73,7 +71,7 @@ class Dialect(NamedTuple):
     has_milestones: bool = False  # they say which phases are shipped; so is one below all those in the file
     phase_statuses: Mapping[Status, str] = {}  # the words in which a phase says where it stands
     plan_statuses: Mapping[Status, str] = {}  # the only words that its tool knows for a plan's `Status`
-    otherwise: Dialect | None = None  # the rules for a file that has no phase
+    otherwise: "Dialect | None" = None  # the rules for a file that has no phase
 
     # ---- How more is said of a task. Without these, it is said in tags.
     flags: Mapping[str, str] = {}  # tags that are marks in the title

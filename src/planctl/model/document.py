@@ -1,7 +1,5 @@
 """What plans and GSD-Lite files have in common."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reversible escapes: one keeps a line of user text from becoming structure, and one is Markdown's own."""
 
-from __future__ import annotations
-
 import re
 
 from planctl.model.text import BLANK, UNSEEN, split_lines

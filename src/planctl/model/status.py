@@ -1,7 +1,5 @@
 """Task statuses, and counts of them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum

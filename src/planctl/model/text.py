@@ -1,7 +1,5 @@
 """Lines and words. `str.splitlines` also splits at form feed and U+2028, so documents never meet it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from itertools import islice

@@ -1,7 +1,5 @@
 """The words for Task, Phase and each status, as patterns that match in any letter case."""
 
-from __future__ import annotations
-
 import re
 
 _WORDS = {

@@ -1,7 +1,5 @@
 """Reading archives, and deciding which are this plan's."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence

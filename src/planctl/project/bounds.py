@@ -1,7 +1,5 @@
 """The files that a model may reach through planctl: those of one repository and its worktrees."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from functools import cached_property

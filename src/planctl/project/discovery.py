@@ -1,7 +1,5 @@
 """Finding a repository's projects and their plans, and reading those."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import deque

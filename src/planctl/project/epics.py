@@ -1,7 +1,5 @@
 """devloop's epics: `epic.md` has every phase, `epic.json` says which are complete, and the plan is one of them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from planctl.model.dependencies.readiness import Archived

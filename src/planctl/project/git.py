@@ -1,7 +1,5 @@
 """Asking git, and reading the few of its files that are quicker read than asked for."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Every plan in a repository, with where it stands; and choosing the active one."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where a project keeps its files."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

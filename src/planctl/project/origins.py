@@ -1,7 +1,5 @@
 """A plan with what its place says of it: its dialect, its feature's name, its archives and its other copies."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -1,7 +1,5 @@
 """What each family's own tool takes for the active plan: by a variable, a file of its own, or the branch."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

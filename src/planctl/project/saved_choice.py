@@ -3,8 +3,6 @@
 Both are kept in the worktree's own git folder, so that they are never committed.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterable

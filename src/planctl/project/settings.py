@@ -1,7 +1,5 @@
 """`planctl.toml`, at the root of the repository, or of a project in it."""
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib

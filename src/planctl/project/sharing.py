@@ -1,7 +1,5 @@
 """A plan's tie to its copies in other worktrees. With one worktree, it costs a few file look-ups and runs no git."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Claiming a task, and waiting for one. Nothing is locked between the attempts."""
 
-from __future__ import annotations
-
 import random
 import time
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """The other worktrees of a repository, and the versions of a file that they and their histories hold."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

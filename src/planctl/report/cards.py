@@ -1,7 +1,5 @@
 """The graph made small enough to read: implied edges go, and nodes with the same neighbours share a card."""
 
-from __future__ import annotations
-
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 

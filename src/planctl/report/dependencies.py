@@ -1,7 +1,5 @@
 """The report's section on what waits on what: in words, and then drawn."""
 
-from __future__ import annotations
-
 from html import escape
 
 from planctl.model.dependencies.graph import Graph, GraphNode

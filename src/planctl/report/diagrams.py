@@ -1,7 +1,5 @@
 """The graph as Mermaid and as Graphviz's DOT. In both, a title stays text."""
 
-from __future__ import annotations
-
 import re
 from textwrap import wrap
 

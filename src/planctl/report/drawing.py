@@ -1,7 +1,5 @@
 """The dependency graph as inline SVG. Its colours are the page's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import accumulate, pairwise

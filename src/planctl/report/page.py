@@ -1,13 +1,10 @@
 """A plan as one self-contained page. It has no script, and fetches nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.phase import count_tasks
@@ -19,10 +16,8 @@ from planctl.model.status import Counts, Status, in_words
 from planctl.model.text import plural, readable, split_lines, with_lf
 from planctl.model.tree.node import Node
 from planctl.parsers.inline import block_html, inline_html
+from planctl.project.listing import FoundPlan
 from planctl.report.dependencies import dependencies
-
-if TYPE_CHECKING:
-    from planctl.project.listing import FoundPlan
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SHOWN_APART = frozenset({"heading", "section", "task", "log_entry", "field", "comment", "front_matter", "bom"})

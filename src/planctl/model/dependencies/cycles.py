@@ -1,7 +1,5 @@
 """Tasks that wait on each other: through dependencies, their phases, or their parents and subtasks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 

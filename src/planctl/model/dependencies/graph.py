@@ -1,7 +1,5 @@
 """The open tasks and what they wait on: which can run together, and the longest chain."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple

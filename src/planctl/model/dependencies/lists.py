@@ -1,7 +1,5 @@
 """Where a task or phase writes its dependencies, and where each item stands in such a list."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

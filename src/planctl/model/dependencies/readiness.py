@@ -1,7 +1,5 @@
 """The one definition of ready."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property

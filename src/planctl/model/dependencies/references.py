@@ -1,7 +1,5 @@
 """The tasks and phases that a list of dependencies names. A phase is named `phase:2`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

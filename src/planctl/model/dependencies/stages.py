@@ -1,7 +1,5 @@
 """Groups of tasks that take turns: the phases of a family that runs them in order, or Kiro's waves."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Container, Mapping
 from dataclasses import dataclass

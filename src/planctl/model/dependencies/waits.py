@@ -1,7 +1,5 @@
 """What each open task waits on, as edges. Each kind of edge is one clause of the definition of ready."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Kiro's `waves` block: JSON in a fence, which lists the ids that may run together, in the order that they run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which task an owner may claim, given the claims of others here and in other worktrees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache

@@ -1,7 +1,5 @@
 """Who holds which task, read from `[owner:NAME]` and `[claimed:TIME]`."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime, timedelta
 
 from planctl.model.dates import read_instant, read_stamp

@@ -1,7 +1,5 @@
 """Work that the family's own tool would miss, as it knows fewer markers than we do."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A task's details: each bullet or paragraph under it, subtasks aside."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

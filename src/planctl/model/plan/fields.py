@@ -1,7 +1,5 @@
 """A plan's metadata: `**Key**: value` lines and front-matter values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple

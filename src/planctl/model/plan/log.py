@@ -1,7 +1,5 @@
 """Progress Log entries."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

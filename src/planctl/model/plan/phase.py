@@ -1,7 +1,5 @@
 """Phases: the sections that group tasks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

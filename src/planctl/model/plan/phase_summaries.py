@@ -1,7 +1,5 @@
 """What a plan says of a whole phase, in a box or a status, beside what that phase's tasks say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

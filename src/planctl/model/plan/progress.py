@@ -1,7 +1,5 @@
 """What a plan's tasks say about where it stands, in words."""
 
-from __future__ import annotations
-
 import re
 
 from planctl.model.dates import runs_newest_first

@@ -1,7 +1,5 @@
 """What a GSD roadmap says of its phases outside their own sections: milestones, and the Progress table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Turning what a user typed into one task, phase or section, or into an error that lists the candidates."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a plan's own `Status` and `Current Phase` say, and what its tasks would have them say."""
 
-from __future__ import annotations
-
 import re
 from itertools import chain
 

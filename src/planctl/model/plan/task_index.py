@@ -1,7 +1,5 @@
 """The tasks of one version of a plan, and what takes all of them to know: refs, ranges and phases."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter

@@ -1,7 +1,5 @@
 """One task, with all that the plan says of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple

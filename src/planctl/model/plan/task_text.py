@@ -1,7 +1,5 @@
 """What a task's first paragraph says: its id, title and tags."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The nodes whose children have names. Positions among a node's children are known here alone."""
 
-from __future__ import annotations
-
 from typing import TypeVar, cast
 
 from planctl.model.tree.node import Node

@@ -1,7 +1,5 @@
 """One entry of WORK.md's session log."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cached_property

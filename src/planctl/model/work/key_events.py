@@ -1,7 +1,5 @@
 """WORK.md's Key Events index, which real files keep as table rows or as bullets under category headings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

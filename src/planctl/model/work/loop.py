@@ -1,7 +1,5 @@
 """One loop of INBOX.md: a heading with fields under it, or a table row."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Markdown tables in GSD-Lite files. Real files name their columns in many ways, so each gets a role."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A parsed GSD-Lite file: WORK.md, INBOX.md or HISTORY.md."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

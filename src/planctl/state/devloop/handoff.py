@@ -1,7 +1,5 @@
 """Fresh starts: save where the plan stands, and pick it up in a new session."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Callable
 from contextlib import suppress

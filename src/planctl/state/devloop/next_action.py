@@ -1,7 +1,5 @@
 """`.devloop/next-action.json`: what it says of a plan, and whether that still holds."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import datetime

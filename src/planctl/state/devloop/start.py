@@ -1,7 +1,5 @@
 """Starting a plan."""
 
-from __future__ import annotations
-
 from typing import Unpack
 
 from planctl.archive.plan_file import ArchiveResult, existing_or_default, is_vacant, logged_in_note, with_entries

@@ -1,7 +1,5 @@
 """The status report, resume summary and completion message. Task figures come from the plan itself."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Finding the prototype to go on with."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime

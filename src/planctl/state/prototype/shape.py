@@ -1,7 +1,5 @@
 """The 1.0 shape of a prototype's state, and the checks on it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from datetime import datetime

@@ -1,7 +1,5 @@
 """The changes that a prototype's state goes through. Each takes `root` and the usual writing options."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Unpack
 
