@@ -32,7 +32,7 @@ _FORMAT = 3  # of the cached tables
 # A rule's name, its length, and the symbols that it keeps: the place of each, and whether it is an inline rule.
 # Those are None for the usual rule, which keeps them all and has none inline.
 Rule = tuple[str, int, tuple[tuple[int, bool], ...] | None]
-# What Lark makes of a grammar, as plain data, which loads ten times as fast as Lark's own saved parser.
+# What Lark makes of a grammar, as plain data, which loads faster than Lark's own saved parser.
 Tables = tuple[
     dict[str, str],  # each terminal's pattern
     list[Rule],

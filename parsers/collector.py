@@ -1,4 +1,4 @@
-"""Pausing the cycle collector while a large tree is built."""
+"""Pause the garbage collector while a large tree is built."""
 
 import gc
 from collections.abc import Iterator

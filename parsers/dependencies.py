@@ -55,7 +55,7 @@ def stated_dependencies(run: Node, rules: PlanRules) -> Iterator[Node]:
 
 
 def remarks(text: str, rules: PlanRules, start: int = 0, line: int = 1) -> Iterator[Node]:
-    """Each `(depends on T012)` outside inline code, in a family that writes so."""
+    """Each `(depends on T012)` outside inline code, in a dialect that writes so."""
     own = rules.own("depends_remark")
     for opening in terminal(own, "REMARK_OPEN").finditer(text) if rules.has("depends_remark") else ():
         at = opening.start()

@@ -1,4 +1,4 @@
-"""What a reader would take for open work, and is not counted. On a healthy plan, this must find nothing."""
+"""Find open work that is not counted as a task. On a healthy plan, this must find nothing."""
 
 import re
 from bisect import bisect
@@ -113,8 +113,8 @@ def _in_fences(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
 
 
 def _names_a_new_task(plan: Plan, line: str, rules: PlanRules) -> bool:
-    box = rules.checkbox_item.match(line)
-    name = read_wording(rules.as_task_text(line[box.end() :])).id if box else None
+    checkbox = rules.checkbox_item.match(line)
+    name = read_wording(rules.as_task_text(line[checkbox.end() :])).id if checkbox else None
     series = {_split(task.id)[0] for task in plan.tasks if task.id}
     return name is not None and not tasks_with_id(plan, name) and _split(name)[0] in series
 
@@ -197,7 +197,7 @@ def _candidate(numbered: re.Match[str] | None, line: int, rules: PlanRules) -> I
 
 def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
     """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend."""
-    if not any(box in plan.text for box in DRAWN_CHECKBOXES):
+    if not any(checkbox in plan.text for checkbox in DRAWN_CHECKBOXES):
         return
     for section in (plan.root, *(section.node for section in plan.sections)):
         parts = [part for part in section.children if part.text.strip(BLANK + "\r\n")]
@@ -215,10 +215,10 @@ def _joined_lines(plan: Plan) -> Iterator[Diagnostic]:
     """`cat` runs a file's first line on from the last of one that has no final newline."""
     found = list(re.finditer(r"- \[ \] (?<=[\w.)\ufeff]- \[ \] )(?<=[^\r\n].- \[ \] )", plan.text))
     starts = [task.node.start for task in plan.tasks] if found else []
-    for box in found:
-        task = plan.tasks[at - 1] if (at := bisect(starts, box.start())) else None
-        if task and box.start() < task.node.paragraph.end:
-            before = plan.text[task.node.paragraph.start : box.start()]
+    for checkbox in found:
+        task = plan.tasks[at - 1] if (at := bisect(starts, checkbox.start())) else None
+        if task and checkbox.start() < task.node.paragraph.end:
+            before = plan.text[task.node.paragraph.start : checkbox.start()]
             if before.count("`") % 2 == 0 and not before.endswith("\\n"):
                 message = "a checkbox follows a task on its line, so it is not counted; is a line end missing?"
                 yield Diagnostic("joined-lines", message, task.line + count_line_ends(before, 0, len(before)))
@@ -236,6 +236,6 @@ def _in_colour(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
 
 
 def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:
-    """In some families they are open, and so not hidden."""
+    """In some dialects they are open, and so not hidden."""
     for section in () if dialect_of(plan).empty_phase_is_open else readiness(plan).empty_phases:
         yield Diagnostic("empty-phase", f"{section.title} has no task, so none of it is counted", section.line)

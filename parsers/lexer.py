@@ -59,7 +59,7 @@ _new = tuple.__new__  # half the cost of calling Line, for the commonest lines
 
 @cache
 def checkbox_item(dialect: Dialect) -> re.Pattern[str]:
-    """A box with no space after it must hold a known marker, and must not be the text of a link.
+    """A checkbox with no space after it must hold a known marker, and must not be the text of a link.
 
     Formatters escape both brackets; one escaped bracket is how user text is kept from being a task.
     """
@@ -191,8 +191,8 @@ class Scanner:
             if is_simple and rest[:6] in self.plain_checkboxes:
                 items[depth:], self.paragraph = (indent + 2,), "open"
                 return _new(Line, ("CHECKBOX", start, end, number, indent, (at + 2, at + 5), 0))
-            if "[" in rest and rest[0] != "#" and (box := checkbox_item(self.dialect).match(rest)):
-                opens, closes = box.span(1)
+            if "[" in rest and rest[0] != "#" and (checkbox := checkbox_item(self.dialect).match(rest)):
+                opens, closes = checkbox.span(1)
                 self._open_items(rest, Line("CHECKBOX", start, end, number, indent), depth)
                 self.paragraph = "open"
                 return Line("CHECKBOX", start, end, number, indent, (at + opens, at + closes))

@@ -1,4 +1,4 @@
-"""Open work that is written in a form which is no task: a heading's box, a bare box, or a list of what remains."""
+"""Find open work that has no task checkbox: one in a heading, one without a bullet, or a plain list."""
 
 import re
 from collections.abc import Iterator
@@ -45,8 +45,8 @@ def _holds_work(plan: Plan, section: Section) -> bool:
     return may_hold_tasks(section) and not is_optional_section(section) and not is_record
 
 
-def _is_open(box: str, rules: PlanRules) -> bool:
-    status = rules.status_on(f"- {box} ")
+def _is_open(checkbox: str, rules: PlanRules) -> bool:
+    status = rules.status_on(f"- {checkbox} ")
     return status not in (None, Status.UNKNOWN) and not (status and status.finished)
 
 
@@ -57,13 +57,13 @@ def _uncounted(text: str, reason: str, line: int) -> Diagnostic:
 
 
 def _boxed_heading(plan: Plan, section: Section, rules: PlanRules) -> Iterator[Diagnostic]:
-    """Above tasks, the box only sums them up."""
+    """Above tasks, the checkbox only sums them up."""
     text = heading_text(section).text
     is_drawn = text.lstrip("* ").startswith(tuple(DRAWN_CHECKBOXES)) and not says_finished(text)
     may_have_one = is_drawn or "[" in text
     if may_have_one and not tasks_under(plan, section.node) and section not in readiness(plan).empty_phases:
-        boxes = re.findall(rf"(?<![^\s*]){_CHECKBOX}(?![^\s*:])", re.sub(r"`[^`]*`", "", text))
-        if is_drawn or any(_is_open(box, rules) for box in boxes):
+        checkboxes = re.findall(rf"(?<![^\s*]){_CHECKBOX}(?![^\s*:])", re.sub(r"`[^`]*`", "", text))
+        if is_drawn or any(_is_open(checkbox, rules) for checkbox in checkboxes):
             yield _uncounted(text, "has its checkbox in a heading", section.line)
 
 

@@ -1,4 +1,4 @@
-"""Text to Plan."""
+"""Parse text into a Plan."""
 
 import re
 from collections.abc import Iterable
@@ -99,20 +99,24 @@ def _items_in(
     return items
 
 
-def _place_phase_checkboxes(boxes: list[Task], task_index: TaskIndex) -> None:
-    """A box that sums up a phase with no tasks stands in for them, as a task in that phase."""
+def _place_phase_checkboxes(checkboxes: list[Task], task_index: TaskIndex) -> None:
+    """A checkbox that sums up a phase with no tasks stands in for them, as a task in that phase."""
     headings: dict[str, list[Section]] = {}
     for section in filter(is_phase, task_index.sections):
         headings.setdefault(number_key(phase_number(section) or ""), []).append(section)
     stand_ins = []
-    for box in boxes:
-        text = task_index.reader.read("summary_text", split_lines(box.node.paragraph.text)[0])
+    for checkbox in checkboxes:
+        text = task_index.reader.read("summary_text", split_lines(checkbox.node.paragraph.text)[0])
         if number := number_key((child_text(text, "phase_number") or "").replace("\\", "")):
             own = headings.get(number, [])
-            tasks = [task for node in (box.node, *(s.node for s in own)) for task in task_index.under(node)]
+            tasks = [task for node in (checkbox.node, *(s.node for s in own)) for task in task_index.under(node)]
             if not tasks:
-                stand_ins.append(box := Task(box.node, box.status, None, own[0] if own else box.section, task_index))
-            task_index.phase_checkboxes[box] = number, [task for task in tasks if task.node.kind == "task"]
+                stand_ins.append(
+                    checkbox := Task(
+                        checkbox.node, checkbox.status, None, own[0] if own else checkbox.section, task_index
+                    )
+                )
+            task_index.phase_checkboxes[checkbox] = number, [task for task in tasks if task.node.kind == "task"]
     task_index.add_stand_ins(stand_ins)
 
 
@@ -132,7 +136,7 @@ def _front_matter(root: Node, rules: PlanRules) -> tuple[tuple[Field, ...], list
     node = child(root, "front_matter")
     if node is None:
         return (), []
-    from planctl.parsers.front_matter import read_front_matter
+    from planctl.parsers.front_matter import read_front_matter  # imports ruamel.yaml
 
     return read_front_matter(node, rules)
 
@@ -143,7 +147,7 @@ class _OnDemand:
         self.wordings: dict[str, Wording] = {}
 
     def inline(self, markdown: str) -> tuple[str, tuple[Link, ...]]:
-        from planctl.parsers.inline import read_inline
+        from planctl.parsers.inline import read_inline  # imports mistletoe
 
         return read_inline(markdown)
 

@@ -1,4 +1,4 @@
-"""A dialect's grammar, by the pieces of a plan that it reads."""
+"""PlanRules: a dialect's grammar, with the start rules for each part of a plan."""
 
 import re
 from functools import cache
@@ -38,8 +38,8 @@ class PlanRules:
 
     def status_on(self, line: str) -> Status | None:
         """The status of the task that this line would be, if nothing hid it."""
-        box = self.checkbox_item.match(line.lstrip(SPACES + UNSEEN))
-        return self.status_of(box[1]) if box else None
+        checkbox = self.checkbox_item.match(line.lstrip(SPACES + UNSEEN))
+        return self.status_of(checkbox[1]) if checkbox else None
 
     def count_checkboxes(self, text: str) -> int:
         return sum(bool(self.checkbox_item.match(line.lstrip(SPACES + UNSEEN))) for line in split_lines(text))

@@ -39,10 +39,10 @@ class PlanTokens(Tokens):
         self._rules = rules_of(dialect)
         self._items: list[int] = []  # the indentation of each open task or log entry
         self._numbers: dict[int, str] = {}  # in an outline, those of the open tasks, by depth
-        self._escaped_depth = 0  # how many of those, from the outermost, have such a box as `\[ ]`
+        self._escaped_depth = 0  # how many of those, from the outermost, have such a checkbox as `\[ ]`
         self._criteria_level = 0  # of the criteria heading that we are under
         self._phase_level = 0  # of a phase inside it, whose checkboxes are tasks again
-        self._scope_level = 0  # of the heading that holds the tasks, in a family that has one
+        self._scope_level = 0  # of the heading that holds the tasks, in a dialect that has one
         self._is_titled = False
         self._log_level = 0
         self._in_log = False
@@ -74,8 +74,12 @@ class PlanTokens(Tokens):
         if kind == "BLANK":
             self.gap(line)
             return
-        if kind == "ITEM" and self.text.startswith("\\[", line.inner[0]) and (box := self._half_escaped_checkbox(line)):
-            line, kind = line._replace(kind="CHECKBOX", inner=box), "CHECKBOX"
+        if (
+            kind == "ITEM"
+            and self.text.startswith("\\[", line.inner[0])
+            and (checkbox := self._half_escaped_checkbox(line))
+        ):
+            line, kind = line._replace(kind="CHECKBOX", inner=checkbox), "CHECKBOX"
         if kind == "CHECKBOX" and self._in_log and len(marker_in(self.text[slice(*line.inner)])) > 2:
             line, kind = line._replace(kind="ITEM", inner=(line.inner[0], line.end)), "ITEM"  # `[done]` labels an entry
         if kind == "ITEM" and self._items and line.indent >= self._items[-1] + 2:  # a task's detail
@@ -117,14 +121,14 @@ class PlanTokens(Tokens):
 
     def _half_escaped_checkbox(self, line: Line) -> tuple[int, int] | None:
         """remark writes `\\[ ]`. So do we, to keep a detail or a log entry text: there, only its parent can tell."""
-        box = re.compile(r"\\(\[.\]\s)").match(self.text, line.inner[0])
-        if not box or self._rules.status_on(f"- {box[1]}") in (None, Status.UNKNOWN):
+        checkbox = re.compile(r"\\(\[.\]\s)").match(self.text, line.inner[0])
+        if not checkbox or self._rules.status_on(f"- {checkbox[1]}") in (None, Status.UNKNOWN):
             return None
         outer = [at for at, indent in enumerate(self._items) if line.indent >= indent + 2]
         if outer and outer[-1] >= self._escaped_depth:
             return None
         self._escaped_depth = len(outer) + 1
-        return box.start(), box.end() - 1
+        return checkbox.start(), checkbox.end() - 1
 
     def _end_paragraph(self) -> None:
         lines, self._paragraph = self._paragraph, []

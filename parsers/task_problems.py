@@ -1,4 +1,4 @@
-"""What is wrong with the tasks that the parser has found: markers, ranges and another family's syntax."""
+"""Diagnostics for parsed tasks: bad markers, ranges that are too wide, and another dialect's syntax."""
 
 import re
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ def range_problems(items: list[Task], text: str) -> Iterator[Diagnostic]:
 
 
 def foreign_syntax(items: list[Task], text: str, dialect: Dialect) -> Iterator[Diagnostic]:
-    """The first sign that the file is another family's. A sign is at a task's box, or starts one of its lines."""
+    """The first sign that the file is another dialect's. A sign is at a task's checkbox, or starts one of its lines."""
     signs = {sign: name for sign, name in dialect.foreign_syntax.items() if sign in text}
     for task in items if signs else ():
         rest = task.node.paragraph.text

@@ -41,7 +41,7 @@ class Leaf(Node):
     def __init__(
         self, terminal: str, text: str, start: int, line: int, rules: Rules | None = None, end: int = 0
     ) -> None:
-        """Given `end`, it shares that number with the next leaf, which saves an eighth of the memory."""
+        """Given `end`, it shares that number with the next leaf, to save memory."""
         self.type = terminal  # the one attribute that Lark's parser reads from a token
         self._kind = _KINDS[terminal]
         self._text = text

@@ -1,4 +1,4 @@
-"""Text to Work, and telling a GSD-Lite file from a plan."""
+"""Parse a GSD-Lite file into a Work, and tell such a file from a plan."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -13,7 +13,9 @@ from planctl.writers import style
 
 def set_summary(dialect: Dialect, summary: Summary) -> Splice:
     assert summary.truth
-    return Splice(summary.span, dialect.marker(summary.truth) if summary.box else dialect.phase_statuses[summary.truth])
+    return Splice(
+        summary.span, dialect.marker(summary.truth) if summary.checkbox else dialect.phase_statuses[summary.truth]
+    )
 
 
 def new_status_line(dialect: Dialect) -> list[str]:

@@ -1,4 +1,4 @@
-"""One module for each family of plans, holding its record as `DIALECT`; and choosing one by name or by path."""
+"""Look up a dialect by name or by path. Each module here defines one, as `DIALECT`."""
 
 import re
 from functools import cache
@@ -32,7 +32,7 @@ def dialect_named(name: str) -> Dialect:
 
 
 def dialect_at(path: str) -> Dialect | None:
-    """The family whose plans have such a path, which is written with `/`."""
+    """The dialect whose plans have such a path, which is written with `/`."""
     if any(f"/{path}".endswith(f"/{own}") for own in DEVLOOP.paths):
         return DEVLOOP
     return next((dialect for pattern, dialect in _endings() if pattern.search(f"/{path}")), None)
@@ -40,12 +40,12 @@ def dialect_at(path: str) -> Dialect | None:
 
 @cache
 def own_places() -> tuple[str, ...]:
-    """Every family's paths from the folder of a project."""
+    """Every dialect's paths from the folder of a project."""
     return tuple(path for dialect in every_dialect() for path in (*dialect.paths, *dialect.homes))
 
 
 def project_of(path: str) -> str | None:
-    """The folder that a plan's path leaves once its family's own place is taken off; `.` if nothing is left."""
+    """The folder that a plan's path leaves once its dialect's own place is taken off; `.` if nothing is left."""
     dialect = dialect_at(path)
     found = (_ending(place).search(f"/{path}") for place in ((*dialect.paths, *dialect.homes) if dialect else ()))
     starts = [match.start() for match in found if match]

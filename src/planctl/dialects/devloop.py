@@ -1,4 +1,4 @@
-"""devloop's plans. The other families are stated as changes to `BASE`."""
+"""devloop's plans. The other dialects are stated as changes to `BASE`."""
 
 from planctl.model.dialect import Dialect
 from planctl.model.status import USUAL_MARKERS

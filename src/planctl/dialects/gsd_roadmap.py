@@ -1,4 +1,4 @@
-"""GSD's roadmap. Its own tool adds a second row for a plan whose box holds neither a space nor an x."""
+"""GSD's roadmap. Its own tool adds a second row for a plan whose checkbox holds neither a space nor an x."""
 
 from planctl.dialects.devloop import BASE
 from planctl.model.dialect import Pointer

@@ -1,4 +1,4 @@
-"""The plans of superpowers and ralphex, in which a heading is a task and its boxes are the steps."""
+"""The plans of superpowers and ralphex, in which a heading is a task and its checkboxes are the steps."""
 
 from planctl.dialects.devloop import DEVLOOP
 

@@ -1,4 +1,4 @@
-"""OpenSpec's changes. Its own count takes in every box, and calls any but `[x]` open."""
+"""OpenSpec's changes. Its own count takes in every checkbox, and calls any but `[x]` open."""
 
 from planctl.dialects.devloop import BASE
 from planctl.model.status import Status

@@ -1,4 +1,4 @@
-"""spec-workflow-mcp's specs. Its parser knows four markers, and passes over a box with no number."""
+"""spec-workflow-mcp's specs. Its parser knows four markers, and passes over a checkbox with no number."""
 
 from planctl.dialects.devloop import BASE
 from planctl.model.status import Status

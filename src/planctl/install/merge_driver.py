@@ -95,7 +95,7 @@ def _remove(root: Path, options: WriteOptions) -> Installed:
 
 
 def _usual_patterns(settings: Settings) -> Iterator[str]:
-    """Every family's, so that a plan that is started later merges too."""
+    """Every dialect's, so that a plan that is started later merges too."""
     paths = [path for dialect in every_dialect() for path in dialect.paths]
     for path in paths:
         # git's patterns are paths' ends, as ours are: a shorter one covers a longer.

@@ -1,4 +1,4 @@
-"""What each set-up step returns, and how it writes."""
+"""Installed, the result of each set-up step, and writing or removing the file that a step changes."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Rules about dependencies."""
+"""Lint rules for dependencies."""
 
 import re
 from collections.abc import Iterator

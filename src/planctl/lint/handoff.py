@@ -1,4 +1,4 @@
-"""Whether a reader with no context could resume from this WORK.md."""
+"""Lint rules for WORK.md: whether a reader with no context could resume from it."""
 
 import re
 from collections.abc import Iterator, Sequence

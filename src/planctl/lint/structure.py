@@ -1,4 +1,4 @@
-"""Rules about a plan's tasks, phases and fields."""
+"""Lint rules for a plan's tasks, phases, and `Status` and `Current Phase` fields."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Changes that merge as text, and together mean what neither side meant."""
+"""Detect changes that merge cleanly as text, but together mean what neither side meant."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 

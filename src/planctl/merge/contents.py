@@ -77,7 +77,7 @@ def _pieces(task: Task) -> tuple[str, str, str]:
 
 def _merge_line(*tasks: Task) -> str:
     """The bullet, marker, wording, commit and each tag merge on their own."""
-    bullets, boxes, texts = zip(*map(_pieces, tasks), strict=True)
+    bullets, checkboxes, texts = zip(*map(_pieces, tasks), strict=True)
     _, ours, theirs = tasks
     statuses = [task.status for task in tasks]
     if statuses[0] not in statuses[1:] and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
@@ -86,10 +86,12 @@ def _merge_line(*tasks: Task) -> str:
         # A word such as `[done]` is another spelling of a status. A sign that we do not know, such as `[?]`, is not.
         has_word = any(len(task.marker) > 1 for task in tasks)
         states = [(task.status if has_word else task.marker.lower(), _status_tag(task)) for task in tasks]
-        kept = 1 if _one_change(states) == states[1] and (states[1] != states[2] or boxes[1] != boxes[0]) else 2
-    box, has_status_tag = boxes[kept], any(map(_status_tag, tasks))
+        kept = (
+            1 if _one_change(states) == states[1] and (states[1] != states[2] or checkboxes[1] != checkboxes[0]) else 2
+        )
+    checkbox, has_status_tag = checkboxes[kept], any(map(_status_tag, tasks))
     if len(set(texts)) < 3 and not has_status_tag and not _worked_despite_a_claim(tasks):
-        return f"{_one_change(bullets)}{box}{_one_change(texts)}"
+        return f"{_one_change(bullets)}{checkbox}{_one_change(texts)}"
     wordings = [
         (task.id, words(f"{bare_title(task).removesuffix(_commit(task))} {wrapped_lines(task)}")) for task in tasks
     ]
@@ -108,7 +110,7 @@ def _merge_line(*tasks: Task) -> str:
             raise Clash
         title = title.removesuffix(_commit(carrier)) + commit
     splices = [*(set_title(carrier, title) if title != carrier.title else []), *set_tags(carrier, changes)]
-    return f"{_one_change(bullets)}{box}{apply_within(carrier.node.paragraph, splices)}"
+    return f"{_one_change(bullets)}{checkbox}{apply_within(carrier.node.paragraph, splices)}"
 
 
 def _commit(task: Task) -> str:

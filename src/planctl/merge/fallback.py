@@ -1,4 +1,4 @@
-"""When a driver fails, git reports a conflict and shows what the driver left. That must not be our side alone."""
+"""Write both sides as one conflict if the merge driver fails: git would otherwise leave only ours."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

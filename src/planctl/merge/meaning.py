@@ -1,4 +1,4 @@
-"""The last check of a merge: whether the parsed result says of each task what the three versions imply."""
+"""Check a merge: each task in the parsed result must be what the three versions imply."""
 
 import re
 from collections import Counter

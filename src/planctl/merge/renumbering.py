@@ -1,4 +1,4 @@
-"""Both sides take the same next LOG or LOOP id; the incoming records get the next free ones."""
+"""Renumber the incoming LOG and LOOP records when both sides have taken the same id."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,1 +1,1 @@
-"""The immutable documents: the syntax tree, and the views of it that users read."""
+"""The immutable data model: the syntax tree, and the Plan and Work objects that are read from it."""

@@ -1,4 +1,4 @@
-"""What a family of plans is made of. The records themselves are in `planctl.dialects`."""
+"""The Dialect record: the syntax and rules of one plan format. Each dialect is defined in `planctl.dialects`."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -54,11 +54,11 @@ class Dialect(NamedTuple):
     rules: tuple[str, ...] = ()  # the start rules that those add
 
     # ---- What is a task, and whose
-    task_scope: tuple[str, ...] = ()  # if any, boxes under no such heading are criteria
+    task_scope: tuple[str, ...] = ()  # if any, checkboxes under no such heading are criteria
     is_outline: bool = False  # `1.1` is a subtask of `1`, even when it is not indented
-    needs_number: bool = False  # a box without one is a criterion
+    needs_number: bool = False  # a checkbox without one is a criterion
     has_optional_mark: bool = False
-    not_markers: str = ""  # in brackets after a bullet, these make no box
+    not_markers: str = ""  # in brackets after a bullet, these make no checkbox
     optional_headings: tuple[str, ...] = ()  # whole titles
     optional_setting: tuple[str, str] | None = None  # the shell file and variable in which its users list others
     optional_phases: str = ""  # a pattern for their numbers
@@ -82,11 +82,11 @@ class Dialect(NamedTuple):
     reason_blocks: bool = False  # that detail blocks it, and no marker is written
 
     # ---- Its own tool
-    foreign_syntax: Mapping[str, str] = {}  # text in a task that gives another family away
-    usual_id: str = ""  # a file that has tasks and no such id is another family's
+    foreign_syntax: Mapping[str, str] = {}  # text in a task that gives another dialect away
+    usual_id: str = ""  # a file that has tasks and no such id is another dialect's
     unwritten: Mapping[Status, str] = {}  # why each of these cannot be set
-    claim_keeps_checkbox: bool = False  # it does not see `[~]`, so an open box with a claim is in progress
-    has_status_tag: bool = False  # it sees only `[ ]` and `[x]`, so an open box says more in `[status:blocked]`
+    claim_keeps_checkbox: bool = False  # it does not see `[~]`, so an open checkbox with a claim is in progress
+    has_status_tag: bool = False  # it sees only `[ ]` and `[x]`, so an open checkbox says more in `[status:blocked]`
     unseen_markers: str = ""  # those that we read, and it does not
     open_checkbox: str = "[ ]"  # what it looks for
     ends_without_open_checkbox: Literal["plan", "phase"] | None = None  # what it calls finished once no `[ ]` is left

@@ -1,4 +1,4 @@
-"""What plans and GSD-Lite files have in common."""
+"""Document, the base class of Plan and Work, and Diagnostic, a warning or error in one."""
 
 import hashlib
 from collections.abc import Iterable

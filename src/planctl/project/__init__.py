@@ -1,1 +1,1 @@
-"""Where things are: the root, the plan and its archives, git; and loading and editing files."""
+"""Find, load and edit the files of a project: settings, plans, archives and git worktrees."""

@@ -1,4 +1,8 @@
-"""The plan that a command works on when none is named: the nearest project's, by that family's own order."""
+"""Choose the active plan, which a command uses when none is named, and find a plan by its name.
+
+The order is: the argument, PLANCTL_FILE, `planctl use`, the settings, devloop's paths, a dialect's pointer or
+the branch, and last the only unfinished plan.
+"""
 
 from __future__ import annotations
 
@@ -144,7 +148,7 @@ def _stated(settings: Settings, project: Path, start: Path) -> Choice | None:
     default = _default(settings, project, start)
     if default is None:
         return None
-    # Another family's file is often left over; its variable is not.
+    # Another dialect's file is often left over; its variable is not.
     dialect = dialect_at(from_folder(root, default))
     pointer = dialect.pointer if dialect else None
     hints = every_hint(project, root, default) if pointer else variable_hints(project, root)
@@ -204,7 +208,7 @@ def inferred_plan(
 
 
 def _hinted(hints: list[Hint], path: Path, settings: Settings) -> Choice:
-    """`path` is the first that the hints name. A finished plan of another family is no rival."""
+    """`path` is the first that the hints name. A finished plan of another dialect is no rival."""
     if not os.path.isfile(path):
         raise no_plan_yet(path)
     at = next(at for at, hint in enumerate(hints) if hint.path == path)
@@ -270,7 +274,7 @@ def _has_a_folder_to_itself(name: str) -> bool:
 
 
 def _in_newest_folder(names: list[str], root: Path, home: str) -> str | None:
-    """If they are all of a family whose tool chooses so."""
+    """If they are all of a dialect whose tool chooses so."""
     pointer, *others = {_pointer_of(name) for name in names} or [None]
     if others or not (pointer and pointer.takes_newest):
         return None

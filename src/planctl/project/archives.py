@@ -1,4 +1,4 @@
-"""Reading archives, and deciding which are this plan's."""
+"""Find and read a plan's archives, and tell them from those of earlier plans."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The files that a model may reach through planctl: those of one repository and its worktrees."""
+"""Restrict the paths that an agent may use to one repository and its worktrees."""
 
 import os
 from contextlib import suppress

@@ -59,7 +59,7 @@ def files_despite_git(settings: Settings, project: Path, archived: bool = False)
 
 
 def files_without_git(settings: Settings, archived: bool = False, project: Path | None = None) -> list[str]:
-    """Those in the settings, and at each family's own places in the root and the project, ignored by git or not."""
+    """Those in the settings, and at each dialect's own places in the root and the project, ignored by git or not."""
     root = settings.root
     found = {name for folder in {root, project or root} for name in files_at_home(root, folder, archived)}
     return _existing(root, found.union(_in_settings(settings)), archived)
@@ -97,7 +97,7 @@ def has_several_plans(settings: Settings, project: Path, known: Path | None) -> 
 
 
 def _subfolders(root: Path) -> Iterator[Path]:
-    """Breadth first, those that hold the start of a family's path."""
+    """Breadth first, those that hold the start of a dialect's path."""
     starts = {place.partition("/")[0] for place in own_places()}
     waiting = deque([os.fspath(root)])
     for _ in range(_MOST_FOLDERS):
@@ -191,7 +191,7 @@ def open_parts(plan: Plan) -> list[Diagnostic]:
 
 
 def nearest_project(start: Path, settings: Settings) -> Path:
-    """`start`, or one of its parents up to the root; unless a family's variable names another."""
+    """`start`, or one of its parents up to the root; unless a dialect's variable names another."""
     root = settings.root
     below_the_root = list(search_folders(start))[:-1]
     nearest = next((folder for folder in below_the_root if _is_project(folder, settings)), root)

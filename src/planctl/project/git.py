@@ -1,4 +1,4 @@
-"""Asking git, and reading the few of its files that are quicker read than asked for."""
+"""Run git, and read the few of its files that need no subprocess."""
 
 import os
 import subprocess

@@ -82,7 +82,7 @@ def listed_paths(start: Path) -> list[Path]:
 
 
 def is_a_plan(path: Path, start: Path) -> bool:
-    """Whether a family's paths or the settings cover this file, or it is the active plan; and it is not archived."""
+    """Whether a dialect's paths or the settings cover this file, or it is the active plan; and it is not archived."""
     with suppress(PlanError, OSError):  # a choice that is gone, or settings that cannot be read
         if any(path.samefile(stated_plan(None, folder) or ".") for folder in (start, path.parent)):
             return True

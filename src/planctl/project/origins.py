@@ -1,4 +1,4 @@
-"""A plan with what its place says of it: its dialect, its feature's name, its archives and its other copies."""
+"""Parse a plan file with what its path decides: its dialect, feature name, archives and worktree copies."""
 
 import os
 import re
@@ -45,17 +45,17 @@ def origin_at(path: Path | None, named: str | None, settings: Settings | None = 
         return Origin(DEVLOOP if named is None else dialect_named(named), is_dialect_named=named is not None)
     whole = Path(os.path.abspath(anchored(path)))
     listed = (settings or settings_for(path.parent)).dialect_for(path)
-    family, named = dialect_at(whole.as_posix()), listed if named is None else named
-    dialect = dialect_named(named) if named is not None else family or DEVLOOP
-    feature = _feature(whole, family) if family else whole.parent.name if listed else None
+    by_path, named = dialect_at(whole.as_posix()), listed if named is None else named
+    dialect = dialect_named(named) if named is not None else by_path or DEVLOOP
+    feature = _feature(whole, by_path) if by_path else whole.parent.name if listed else None
     return Origin(configured(dialect, whole), path, feature, _find_archived, named is not None)
 
 
-def _feature(path: Path, family: Dialect) -> str | None:
+def _feature(path: Path, dialect: Dialect) -> str | None:
     """The part of the path that differs from plan to plan."""
-    if any(own.endswith("*.md") for own in family.paths):
+    if any(own.endswith("*.md") for own in dialect.paths):
         return path.stem
-    return path.parent.name if any("*" in own for own in family.paths) else None
+    return path.parent.name if any("*" in own for own in dialect.paths) else None
 
 
 def encoding_warnings(decoded: Decoded) -> list[Diagnostic]:

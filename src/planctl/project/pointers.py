@@ -1,4 +1,4 @@
-"""What each family's own tool takes for the active plan: by a variable, a file of its own, or the branch."""
+"""Read which plan a dialect's own tool takes as active: from a variable, a pointer file or the branch."""
 
 import hashlib
 import os
@@ -39,7 +39,7 @@ def variable(name: str) -> str:
 
 
 def variable_hints(project: Path, root: Path) -> Iterator[Hint]:
-    """A variable may have been set for another project, so it counts only where its family is in use."""
+    """A variable may have been set for another project, so it counts only where its dialect is in use."""
     for pointer in every_pointer():
         if value := variable(source := pointer.variable):
             path = _plan_for(pointer, value, project, root)

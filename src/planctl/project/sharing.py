@@ -1,4 +1,4 @@
-"""A plan's tie to its copies in other worktrees. With one worktree, it costs a few file look-ups and runs no git."""
+"""Connect a plan to its copies in other git worktrees, and lock them all for a claim. One worktree runs no git."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The copies of a plan in the other worktrees. Each counts for what it has changed since the merge base."""
+"""Compare a plan with its copies in other worktrees, to find what each has changed since the merge base."""
 
 from __future__ import annotations
 

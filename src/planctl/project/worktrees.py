@@ -1,4 +1,4 @@
-"""The other worktrees of a repository, and the versions of a file that they and their histories hold."""
+"""List a repository's worktrees, read a file's versions from them and their histories, and detect renames."""
 
 import os
 import re

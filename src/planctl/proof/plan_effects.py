@@ -86,8 +86,8 @@ def dependencies_set(task: Task, spans: Sequence[Span], names: Iterable[str]) ->
 
 
 def summary_set(summary: Summary) -> Effect:
-    if summary.box:
-        return task_changed(summary.box, status=summary.truth)
+    if summary.checkbox:
+        return task_changed(summary.checkbox, status=summary.truth)
 
     def says_so(new: Plan) -> bool:
         return any(other.stated is summary.truth for other in summaries(new) if other.node.line == summary.node.line)

@@ -1,4 +1,4 @@
-"""The graph made small enough to read: implied edges go, and nodes with the same neighbours share a card."""
+"""Simplify the graph for drawing: drop implied edges, and group nodes with the same neighbours in one card."""
 
 from graphlib import TopologicalSorter
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The graph as Mermaid and as Graphviz's DOT. In both, a title stays text."""
+"""Render the dependency graph as Mermaid or as Graphviz's DOT, with titles escaped."""
 
 import re
 from textwrap import wrap

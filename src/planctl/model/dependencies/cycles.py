@@ -1,4 +1,4 @@
-"""Tasks that wait on each other: through dependencies, their phases, or their parents and subtasks."""
+"""Find dependency cycles, including those through phases, parents and subtasks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -12,7 +12,7 @@ from planctl.model.plan.task import Task
 from planctl.model.text import shorten
 
 # Besides tasks: a named phase, what a holder passes down, and a stage. These keep the edges few.
-_Stop = Task | str | tuple[Holder] | Stage
+_Vertex = Task | str | tuple[Holder] | Stage
 
 
 def cycles(plan: Plan) -> Iterator[list[Task]]:
@@ -21,28 +21,28 @@ def cycles(plan: Plan) -> Iterator[list[Task]]:
     yield from list(_walk(plan.tasks, partial(_awaited, rules))) or _walk(open_tasks, partial(_awaited_in_turn, rules))
 
 
-def _walk(tasks: Iterable[Task], awaited: Callable[[_Stop], Iterator[_Stop]]) -> Iterator[list[Task]]:
+def _walk(tasks: Iterable[Task], awaited: Callable[[_Vertex], Iterator[_Vertex]]) -> Iterator[list[Task]]:
     """Cycles that share no task, by a depth-first walk that keeps its own stack, as chains can be long."""
-    seen: set[_Stop] = set()
+    seen: set[_Vertex] = set()
     for first in tasks:
         if first in seen:
             continue
         seen.add(first)
-        path: list[_Stop] = [first]
+        path: list[_Vertex] = [first]
         depths, pending, reported = {path[0]: 0}, [awaited(first)], -1
         while path:
-            stop = next(pending[-1], None)
-            if stop is None:
+            vertex = next(pending[-1], None)
+            if vertex is None:
                 del depths[path.pop()]
                 pending.pop()
                 reported = min(reported, len(path) - 1)
-            elif stop not in seen:
-                seen.add(stop)
-                depths[stop] = len(path)
-                path.append(stop)
-                pending.append(awaited(stop))
-            elif depths.get(stop, -1) > reported:
-                yield [task for task in path[depths[stop] :] if isinstance(task, Task)]
+            elif vertex not in seen:
+                seen.add(vertex)
+                depths[vertex] = len(path)
+                path.append(vertex)
+                pending.append(awaited(vertex))
+            elif depths.get(vertex, -1) > reported:
+                yield [task for task in path[depths[vertex] :] if isinstance(task, Task)]
                 reported = len(path) - 1
 
 
@@ -51,21 +51,21 @@ def cycle_through(plan: Plan, task: Task, names: Sequence[str]) -> list[Task] | 
     rules = readiness(plan)
     own, passed_down = ([name for name in held if name in names] for held in (rules.own(task), rules.passed_down(task)))
     for goal, firsts in ((task, own), ((task,), passed_down)):
-        came_from: dict[_Stop, _Stop | None] = dict.fromkeys(_named(rules, firsts))
+        came_from: dict[_Vertex, _Vertex | None] = dict.fromkeys(_named(rules, firsts))
         queue = list(came_from)
-        for stop in queue:
-            new = [other for other in dict.fromkeys(_awaited(rules, stop)) if other not in came_from]
-            came_from |= dict.fromkeys(new, stop)
+        for vertex in queue:
+            new = [other for other in dict.fromkeys(_awaited(rules, vertex)) if other not in came_from]
+            came_from |= dict.fromkeys(new, vertex)
             queue += new
         if goal in came_from:
-            path: list[_Stop] = [goal]
+            path: list[_Vertex] = [goal]
             while before := came_from[path[-1]]:
                 path.append(before)
-            return [stop for stop in (goal, *path[:0:-1]) if isinstance(stop, Task)]
+            return [vertex for vertex in (goal, *path[:0:-1]) if isinstance(vertex, Task)]
     return None
 
 
-def _named(rules: Readiness, names: Iterable[str], own: Task | None = None) -> Iterator[_Stop]:
+def _named(rules: Readiness, names: Iterable[str], own: Task | None = None) -> Iterator[_Vertex]:
     for name in names:
         if phase_named(name) is not None:
             yield name
@@ -73,23 +73,23 @@ def _named(rules: Readiness, names: Iterable[str], own: Task | None = None) -> I
             yield from (task for task in rules.targets(name)[:1] if not own or task.id != own.id)
 
 
-def _awaited(rules: Readiness, stop: _Stop) -> Iterator[_Stop]:
-    if isinstance(stop, str):
-        yield from rules.targets(stop)
-    elif isinstance(stop, Stage):
-        yield from stop.tasks
-    elif isinstance(stop, tuple):
-        yield from _named(rules, rules.passed_down(stop[0]))
+def _awaited(rules: Readiness, vertex: _Vertex) -> Iterator[_Vertex]:
+    if isinstance(vertex, str):
+        yield from rules.targets(vertex)
+    elif isinstance(vertex, Stage):
+        yield from vertex.tasks
+    elif isinstance(vertex, tuple):
+        yield from _named(rules, rules.passed_down(vertex[0]))
     else:
-        yield from _named(rules, rules.own(stop), stop)
-        yield from ((holder,) for holder in rules.holders(stop) if rules.passed_down(holder))
-        yield from rules.numbered_subtasks(stop) if stop.id or not stop.parent else [stop.parent]
+        yield from _named(rules, rules.own(vertex), vertex)
+        yield from ((holder,) for holder in rules.holders(vertex) if rules.passed_down(holder))
+        yield from rules.numbered_subtasks(vertex) if vertex.id or not vertex.parent else [vertex.parent]
 
 
-def _awaited_in_turn(rules: Readiness, stop: _Stop) -> Iterator[_Stop]:
+def _awaited_in_turn(rules: Readiness, vertex: _Vertex) -> Iterator[_Vertex]:
     """The order binds only open tasks, so a finished one ends the chain."""
-    yield from (other for other in _awaited(rules, stop) if not (isinstance(other, Task) and other.status.finished))
-    member = stop.section if isinstance(stop, Stage) else stop
+    yield from (other for other in _awaited(rules, vertex) if not (isinstance(other, Task) and other.status.finished))
+    member = vertex.section if isinstance(vertex, Stage) else vertex
     if isinstance(member, Task | Section) and (stage := rules.stages.just_ahead(member)):
         yield stage
 

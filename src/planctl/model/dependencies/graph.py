@@ -1,11 +1,11 @@
-"""The open tasks and what they wait on: which can run together, and the longest chain."""
+"""The dependency graph of the open tasks, with its parallel waves and its critical path."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from planctl.model.dependencies.readiness import Readiness
-from planctl.model.dependencies.waits import Junction, Stop, Waits, waits_of
+from planctl.model.dependencies.waits import Junction, Vertex, Waits, waits_of
 from planctl.model.plan.claims import holder_of
 from planctl.model.plan.task import Task, ancestry
 from planctl.model.status import Status, in_words
@@ -81,80 +81,80 @@ class Graph(NamedTuple):
 
 def graph_of(rules: Readiness, optional: bool = False) -> Graph:
     waits = waits_of(rules)
-    knots = list(_knots(waits))
-    cycles = [knot for knot in knots if knot[1:] or knot[0] in waits[knot[0]]]
-    cycle_of = {stop: number for number, knot in enumerate(cycles, 1) for stop in knot}
-    order = [stop for knot in knots for stop in knot]
+    components = list(_strongly_connected(waits))
+    cycles = [component for component in components if component[1:] or component[0] in waits[component[0]]]
+    cycle_of = {vertex: number for number, component in enumerate(cycles, 1) for vertex in component}
+    order = [vertex for component in components for vertex in component]
     refs, criteria = _refs(waits), set(rules.task_index.criteria)
     problems = {
-        stop: "in a cycle"
-        if stop in cycle_of
+        vertex: "in a cycle"
+        if vertex in cycle_of
         else "a criterion"
-        if stop in criteria
-        else _problem(rules, stop, optional)
-        for stop in waits
+        if vertex in criteria
+        else _problem(rules, vertex, optional)
+        for vertex in waits
     }
     waves, behind = _schedule(rules, waits, order, problems)
     chain = _longest_chain(waits, order, cycle_of, optional)
 
-    def node(stop: Stop) -> GraphNode:
-        kind, task = ("task", stop) if isinstance(stop, Task) else (stop.kind, None)
+    def node(vertex: Vertex) -> GraphNode:
+        kind, task = ("task", vertex) if isinstance(vertex, Task) else (vertex.kind, None)
         return GraphNode(
-            refs[stop],
+            refs[vertex],
             kind,
-            stop.title,
-            stop.line,
+            vertex.title,
+            vertex.line,
             task,
             owner=_owner(rules, task) if task else None,
             under_way=bool(task and _is_under_way(rules, task)),
-            wave=waves.get(stop),
-            problem=problems[stop],
-            behind=refs[behind[stop]] if stop in behind else None,
-            cycle=cycle_of.get(stop),
-            critical=stop in chain,
+            wave=waves.get(vertex),
+            problem=problems[vertex],
+            behind=refs[behind[vertex]] if vertex in behind else None,
+            cycle=cycle_of.get(vertex),
+            critical=vertex in chain,
         )
 
     nodes = tuple(map(node, waits))
     edges = tuple(
-        GraphEdge(refs[first], refs[stop], kind, chain.get(stop) == first)
-        for stop, awaited in waits.items()
+        GraphEdge(refs[first], refs[vertex], kind, chain.get(vertex) == first)
+        for vertex, awaited in waits.items()
         for first, kind in awaited.items()
     )
     by_wave: list[list[str]] = [[] for _ in range(max(waves.values(), default=0))]
     for found in nodes:
         if found.wave:
             by_wave[found.wave - 1].append(found.ref)
-    path = tuple(refs[stop] for stop in reversed(chain) if isinstance(stop, Task))
+    path = tuple(refs[vertex] for vertex in reversed(chain) if isinstance(vertex, Task))
     return Graph(nodes, edges, tuple(map(tuple, by_wave)), path)
 
 
-def _refs(waits: Waits) -> dict[Stop, str]:
+def _refs(waits: Waits) -> dict[Vertex, str]:
     """The tasks come first, so they keep theirs. A junction's may be any text, and gives way."""
-    uses, refs = Counter[str](), dict[Stop, str]()
-    for stop in sorted(waits, key=lambda stop: isinstance(stop, Junction)):
-        ref = stop.ref
+    uses, refs = Counter[str](), dict[Vertex, str]()
+    for vertex in sorted(waits, key=lambda vertex: isinstance(vertex, Junction)):
+        ref = vertex.ref
         while uses[ref]:
-            uses[stop.ref] += 1
-            ref = f"{stop.ref}#{uses[stop.ref]}"
-        uses[ref], refs[stop] = 1, ref
+            uses[vertex.ref] += 1
+            ref = f"{vertex.ref}#{uses[vertex.ref]}"
+        uses[ref], refs[vertex] = 1, ref
     return refs
 
 
-def _problem(rules: Readiness, stop: Stop, optional: bool) -> str | None:
+def _problem(rules: Readiness, vertex: Vertex, optional: bool) -> str | None:
     """Why it would not be offered even with all that it waits on finished."""
-    if isinstance(stop, Junction):
-        return stop.problem
-    if stop.status in (Status.BLOCKED, Status.UNKNOWN):
-        return "blocked" if stop.status is Status.BLOCKED else "unknown status"
-    taken = rules.taken_elsewhere().get(stop)
+    if isinstance(vertex, Junction):
+        return vertex.problem
+    if vertex.status in (Status.BLOCKED, Status.UNKNOWN):
+        return "blocked" if vertex.status is Status.BLOCKED else "unknown status"
+    taken = rules.taken_elsewhere().get(vertex)
     if taken and (taken.status.finished or taken.status is Status.BLOCKED):
         return f"{in_words(taken.status)} {f'on branch {taken.branch}' if taken.branch else 'in another worktree'}"
-    if _is_under_way(rules, stop):
+    if _is_under_way(rules, vertex):
         return None
-    above = rules.obstacle(stop) if stop.parent else None
-    if above and above.status in (Status.BLOCKED, Status.SKIPPED) and above in ancestry(stop):
+    above = rules.obstacle(vertex) if vertex.parent else None
+    if above and above.status in (Status.BLOCKED, Status.SKIPPED) and above in ancestry(vertex):
         return f"under {above.ref}, which is {in_words(above.status)}"
-    return "optional" if stop.optional and not optional else None
+    return "optional" if vertex.optional and not optional else None
 
 
 def _owner(rules: Readiness, task: Task) -> str | None:
@@ -169,55 +169,57 @@ def _is_under_way(rules: Readiness, task: Task) -> bool:
 
 
 def _schedule(
-    rules: Readiness, waits: Waits, order: list[Stop], problems: Mapping[Stop, str | None]
-) -> tuple[dict[Stop, int], dict[Stop, Stop]]:
-    """Each task's wave, and for what a problem holds back, the stop that has it.
+    rules: Readiness, waits: Waits, order: list[Vertex], problems: Mapping[Vertex, str | None]
+) -> tuple[dict[Vertex, int], dict[Vertex, Vertex]]:
+    """Each task's wave, and for what a problem holds back, the vertex that has it.
 
     A task under way is in the first wave whatever it waits on, but does not end before that does.
     """
-    waves: dict[Stop, int] = {}
-    ends: dict[Stop, int] = {}
-    behind: dict[Stop, Stop] = {}
-    for stop in order:
-        is_under_way = isinstance(stop, Task) and _is_under_way(rules, stop)
+    waves: dict[Vertex, int] = {}
+    ends: dict[Vertex, int] = {}
+    behind: dict[Vertex, Vertex] = {}
+    for vertex in order:
+        is_under_way = isinstance(vertex, Task) and _is_under_way(rules, vertex)
         if is_under_way:
-            waves[stop] = 1
-        if problems[stop]:
+            waves[vertex] = 1
+        if problems[vertex]:
             continue
-        if held := next((first for first in waits[stop] if first not in ends), None):
-            behind[stop] = behind.get(held, held)
+        if held := next((first for first in waits[vertex] if first not in ends), None):
+            behind[vertex] = behind.get(held, held)
             continue
-        ends[stop] = max((ends[first] for first in waits[stop]), default=0)
+        ends[vertex] = max((ends[first] for first in waits[vertex]), default=0)
         if is_under_way:
-            ends[stop] = max(ends[stop], 1)
-        elif isinstance(stop, Task):
-            waves[stop] = ends[stop] = ends[stop] + 1
+            ends[vertex] = max(ends[vertex], 1)
+        elif isinstance(vertex, Task):
+            waves[vertex] = ends[vertex] = ends[vertex] + 1
     return waves, behind
 
 
 def _longest_chain(
-    waits: Waits, order: list[Stop], cycle_of: Mapping[Stop, int], optional: bool
-) -> dict[Stop, Stop | None]:
-    """From its last stop back, each with the one before. Blocked work counts; an edge within a cycle does not."""
-    lengths: dict[Stop, int] = {}
-    previous: dict[Stop, Stop | None] = {}
-    for stop in order:
-        outside = (first for first in waits[stop] if cycle_of.get(first, -1) != cycle_of.get(stop) and lengths[first])
-        previous[stop] = first = max(outside, key=lengths.__getitem__, default=None)
-        lengths[stop] = (lengths[first] if first else 0) + isinstance(stop, Task)
-    required = (stop for stop in waits if isinstance(stop, Task) and (optional or not stop.optional))
-    chain: dict[Stop, Stop | None] = {}
-    last: Stop | None = max(required, key=lengths.__getitem__, default=None)
+    waits: Waits, order: list[Vertex], cycle_of: Mapping[Vertex, int], optional: bool
+) -> dict[Vertex, Vertex | None]:
+    """From its last vertex back, each with the one before. Blocked work counts; an edge within a cycle does not."""
+    lengths: dict[Vertex, int] = {}
+    previous: dict[Vertex, Vertex | None] = {}
+    for vertex in order:
+        outside = (
+            first for first in waits[vertex] if cycle_of.get(first, -1) != cycle_of.get(vertex) and lengths[first]
+        )
+        previous[vertex] = first = max(outside, key=lengths.__getitem__, default=None)
+        lengths[vertex] = (lengths[first] if first else 0) + isinstance(vertex, Task)
+    required = (vertex for vertex in waits if isinstance(vertex, Task) and (optional or not vertex.optional))
+    chain: dict[Vertex, Vertex | None] = {}
+    last: Vertex | None = max(required, key=lengths.__getitem__, default=None)
     while last:
         chain[last] = previous[last]
         last = chain[last]
     return chain
 
 
-def _knots(waits: Waits) -> Iterator[list[Stop]]:
+def _strongly_connected(waits: Waits) -> Iterator[list[Vertex]]:
     """Strongly connected components, each after those that it waits on: Tarjan's walk, with its own stack."""
-    lowest: dict[Stop, int] = {}
-    unplaced: list[Stop] = []
+    lowest: dict[Vertex, int] = {}
+    unplaced: list[Vertex] = []
     for root in waits:
         if root in lowest:
             continue
@@ -225,18 +227,18 @@ def _knots(waits: Waits) -> Iterator[list[Stop]]:
         unplaced.append(root)
         path = [(root, 0, iter(waits[root]))]
         while path:
-            stop, depth, awaited = path[-1]
+            vertex, depth, awaited = path[-1]
             first = next(awaited, None)
             if first is None:
                 path.pop()
-                if lowest[stop] == depth:
+                if lowest[vertex] == depth:
                     yield unplaced[depth:]
                     lowest.update(dict.fromkeys(unplaced[depth:], len(waits)))
                     del unplaced[depth:]
                 else:
-                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[stop])
+                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[vertex])
             elif first in lowest:
-                lowest[stop] = min(lowest[stop], lowest[first])
+                lowest[vertex] = min(lowest[vertex], lowest[first])
             else:
                 lowest[first] = len(unplaced)
                 path.append((first, len(unplaced), iter(waits[first])))

@@ -1,4 +1,4 @@
-"""Where a task or phase writes its dependencies, and where each item stands in such a list."""
+"""Locate the dependency lists of a task or phase, and each item in them, for editing."""
 
 import re
 from collections.abc import Iterator

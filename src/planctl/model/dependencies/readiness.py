@@ -1,4 +1,4 @@
-"""The one definition of ready."""
+"""Decide whether a task is ready to start, and if not, what it waits on."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -75,12 +75,18 @@ class Readiness:
 
     @cached_property
     def open_phases(self) -> list[Section]:
-        """In a family where a phase with no task is work too, those that are unfinished."""
+        """In a dialect where a phase with no task is work too, those that are unfinished."""
         if not self.task_index.dialect.empty_phase_is_open:
             return []
         criteria = self.task_index.criteria
-        boxes = {s: [box for box in criteria if s in lineage(box.section)] for s in self.empty_phases}
-        return [section for section, own in boxes.items() if not own or not all(box.status.finished for box in own)]
+        checkboxes = {
+            s: [checkbox for checkbox in criteria if s in lineage(checkbox.section)] for s in self.empty_phases
+        }
+        return [
+            section
+            for section, own in checkboxes.items()
+            if not own or not all(checkbox.status.finished for checkbox in own)
+        ]
 
     @cached_property
     def empty_phases(self) -> list[Section]:
@@ -155,8 +161,8 @@ class Readiness:
         if phase_named(name) is None:
             return self.task_index.with_id(name)
         tasks = [task for section in self.phases_named(name) for task in self.task_index.under(section.node)]
-        for box, (number, own) in () if tasks else self.task_index.phase_checkboxes.items():
-            tasks += (own or [box]) * (number == phase_named(name))
+        for checkbox, (number, own) in () if tasks else self.task_index.phase_checkboxes.items():
+            tasks += (own or [checkbox]) * (number == phase_named(name))
         return [task for task in tasks if not task.optional] or tasks
 
     def phases_named(self, name: str) -> Sequence[Section]:

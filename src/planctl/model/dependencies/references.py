@@ -1,4 +1,4 @@
-"""The tasks and phases that a list of dependencies names. A phase is named `phase:2`."""
+"""Parse a dependency list into task ids, ranges and phases. A phase is named `phase:2`."""
 
 import re
 from collections.abc import Iterator

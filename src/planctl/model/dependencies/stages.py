@@ -1,4 +1,4 @@
-"""Groups of tasks that take turns: the phases of a family that runs them in order, or Kiro's waves."""
+"""Groups of tasks that take turns: the phases of a dialect that runs them in order, or Kiro's waves."""
 
 from bisect import bisect_left
 from collections.abc import Container, Mapping

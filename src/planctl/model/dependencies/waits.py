@@ -1,4 +1,4 @@
-"""What each open task waits on, as edges. Each kind of edge is one clause of the definition of ready."""
+"""Build the dependency graph's edges. Each kind of edge is one of the rules in `readiness.py`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ _FEW = 2
 
 
 class Junction(NamedTuple):
-    """A stop that is no task. With a `problem`, finishing tasks will not get past it."""
+    """A vertex that is no task. With a `problem`, finishing tasks will not get past it."""
 
     ref: str
     kind: str
@@ -24,12 +24,12 @@ class Junction(NamedTuple):
     problem: str | None = None
 
 
-Stop = Task | Junction
-Waits = dict[Stop, dict[Stop, str]]
+Vertex = Task | Junction
+Waits = dict[Vertex, dict[Vertex, str]]
 
 
 def waits_of(rules: Readiness) -> Waits:
-    """For each stop, those that go before it, with the kind of each edge. Many meet many only at a junction."""
+    """For each vertex, those that go before it, with the kind of each edge. Many meet many only at a junction."""
     return _Builder(rules).build()
 
 
@@ -38,9 +38,9 @@ class _Builder:
         self._rules = rules
         self._tasks = [task for task in rules.task_index.tasks if not task.status.finished]
         self._waits: Waits = {task: {} for task in self._tasks}
-        self._named: dict[str, Stop] = {}
+        self._named: dict[str, Vertex] = {}
         self._joined: dict[tuple[Task, ...], Junction] = {}
-        self._passed_down: dict[Holder, list[Stop]] = {}
+        self._passed_down: dict[Holder, list[Vertex]] = {}
         self._ends: dict[Stage, Junction] = {}
         self._heirs = Counter(holder for task in self._tasks for holder in self._rules.holders(task))
 
@@ -48,14 +48,14 @@ class _Builder:
         for section in self._rules.open_phases:
             self._waits[self._phase(section, ())] = {}
         for task in self._tasks:
-            for stop, kind in (*self._awaited(task), *self._stage_before(task)):
-                self._link(stop, task, kind)
+            for vertex, kind in (*self._awaited(task), *self._stage_before(task)):
+                self._link(vertex, task, kind)
         for section in self._rules.open_phases:
-            for stop, kind in self._stage_before(section):
-                self._link(stop, self._phase(section, ()), kind)
+            for vertex, kind in self._stage_before(section):
+                self._link(vertex, self._phase(section, ()), kind)
         return self._waits
 
-    def _stage_before(self, member: Task | Section) -> Iterator[tuple[Stop, str]]:
+    def _stage_before(self, member: Task | Section) -> Iterator[tuple[Vertex, str]]:
         if stage := self._rules.stages.just_ahead(member):
             if stage not in self._ends:
                 wave = Junction(stage.ref, "gate", f"End of {stage.title}", stage.line)
@@ -63,27 +63,27 @@ class _Builder:
                 self._ends[stage] = end
             yield self._ends[stage], "order"
 
-    def _link(self, first: Stop, then: Stop, kind: str) -> None:
+    def _link(self, first: Vertex, then: Vertex, kind: str) -> None:
         self._waits.setdefault(first, {})
         self._waits.setdefault(then, {}).setdefault(first, kind)
 
-    def _awaited(self, task: Task) -> Iterator[tuple[Stop, str]]:
+    def _awaited(self, task: Task) -> Iterator[tuple[Vertex, str]]:
         rules = self._rules
-        yield from ((stop, "depends") for stop in self._unmet(rules.own(task)))
-        yield from ((stop, "inherited") for holder in rules.holders(task) for stop in self._inherited(holder))
+        yield from ((vertex, "depends") for vertex in self._unmet(rules.own(task)))
+        yield from ((vertex, "inherited") for holder in rules.holders(task) for vertex in self._inherited(holder))
         subtasks = dict.fromkeys(other for other in rules.numbered_subtasks(task) if not other.status.finished)
         yield from ((other, "subtask") for other in subtasks if other.parent not in subtasks)
         if task.parent and not task.id and not task.parent.status.finished:
             yield task.parent, "step"
 
-    def _unmet(self, names: Sequence[str]) -> list[Stop]:
+    def _unmet(self, names: Sequence[str]) -> list[Vertex]:
         unmet = [name for name in names if not self._rules.is_met(name)]
         for name in unmet:
             if name.lower() not in self._named:
-                self._named[name.lower()] = self._stop_named(name)
+                self._named[name.lower()] = self._vertex_named(name)
         return [self._named[name.lower()] for name in unmet]
 
-    def _stop_named(self, name: str) -> Stop:
+    def _vertex_named(self, name: str) -> Vertex:
         rules = self._rules
         tasks = [task for task in rules.targets(name) if not task.status.finished]
         if sections := rules.phases_named(name):
@@ -107,14 +107,14 @@ class _Builder:
             self._link(task, junction, "member")
         return junction
 
-    def _inherited(self, holder: Holder) -> list[Stop]:
+    def _inherited(self, holder: Holder) -> list[Vertex]:
         if holder not in self._passed_down:
-            stops = self._unmet(self._rules.passed_down(holder))
-            if min(len(stops), self._heirs[holder]) > _FEW:
+            vertices = self._unmet(self._rules.passed_down(holder))
+            if min(len(vertices), self._heirs[holder]) > _FEW:
                 ref, name = (holder.ref,) * 2 if isinstance(holder, Task) else (phase_ref(holder), holder.title)
                 gate = Junction(f"start:{ref}", "gate", f"Start of {name}", holder.line)
-                for stop in stops:
-                    self._link(stop, gate, "depends")
-                stops = [gate]
-            self._passed_down[holder] = stops
+                for vertex in vertices:
+                    self._link(vertex, gate, "depends")
+                vertices = [gate]
+            self._passed_down[holder] = vertices
         return self._passed_down[holder]

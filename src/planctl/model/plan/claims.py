@@ -1,4 +1,4 @@
-"""Who holds which task, read from `[owner:NAME]` and `[claimed:TIME]`."""
+"""Task ownership, read from the `[owner:NAME]` and `[claimed:TIME]` tags."""
 
 from datetime import UTC, datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""Work that the family's own tool would miss, as it knows fewer markers than we do."""
+"""Warnings for what planctl reads but the dialect's own tool would miss or reject: markers and misplaced ids."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def _spelled(task: Task) -> str:
 
 
 def unseen_markers(plan: Plan) -> Iterator[Diagnostic]:
-    """Each marker that makes the family's own tool drop its task. There is a fix if another one means the same."""
+    """Each marker that makes the dialect's own tool drop its task. There is a fix if another one means the same."""
     dialect = dialect_of(plan)
     for task in plan.tasks if dialect.unseen_markers else ():
         if task.marker in dialect.unseen_markers or task.marker[1:].isalpha():

@@ -1,4 +1,4 @@
-"""A task's details: each bullet or paragraph under it, subtasks aside."""
+"""A task's details (the bullets and paragraphs under it), and their labels, as in `Files: a.py`."""
 
 import re
 from collections.abc import Iterator

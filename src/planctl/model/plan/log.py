@@ -1,4 +1,4 @@
-"""Progress Log entries."""
+"""Read Progress Log entries, and follow task ids through the renumberings that they record."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a plan says of a whole phase, in a box or a status, beside what that phase's tasks say."""
+"""Compare each phase's overview checkbox or status line with the status of its tasks."""
 
 import re
 from collections.abc import Sequence
@@ -24,30 +24,30 @@ class Summary(NamedTuple):
     tasks: Sequence[Task]
     node: Node
     span: Span
-    box: Task | None = None
+    checkbox: Task | None = None
 
     @property
     def truth(self) -> Status | None:
-        """A box is ticked or it is not. Without tasks, the summary is all that there is to go by."""
+        """A checkbox is ticked or it is not. Without tasks, the summary is all that there is to go by."""
         if not self.tasks:
             return None
         if all(task.status.finished for task in self.tasks):
             return Status.COMPLETED
-        is_begun = not self.box and any(task.status is not Status.PENDING for task in self.tasks)
+        is_begun = not self.checkbox and any(task.status is not Status.PENDING for task in self.tasks)
         return Status.IN_PROGRESS if is_begun else Status.PENDING
 
     @property
     def is_false(self) -> bool:
-        """Whether it is wrong about the phase being finished. GSD ticks a box only once it has verified the phase."""
-        if self.box and not self.stated.finished:
+        """Whether it is wrong about the phase being finished. GSD ticks a checkbox only after verifying the phase."""
+        if self.checkbox and not self.stated.finished:
             return False
         return self.truth is not None and self.truth.finished != self.stated.finished
 
 
 def summaries(plan: Plan) -> list[Summary]:
     found = [
-        Summary(number, box.status, tasks, box.node, box.marker_span, box)
-        for box, (number, tasks) in task_index(plan).phase_checkboxes.items()
+        Summary(number, checkbox.status, tasks, checkbox.node, checkbox.marker_span, checkbox)
+        for checkbox, (number, tasks) in task_index(plan).phase_checkboxes.items()
     ]
     for section in filter(is_phase, plan.sections) if dialect_of(plan).phase_statuses else ():
         number, tasks = number_key(phase_number(section) or ""), tasks_under(plan, section.node)
@@ -84,7 +84,7 @@ def outdated(before: Plan, after: Plan) -> list[Summary]:
     return [
         new
         for new in summaries(after)
-        if (new.is_false if new.box or new.stated is Status.BLOCKED else new.truth not in (None, new.stated))
+        if (new.is_false if new.checkbox or new.stated is Status.BLOCKED else new.truth not in (None, new.stated))
         and has_moved_on(new)
     ]
 
@@ -92,4 +92,4 @@ def outdated(before: Plan, after: Plan) -> list[Summary]:
 def checkbox_of(plan: Plan, phase: Phase) -> Task | None:
     """The one that sums it up in an overview."""
     number = number_key(phase.number or "")
-    return next((box for box, (own, _) in task_index(plan).phase_checkboxes.items() if own == number), None)
+    return next((checkbox for checkbox, (own, _) in task_index(plan).phase_checkboxes.items() if own == number), None)

@@ -72,7 +72,7 @@ class Plan(Document):
 
     @property
     def dialect(self) -> str:
-        """The name of the family whose rules it is read by."""
+        """The name of the dialect whose rules it is read by."""
         return dialect_of(self).name
 
     @cached_property
@@ -249,7 +249,7 @@ def log_section(plan: Plan) -> Section | None:
 
 
 def keeps_a_log(plan: Plan) -> bool:
-    """Whether changes are logged unasked. In another family, such a section may be a table or an essay."""
+    """Whether changes are logged unasked. In another dialect, such a section may be a table or an essay."""
     section = log_section(plan)
     return section is not None and (dialect_of(plan).has_workflow or any(entry.timestamp for entry in plan.log))
 

@@ -1,4 +1,4 @@
-"""What a plan's tasks say about where it stands, in words."""
+"""Describe a plan's progress in words: headlines, why a task waits, and why none is ready."""
 
 import re
 
@@ -89,8 +89,8 @@ def caveats(plan: Plan) -> str:
         parts.append(plural(counts.optional, "optional task"))
     if criteria := open_criteria(plan):
         parts.append(plural(len(criteria), "open criterion", "open criteria"))
-    if boxes := [box for box in task_index(plan).phase_checkboxes if is_outstanding(box)]:
-        parts.append(plural(len(boxes), "unverified phase"))
+    if checkboxes := [checkbox for checkbox in task_index(plan).phase_checkboxes if is_outstanding(checkbox)]:
+        parts.append(plural(len(checkboxes), "unverified phase"))
     if lines := [found.line for found in task_index(plan).reader.hidden_work(plan)]:
         parts.append(f"uncounted work on {'lines' if lines[1:] else 'line'} {listing(lines, most=3)}")
     return f", but for {listing(parts)}" if parts else ""
@@ -130,7 +130,7 @@ def next_or_why_not(plan: Plan) -> str:
 
 
 def blocked_because(plan: Plan, task: Task) -> str | None:
-    """From the family's own detail, a tag, a detail labelled Blocked or Reason, or the note in the log."""
+    """From the dialect's own detail, a tag, a detail labelled Blocked or Reason, or the note in the log."""
     stated = [reason for _, reason in task_index(plan).reasons(task.node)] + [
         task.tags.get(key, "") for key in _REASONS
     ]

@@ -1,4 +1,4 @@
-"""What a GSD roadmap says of its phases outside their own sections: milestones, and the Progress table."""
+"""Read which phases a GSD roadmap calls finished, in its milestones and its Progress table."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Turning what a user typed into one task, phase or section, or into an error that lists the candidates."""
+"""Select tasks, phases and sections by what a user typed, and filter and sort tasks by tag and priority."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence

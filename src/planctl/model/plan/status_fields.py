@@ -1,4 +1,4 @@
-"""What a plan's own `Status` and `Current Phase` say, and what its tasks would have them say."""
+"""Compute a plan's `Status` and `Current Phase` fields from its tasks."""
 
 import re
 from itertools import chain

@@ -1,4 +1,4 @@
-"""The tasks of one version of a plan, and what takes all of them to know: refs, ranges and phases."""
+"""TaskIndex: look-ups over all of a plan's tasks, by id, position, phase and range."""
 
 import re
 from bisect import bisect_left
@@ -50,7 +50,7 @@ class Reader(Protocol):
 
 
 class TaskIndex:
-    """The parser fills in the tasks, criteria and phase boxes; nothing changes after that."""
+    """The parser fills in the tasks, criteria and phase checkboxes; nothing changes after that."""
 
     def __init__(self, dialect: Dialect, sections: tuple[Section, ...], reader: Reader, path: Path | None) -> None:
         self.path = path
@@ -65,11 +65,11 @@ class TaskIndex:
         self._counted: set[Task | Section] = set()
         self._absent_names = 0
 
-    def add_stand_ins(self, boxes: Sequence[Task]) -> None:
-        self.tasks = tuple(sorted([*self.tasks, *boxes], key=_start))
-        for box in boxes:
-            if box.section and not box.section.node.start <= box.node.start < box.section.node.end:
-                self._stand_ins.setdefault(box.section.node, []).append(box)
+    def add_stand_ins(self, checkboxes: Sequence[Task]) -> None:
+        self.tasks = tuple(sorted([*self.tasks, *checkboxes], key=_start))
+        for checkbox in checkboxes:
+            if checkbox.section and not checkbox.section.node.start <= checkbox.node.start < checkbox.section.node.end:
+                self._stand_ins.setdefault(checkbox.section.node, []).append(checkbox)
 
     @cached_property
     def phases(self) -> tuple[Phase, ...]:
@@ -135,7 +135,7 @@ class TaskIndex:
         return self.reader.inline(markdown)
 
     def wording_of(self, text: Node) -> Wording:
-        """It takes a tenth of the memory of the paragraph's tree, which is let go."""
+        """Kept in place of the paragraph's tree, which takes far more memory."""
         known, written = self.reader.wordings, text.text
         return known.get(written) or known.setdefault(written, read_wording(text))
 
@@ -187,9 +187,13 @@ class TaskIndex:
         """What tasks are sorted by when they are offered. With equal turns, they keep the file's order."""
         if not self.dialect.phases_by_number:
             return ()
-        outer = (box for box in self.phase_checkboxes if box.node.start <= task.node.start < box.node.end)
-        section, box = phase_section(task), next(outer, None)
-        number = self.phase_checkboxes[box][0] if box else section and is_phase(section) and phase_number(section)
+        outer = (
+            checkbox for checkbox in self.phase_checkboxes if checkbox.node.start <= task.node.start < checkbox.node.end
+        )
+        section, checkbox = phase_section(task), next(outer, None)
+        number = (
+            self.phase_checkboxes[checkbox][0] if checkbox else section and is_phase(section) and phase_number(section)
+        )
         return tuple(part.zfill(20) for part in re.findall(r"\d+|[a-z]", number.lower())) if number else ("last",)
 
     def ref_of(self, task: Task) -> str:

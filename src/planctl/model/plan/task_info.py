@@ -1,4 +1,4 @@
-"""One task, with all that the plan says of it."""
+"""TaskInfo, the result of `Plan.show`: a task with its dependencies, subtasks and log entries."""
 
 import re
 from collections.abc import Sequence

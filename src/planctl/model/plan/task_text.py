@@ -1,4 +1,4 @@
-"""What a task's first paragraph says: its id, title and tags."""
+"""Read the id, title and tags from the parsed text of a task or heading."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

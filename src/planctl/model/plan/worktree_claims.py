@@ -1,4 +1,4 @@
-"""What the copies of a plan in other worktrees have done to its tasks."""
+"""WorktreeClaim: a task that another git worktree has claimed, started, blocked or finished."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The 1.0 shape of a prototype's state, and the checks on it."""
+"""The schema of a prototype's state, version 1.0, and its validation."""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Where states live, and saving one without erasing what another process saved meanwhile."""
+"""Load and save a prototype's state, without erasing what another process saved meanwhile."""
 
 from __future__ import annotations
 
