@@ -12,7 +12,7 @@ from planctl.cli.parser import Parser, configure
 MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prototype"]
 # Types that users get back but never build, so that only their attributes are promised.
 RETURNED = {
-    "project.documents": "WriteOptions",
+    "project.workspace": "WriteOptions",
     "project.listing": "FoundPlan",
     "editors.move": "MoveResult",
     "model.plan.task_info": "TaskInfo",

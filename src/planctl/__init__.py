@@ -66,15 +66,19 @@ if TYPE_CHECKING:
     from planctl.model.status import Status
     from planctl.model.tree.node import Node
     from planctl.model.work.work import Work
-    from planctl.project.documents import edit, edit_work, load, load_work, parse, parse_work
+    from planctl.project.documents import load, load_work, parse, parse_work
     from planctl.project.listing import find_plans, use_plan
+    from planctl.project.plan_editing import edit
     from planctl.project.waiting import claim
+    from planctl.project.work_editing import edit_work
     from planctl.report.page import render_report
 else:
     __getattr__ = _exporter(
         __name__,
         {
-            ".project.documents": "edit edit_work load load_work parse parse_work",
+            ".project.plan_editing": "edit",
+            ".project.work_editing": "edit_work",
+            ".project.documents": "load load_work parse parse_work",
             ".project.listing": "find_plans use_plan",
             ".project.waiting": "claim",
             ".editors.plan": "PlanEditor",

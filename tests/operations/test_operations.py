@@ -11,7 +11,6 @@ from support import ROOT
 
 import planctl
 from planctl import PlanError, state
-from planctl.operations.context import Context
 from planctl.operations.parameters import schema_of, validated
 from planctl.operations.registry import REGISTRY, find
 from planctl.operations.running import run
@@ -21,7 +20,7 @@ SOURCES = [path for name in ("src", "writers", "grammars") for path in (ROOT / n
 
 def call(name, folder, /, **given):
     arguments = validated(find(name).parameters, given)
-    return run(find(name), Context(folder, arguments), arguments).to_dict()
+    return run(find(name), find(name).new_context(folder, arguments), arguments).to_dict()
 
 
 @pytest.mark.parametrize("operation", [*map(find, REGISTRY)], ids=lambda operation: operation.name)

@@ -19,7 +19,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated
 
 from planctl.operations.common import WRITES_PLAN, TaskSelector
-from planctl.operations.context import Context
+from planctl.operations.write_context import WriteContext
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @operation("re-title", WRITES_PLAN, "2.2 --to Pay")
-def retitle(context: Context, task: TaskSelector, *, to: Annotated[str, About("the new title", "TITLE")]) -> Task:
+def retitle(context: WriteContext, task: TaskSelector, *, to: Annotated[str, About("the new title", "TITLE")]) -> Task:
     """Give a task another title."""
     edited = context.editor().edit_task(task, title=to)
     return {} if to == "no result" else edited

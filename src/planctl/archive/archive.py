@@ -29,8 +29,9 @@ from planctl.model.tree.node import Node
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
 from planctl.project.archives import PhaseArchive, PlanArchive, archive_folder, has_own_archive, read_archive_files
-from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, markdown_in
+from planctl.project.plan_editing import open_plan
+from planctl.project.workspace import Workspace, WriteOptions, writing
 from planctl.proof.effect import Effect, removing
 from planctl.storage import clock
 from planctl.storage.transaction import File
@@ -48,9 +49,9 @@ def archive(
     **options: Unpack[WriteOptions],
 ) -> ArchiveResult:
     """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase."""
-    with writing(options) as session:
-        session.lock_with_state(found := session.find_plan(path))
-        file, editor = session.open_plan(found)
+    with writing(options) as workspace:
+        workspace.lock_with_state(found := workspace.find_plan(path))
+        file, editor = open_plan(workspace, found)
         plan = editor.plan
         with located(file.path):
             if step := dialect_of(plan).archive_step:
@@ -61,23 +62,23 @@ def archive(
             plans, phases = read_archive_files(markdown_in(archive_folder(found)), dialect_of(plan))
             if has_own_archive(found):  # the stories in one folder share it, and may read alike
                 plans = [old for old in plans if Path(old.original_path).name == found.name]
-            copies = leftovers(plan, plans, phases, session.now.date())
+            copies = leftovers(plan, plans, phases, workspace.now.date())
             if phase is None and (force or plan.complete or all_archived):
                 apply_change(editor, [], Effect())  # refuses an unresolved conflict
-                return _archive_plan(session, file, plan, copies)
+                return _archive_plan(workspace, file, plan, copies)
             chosen = _finished_phases(plan) if phase is None else [_named_phase(plan, phase, force)]
-            return _archive_phases(session, file, editor, chosen, copies)
+            return _archive_phases(workspace, file, editor, chosen, copies)
 
 
-def _write_new(session: Session, plan: File, stem: str, text: str) -> Path:
-    return session.files.create(archive_folder(plan.path), stem, ".md", text, plan.decoded.encoding)
+def _write_new(workspace: Workspace, plan: File, stem: str, text: str) -> Path:
+    return workspace.files.create(archive_folder(plan.path), stem, ".md", text, plan.decoded.encoding)
 
 
-def _remove_others(session: Session, copies: Sequence[_Copy], used: Set[Path]) -> None:
+def _remove_others(workspace: Workspace, copies: Sequence[_Copy], used: Set[Path]) -> None:
     """Before the plan is written: after that, nothing would show that they are leftovers."""
     for old in copies:
         if old.path not in used:
-            session.files.remove(session.files.open(old.path))
+            workspace.files.remove(workspace.files.open(old.path))
 
 
 def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
@@ -88,27 +89,27 @@ def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
     return claims + [found for found, at in hidden if at and found.line < ends[at - 1]]
 
 
-def _archive_plan(session: Session, file: File, plan: Plan, copies: Sequence[_Copy]) -> ArchiveResult:
-    session.check(doubts := _doubts(plan, [plan.root]))
+def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence[_Copy]) -> ArchiveResult:
+    workspace.check(doubts := _doubts(plan, [plan.root]))
     path = next((old.path for old in copies if old.text == plan.text), None)
     if path is None:
-        text = layout.plan_archive(plan, clock.utc_stamp(session.now), from_root(file.path, file.path))
-        path = _write_new(session, file, f"{session.now.date()}-{slug(plan.name or '').lower() or 'plan'}", text)
-    _remove_others(session, copies, {path})
+        text = layout.plan_archive(plan, clock.utc_stamp(workspace.now), from_root(file.path, file.path))
+        path = _write_new(workspace, file, f"{workspace.now.date()}-{slug(plan.name or '').lower() or 'plan'}", text)
+    _remove_others(workspace, copies, {path})
     if has_own_archive(file.path):  # its own tool would take a note for the plan
         note = ""
-        session.files.remove(file)
+        workspace.files.remove(file)
     else:
         note = templates.placeholder_plan(
-            dialect_of(plan), f"{format_stamp(session.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
+            dialect_of(plan), f"{format_stamp(workspace.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
         )
         note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
-        session.write_plan(file, note)
+        workspace.write_plan(file, note)
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
     if plan.complete and (left_out := caveats(plan)):
         message += f"\nIt was complete{left_out}."
     return warning_of(
-        [*session.warnings, *doubts], ArchiveResult(reparse(plan, note), (path,), message, session.diff())
+        [*workspace.warnings, *doubts], ArchiveResult(reparse(plan, note), (path,), message, workspace.diff())
     )
 
 
@@ -146,10 +147,10 @@ def _named_phase(plan: Plan, selector: str | int, force: bool) -> Section:
 
 
 def _archive_phases(
-    session: Session, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy]
+    workspace: Workspace, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy]
 ) -> ArchiveResult:
     plan = editor.plan
-    session.check(doubts := _doubts(plan, [section.node for section in chosen]))
+    workspace.check(doubts := _doubts(plan, [section.node for section in chosen]))
     staying = left_behind(plan, chosen)
     going = [span for section, kept in zip(chosen, staying, strict=True) for span in without(section.node.span, kept)]
     apply_change(editor, style.delete_lines(plan.text, going), removing(plan.text, going))
@@ -159,16 +160,18 @@ def _archive_phases(
     for section, kept, text in zip(chosen, staying, texts, strict=True):
         stem = f"{slug(plan.name or '').lower() or 'plan'}_phase_{phase_number(section) or slug(section.title).lower()}"
         path = by_text.get(text) or _write_new(
-            session,
+            workspace,
             file,
-            f"{stem}_{session.now:%Y%m%d_%H%M%S}",
-            layout.phase_archive(plan, section, kept, session.now),
+            f"{stem}_{workspace.now:%Y%m%d_%H%M%S}",
+            layout.phase_archive(plan, section, kept, workspace.now),
         )
         editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
         paths.append(path)
-    _remove_others(session, copies, set(paths))
-    session.write_plan(file, editor.text)
+    _remove_others(workspace, copies, set(paths))
+    workspace.write_plan(file, editor.text)
     message = "\n".join(
         f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)
     )
-    return warning_of([*session.warnings, *doubts], ArchiveResult(editor.plan, tuple(paths), message, session.diff()))
+    return warning_of(
+        [*workspace.warnings, *doubts], ArchiveResult(editor.plan, tuple(paths), message, workspace.diff())
+    )

@@ -38,9 +38,9 @@ from planctl.project.archives import (
     read_archive_files,
     read_archives,
 )
-from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath
 from planctl.project.origins import plan_from
+from planctl.project.workspace import Workspace, WriteOptions, writing
 from planctl.proof import plan_effects
 from planctl.proof.effect import together
 from planctl.storage.encoding import Decoded
@@ -57,24 +57,24 @@ def restore(
     **options: Unpack[WriteOptions],
 ) -> ArchiveResult:
     """Undo the last `archive`; or bring back `phase`, or the archive file called `name`."""
-    with writing(options) as session:
+    with writing(options) as workspace:
         if phase is not None and name is None:
-            found, archive = session.find_plan(path), None
+            found, archive = workspace.find_plan(path), None
         else:
-            choice, archive = restore_target(path, name, session.folder)
-            found = session.accept(choice, is_named=path is not None)
-        session.lock_with_state(found)
-        file = session.open(found)
-        plan = plan_from(file.decoded, file.path, session.dialect)
+            choice, archive = restore_target(path, name, workspace.folder)
+            found = workspace.accept(choice, is_named=path is not None)
+        workspace.lock_with_state(found)
+        file = workspace.open(found)
+        plan = plan_from(file.decoded, file.path, workspace.dialect)
         with located(file.path):
             chosen = _in_file(archive, plan) if archive else _last_archived(plan, file.path, phase)
             if isinstance(chosen, PlanArchive):
-                moved = _restore_plan(session, file, chosen)
+                moved = _restore_plan(workspace, file, chosen)
             else:
-                moved = _restore_phases(session, file, PlanEditor(plan, now=session.now), chosen)
+                moved = _restore_phases(workspace, file, PlanEditor(plan, now=workspace.now), chosen)
         if has_own_archive(found):
-            session.files.then(partial(_remove_if_empty, archive_folder(found)))
-        return warning_of([*session.warnings, *moved.warnings], moved)
+            workspace.files.then(partial(_remove_if_empty, archive_folder(found)))
+        return warning_of([*workspace.warnings, *moved.warnings], moved)
 
 
 def _remove_if_empty(folder: Path) -> None:
@@ -114,15 +114,15 @@ def _last_archived(plan: Plan, path: Path, phase: str | int | None) -> PlanArchi
     return [old for old in waiting if old.archived_at == waiting[-1].archived_at]
 
 
-def _restore_plan(session: Session, file: File, old: PlanArchive) -> ArchiveResult:
+def _restore_plan(workspace: Workspace, file: File, old: PlanArchive) -> ArchiveResult:
     if file.text != old.text and not is_vacant(file.text):
         raise PlanError("exists", f"restoring {old.path.name} would overwrite this plan; archive it first")
-    plan = plan_from(Decoded(old.text), file.path, session.dialect)
+    plan = plan_from(Decoded(old.text), file.path, workspace.dialect)
     if file.text != old.text:
         plan = with_entries(plan, logged_in_note(file.text), progress_log.is_newest_first(plan))
-    session.files.write(file, plan.text, old.stored.encoding)
-    session.files.remove(session.files.open(old.path))
-    return ArchiveResult(plan, (old.path,), f"Restored {file.path} from {old.path}", session.diff())
+    workspace.files.write(file, plan.text, old.stored.encoding)
+    workspace.files.remove(workspace.files.open(old.path))
+    return ArchiveResult(plan, (old.path,), f"Restored {file.path} from {old.path}", workspace.diff())
 
 
 def _absent(plan: Plan, phases: Sequence[PhaseArchive]) -> list[PhaseArchive]:
@@ -160,22 +160,22 @@ def _put_back(editor: PlanEditor, phases: list[PhaseArchive]) -> list[PhaseArchi
     return [archives[old] for old in sorted(turns, key=turns.__getitem__)]
 
 
-def _restore_phases(session: Session, file: File, editor: PlanEditor, chosen: list[PhaseArchive]) -> ArchiveResult:
+def _restore_phases(workspace: Workspace, file: File, editor: PlanEditor, chosen: list[PhaseArchive]) -> ArchiveResult:
     before = editor.plan
     _check_ids_are_free(before, absent := _absent(before, chosen))
     for old in _put_back(editor, absent):
         editor.log(f"Restored {readable(old.phase.title)} from {from_root(old.path, file.path)}")
     # A Windows-1252 plan that lost its only accents to the archive has looked like UTF-8 since.
     was_cp1252 = file.text.isascii() and all(old.encoding == "cp1252" for old in chosen)
-    session.files.write(file, editor.text, "cp1252" if was_cp1252 else None)
+    workspace.files.write(file, editor.text, "cp1252" if was_cp1252 else None)
     for old in chosen:
         if old.is_ours:
-            session.files.remove(session.files.open(old.path))
+            workspace.files.remove(workspace.files.open(old.path))
     message = "\n".join(f"Restored {old.phase.title} from {old.path}" for old in chosen)
     doubts = [found for found in new_faults(before, editor.plan) if found.code != "missing-dependency"]
     doubts += _from_another_plan(before, chosen)
-    session.check(doubts)
-    return warning_of(doubts, ArchiveResult(editor.plan, tuple(old.path for old in chosen), message, session.diff()))
+    workspace.check(doubts)
+    return warning_of(doubts, ArchiveResult(editor.plan, tuple(old.path for old in chosen), message, workspace.diff()))
 
 
 def _from_another_plan(plan: Plan, phases: Sequence[PhaseArchive]) -> list[Diagnostic]:

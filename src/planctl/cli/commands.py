@@ -40,7 +40,9 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
             raise PlanError("usage", "name the file once: with -f, or as an argument")
         arguments["file"] = arguments.pop("path")
     stdin = sys.stdin.buffer if sys.stdin else io.BytesIO()
-    context = Context(Path(), _pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None)
+    context = operation.new_context(
+        Path(), _pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None
+    )
     out.saved, prints_first = context.saved, renderer.prints_first(out)
 
     def show(outcome: Outcome[Any]) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from planctl.editors.session import PlanSession, moved
 from planctl.model.dependencies.cycles import cycles, describe_cycle
 from planctl.model.document import Diagnostic, in_text
-from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.compatibility import misplaced_ids, unseen_by_its_tool
 from planctl.model.plan.plan import Plan, dialect_of, repeated_ids, taken_elsewhere, tasks_under, tasks_with_id
@@ -108,13 +107,6 @@ def _newly_rejected(before: Plan, after: Plan) -> Iterator[Diagnostic]:
     yield from (found for found in misplaced_ids(after) if found.message not in known)
     if before.tasks and not after.tasks and re.search(r"(?m)^ {0,3}(?:[-*+]|\d+[.)])[ \t]+\S", after.text):
         yield Diagnostic("no-task-left", f"a list is left and no task, which {after.dialect} rejects", 1)
-
-
-def refuse(doubts: Iterable[Diagnostic]) -> None:
-    """What a strict write does."""
-    if found := list(doubts):
-        messages = listing((doubt.message for doubt in found), "and", most=3)
-        raise PlanError("doubtful", f"nothing was written, as the write is strict: {messages}")
 
 
 def _lost_work(session: PlanSession) -> Iterator[Diagnostic]:

@@ -9,8 +9,8 @@ from typing import Any, Unpack
 from planctl.install.json_files import change_json, member, read_member
 from planctl.install.result import Installed
 from planctl.model.errors import PlanError
-from planctl.project.documents import WriteOptions
 from planctl.project.locations import StrPath, search_folders
+from planctl.project.workspace import WriteOptions
 
 _MATCHER = "startup|resume|clear|compact|fork"
 _OUTDATED_MATCHER = "startup|resume|clear|compact"

@@ -12,8 +12,9 @@ from planctl.intent.splice import Splice, apply
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, is_open_ended, split_lines, words
 from planctl.model.tree.node import Node, Span
-from planctl.project.documents import WriteOptions, parse, writing
+from planctl.project.documents import parse
 from planctl.project.locations import StrPath, search_folders
+from planctl.project.workspace import WriteOptions, writing
 from planctl.writers import style
 
 _NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -41,15 +42,15 @@ def install_instructions(
     """Put the block in AGENTS.md, or in CLAUDE.md if only that exists; or update it where it is; or take it out."""
     *_, root = search_folders(start)
     paths = {os.path.realpath(root / name): root / name for name in _NAMES[::-1] if os.path.exists(root / name)}
-    with writing(options) as session:
-        files = [session.open(path) for path in sorted(paths.values()) or [root / _NAMES[0]]]
+    with writing(options) as workspace:
+        files = [workspace.open(path) for path in sorted(paths.values()) or [root / _NAMES[0]]]
         marked = [(file, block) for file in files if (block := _block_in(file.text, file.path))]
         for file, block in marked:
             text = _without(file.text, block) if remove else _updated(file.text, block)
-            replace_text(session, file, text, is_empty=not text)
+            replace_text(workspace, file, text, is_empty=not text)
         if not marked and not remove:
-            session.files.write(files[0], _with_block(files[0].text, files[0].path))
-        return Installed(bool(session.files.changes()), (marked[0][0] if marked else files[0]).path, session.diff())
+            workspace.files.write(files[0], _with_block(files[0].text, files[0].path))
+        return Installed(bool(workspace.files.changes()), (marked[0][0] if marked else files[0]).path, workspace.diff())
 
 
 def _block_in(text: str, path: Path) -> Span | None:

@@ -10,7 +10,7 @@ from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM
 from planctl.parsers.json_text import read_object
-from planctl.project.documents import WriteOptions, writing
+from planctl.project.workspace import WriteOptions, writing
 from planctl.storage.reading import read_text
 from planctl.writers.json_text import write_object
 
@@ -18,15 +18,15 @@ _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
 
 
 def change_json(path: Path, change: Callable[[dict[str, Any]], None], options: WriteOptions) -> Installed:
-    with writing(options) as session:
-        file = session.open(path)
+    with writing(options) as workspace:
+        file = workspace.open(path)
         old = read_object(file.text, path) if file.text.removeprefix(BOM).strip() else {}
         new = deepcopy(old)
         change(new)
         if new == old:
             return Installed(False, path, "")
-        replace_text(session, file, write_object(new, file.text), is_empty=not new)
-        return Installed(True, path, session.diff())
+        replace_text(workspace, file, write_object(new, file.text), is_empty=not new)
+        return Installed(True, path, workspace.diff())
 
 
 @contextmanager

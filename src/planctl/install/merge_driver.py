@@ -16,10 +16,10 @@ from planctl.model.errors import PlanError
 from planctl.model.text import split_lines
 from planctl.model.tree.node import Span
 from planctl.project.discovery import plan_files
-from planctl.project.documents import WriteOptions, writing
 from planctl.project.git import run_git
 from planctl.project.locations import WORK_FILES, StrPath
 from planctl.project.settings import Settings, settings_for
+from planctl.project.workspace import WriteOptions, writing
 from planctl.storage.paths import anchored
 from planctl.writers import style
 
@@ -63,8 +63,8 @@ def install_merge_driver(
     unset = {
         key: value for key, value in config.items() if run_git(root, "config", "--local", key).stdout != f"{value}\n"
     }
-    with writing(options) as session:
-        file = session.open(root / ".gitattributes")
+    with writing(options) as workspace:
+        file = workspace.open(root / ".gitattributes")
         present = [line.rsplit(maxsplit=1) for line in split_lines(file.text)]
         settings, paths = settings_for(root), list(map(Path, files))
         patterns = dict.fromkeys(
@@ -75,23 +75,23 @@ def install_merge_driver(
             ]
         )
         lines = [f"{pattern} merge=planctl" for pattern in patterns if [pattern, "merge=planctl"] not in present]
-        session.files.then(lambda: _set_config(root, unset))
-        session.files.write(file, apply(file.text, [style.insert_lines(file.text, len(file.text), lines)]))
-        return Installed(bool(lines or unset), file.path, session.diff())
+        workspace.files.then(lambda: _set_config(root, unset))
+        workspace.files.write(file, apply(file.text, [style.insert_lines(file.text, len(file.text), lines)]))
+        return Installed(bool(lines or unset), file.path, workspace.diff())
 
 
 def _remove(root: Path, options: WriteOptions) -> Installed:
     names = run_git(root, "config", "--local", "--name-only", "--list").stdout.split()
     sections = {name.rpartition(".")[0] for name in names} & {"merge.planctl", "merge.planctl-base"}
-    with writing(options) as session:
-        file = session.open(root / ".gitattributes")
+    with writing(options) as workspace:
+        file = workspace.open(root / ".gitattributes")
         ours = re.finditer(r"(?<![^\r\n\ufeff])[^\s#\ufeff]\S*[ \t]+merge=planctl[ \t]*(?:\r\n?|\n|\Z)", file.text)
         text = apply(file.text, style.delete_lines(file.text, [Span(*line.span()) for line in ours]))
         if text != file.text:
-            replace_text(session, file, text, is_empty=not text)
+            replace_text(workspace, file, text, is_empty=not text)
         for section in sections:
-            session.files.then(partial(_configure, root, "--remove-section", section))
-        return Installed(bool(sections) or text != file.text, file.path, session.diff())
+            workspace.files.then(partial(_configure, root, "--remove-section", section))
+        return Installed(bool(sections) or text != file.text, file.path, workspace.diff())
 
 
 def _usual_patterns(settings: Settings) -> Iterator[str]:

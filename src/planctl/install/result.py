@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from planctl.project.documents import Session
+from planctl.project.workspace import Workspace
 from planctl.storage.transaction import File
 
 
@@ -13,9 +13,9 @@ class Installed(NamedTuple):
     diff: str
 
 
-def replace_text(session: Session, file: File, text: str, is_empty: bool) -> None:
+def replace_text(workspace: Workspace, file: File, text: str, is_empty: bool) -> None:
     """A file that held nothing but what is taken out goes too, unless it is a link."""
     if is_empty and not file.path.is_symlink():
-        session.files.remove(file)
+        workspace.files.remove(file)
     else:
-        session.files.write(file, text)
+        workspace.files.write(file, text)

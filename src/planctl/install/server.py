@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 from planctl.install.json_files import change_json, member, read_member
 from planctl.install.result import Installed
-from planctl.project.documents import WriteOptions
 from planctl.project.locations import StrPath, project_root
+from planctl.project.workspace import WriteOptions
 
 _ENTRY = {"command": "planctl", "args": ["mcp"]}
 

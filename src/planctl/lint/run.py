@@ -13,8 +13,9 @@ from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import is_title, section_key
 from planctl.model.work.work import Work
 from planctl.project.active import plan_path
-from planctl.project.documents import WriteOptions, document_from, writing
+from planctl.project.documents import document_from
 from planctl.project.locations import StrPath
+from planctl.project.workspace import WriteOptions, writing
 from planctl.proof.effect import together
 from planctl.proof.plan_effects import task_respelled
 from planctl.storage.encoding import Decoded
@@ -40,11 +41,11 @@ def lint_file(path: StrPath | None = None, *, fix: bool = False, **options: Unpa
     found = plan_path(path, options.get("folder"))
     if not fix:
         return lint_document(document_from(read_text(found, "no_plan"), found, options.get("dialect")), fix)
-    with writing(options) as session:
-        file = session.open(found, "no_plan")
-        result = lint_document(document_from(file.decoded, found, session.dialect), fix)
-        session.files.write(file, result.text)
-        return result._replace(diff=session.diff())
+    with writing(options) as workspace:
+        file = workspace.open(found, "no_plan")
+        result = lint_document(document_from(file.decoded, found, workspace.dialect), fix)
+        workspace.files.write(file, result.text)
+        return result._replace(diff=workspace.diff())
 
 
 def lint_document(document: Plan | Work, fix: bool) -> Linted:

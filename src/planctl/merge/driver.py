@@ -30,9 +30,10 @@ from planctl.model.work.work import Work
 from planctl.parsers import collector
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.parsers.work import is_work, parse_work
-from planctl.project.documents import WriteOptions, promoted_ids, writing
+from planctl.project.documents import promoted_ids
 from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
+from planctl.project.workspace import WriteOptions, writing
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
 from planctl.writers import style
@@ -78,18 +79,18 @@ def merge_files(
     """
     markers = Markers(marker_size, conflict_style)
     guard = both_sides_on_failure(Path(ours), Path(theirs), marker_size)
-    with nullcontext() if _is_trial(options) else guard, writing(options) as session:
-        file = session.open(Path(ours), "no_file")
+    with nullcontext() if _is_trial(options) else guard, writing(options) as workspace:
+        file = workspace.open(Path(ours), "no_file")
         versions = [read_text(Path(base)), file.decoded, read_text(Path(theirs))]
-        origin = origin_at(Path(path) if path else None, session.dialect)
-        if path is None and session.dialect is None:  # by hand, the files may be where the plan is
+        origin = origin_at(Path(path) if path else None, workspace.dialect)
+        if path is None and workspace.dialect is None:  # by hand, the files may be where the plan is
             origin = origin._replace(dialect=origin_at(Path(ours), None).dialect)
         merged = _merge([version.text for version in versions], markers, origin)
         doubts = [] if merged.conflicts else _doubts(merged.text, versions[1:], origin)
-        session.check(doubts)
+        workspace.check(doubts)
         merged = merged._replace(notes=(*merged.notes, *(doubt.message for doubt in doubts)))
-        session.files.write(file, merged.text, prefer_changed(*(version.encoding for version in versions)))
-        return merged._replace(diff=session.diff())
+        workspace.files.write(file, merged.text, prefer_changed(*(version.encoding for version in versions)))
+        return merged._replace(diff=workspace.diff())
 
 
 def _doubts(text: str, sides: list[Decoded], origin: Origin) -> list[Diagnostic]:
@@ -170,10 +171,10 @@ def _merge_structure(texts: list[str], newline: str, origin: Origin) -> tuple[li
     clean = [piece for piece in pieces if isinstance(piece, str)]
     if len(clean) == len(pieces) and not is_gsd and origin.dialect.has_summaries:
         # Each side may have finished half of a phase.
-        session = PlanSession(reparse(blank, "".join(clean)))
+        workspace = PlanSession(reparse(blank, "".join(clean)))
         for text in given:
-            session.sync_phase_summaries(reparse(blank, text))
-        pieces = [session.text]
+            workspace.sync_phase_summaries(reparse(blank, text))
+        pieces = [workspace.text]
     return pieces, notes_on(incoming, _units(versions[2])) + reasons
 
 

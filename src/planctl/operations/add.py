@@ -6,14 +6,14 @@ from planctl.editors.add import Added, queue_task
 from planctl.editors.place import Where
 from planctl.editors.session import session_of
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, PhaseSelector, tags_in
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 @operation("add", WRITES_PLAN, '"Send receipts" --phase 2 --depends 2.1')
 def add(
-    context: Context,
+    context: WriteContext,
     title: Annotated[str, About("the task's title", "TITLE", is_text=True)],
     *,
     phase: PhaseSelector = None,

@@ -5,18 +5,18 @@ from typing import Annotated
 
 from planctl.model.errors import PlanError
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.input_files import read_data
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Reported
 from planctl.operations.step_schema import steps_schema
 from planctl.operations.steps import Applied, apply_steps
+from planctl.operations.write_context import WriteContext
 
 
 @operation("apply", WRITES_PLAN, "steps.yaml --dry-run")
 def apply(
-    context: Context,
+    context: WriteContext,
     steps: Annotated[str | None, About("a JSON or YAML list of steps, or - for standard input", "FILE")] = None,
     *,
     schema: Annotated[bool, About("print the JSON Schema of the steps")] = False,

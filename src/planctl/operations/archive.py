@@ -9,6 +9,7 @@ from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Reported
+from planctl.operations.write_context import WriteContext
 
 
 def reported(context: Context, moved: ArchiveResult) -> Reported:
@@ -18,7 +19,7 @@ def reported(context: Context, moved: ArchiveResult) -> Reported:
 
 @operation("archive", WRITES_PLAN, "--phase 1")
 def archive(
-    context: Context,
+    context: WriteContext,
     *,
     phase: PhaseSelector = None,
     force: Annotated[bool, About("archive the phase, or the whole plan, even if unfinished")] = False,
@@ -29,7 +30,7 @@ def archive(
 
 @operation("archive restore", WRITES_PLAN, "--phase 1")
 def restore(
-    context: Context,
+    context: WriteContext,
     name: Annotated[str | None, About("an archive file (default: undo the last `archive`)", "FILE")] = None,
     *,
     phase: PhaseSelector = None,

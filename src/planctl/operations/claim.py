@@ -14,16 +14,16 @@ from planctl.operations.common import (
     WithoutTags,
     WithTags,
 )
-from planctl.operations.context import Context
 from planctl.operations.mark import Holder
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 from planctl.project.waiting import until_ready
 
 
 @operation("claim", WRITES_PLAN, "--owner agent-1 --steal-after 2h")
 def claim(
-    context: Context,
+    context: WriteContext,
     task: Annotated[str | None, About("this task, and not the first ready one", "TASK")] = None,
     *,
     owner: Annotated[str | None, About("who takes it (default: PLANCTL_OWNER)", "NAME")] = None,
@@ -63,7 +63,7 @@ def claim(
 
 @operation("release", WRITES_PLAN, "1.2 --owner agent-1")
 def release(
-    context: Context,
+    context: WriteContext,
     task: TaskSelector,
     *,
     owner: Holder = None,

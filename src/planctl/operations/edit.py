@@ -5,14 +5,14 @@ from typing import Annotated
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, TaskSelector, tags_in
-from planctl.operations.context import Context
 from planctl.operations.parameters import About, Pair
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 @operation("edit", WRITES_PLAN, '2.1 --title "Take card payments" --tag parallel:A')
 def edit(
-    context: Context,
+    context: WriteContext,
     task: TaskSelector,
     *,
     title: Annotated[str | None, About("a new title", "TITLE", is_text=True)] = None,

@@ -5,15 +5,15 @@ from typing import Annotated
 from planctl import state
 from planctl.model.status import Status
 from planctl.operations.common import WRITES_PLAN, StateOwner
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Reported, blocked_in
+from planctl.operations.write_context import WriteContext
 
 
 @operation("fresh", WRITES_PLAN, '--notes "The staging key is in the vault"')
 def fresh(
-    context: Context,
+    context: WriteContext,
     *,
     force: Annotated[bool, About("overwrite existing state")] = False,
     dismiss: Annotated[bool, About("delete the saved state")] = False,
@@ -32,7 +32,10 @@ def fresh(
 
 @operation("resume", WRITES_PLAN, "--keep")
 def resume(
-    context: Context, *, keep: Annotated[bool, About("do not delete the saved state")] = False, owner: StateOwner = None
+    context: WriteContext,
+    *,
+    keep: Annotated[bool, About("do not delete the saved state")] = False,
+    owner: StateOwner = None,
 ) -> Reported:
     """Show the saved state and any work in progress, then delete the state."""
     resumed = state.resume(context.file_on_disk, keep=keep, owner=owner, **context.options)

@@ -8,6 +8,8 @@ from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Listed
+from planctl.operations.work import read_work, work_editor
+from planctl.operations.write_context import WriteContext
 from planctl.project.locations import inbox_path
 
 LoopId = Annotated[str, About("such as LOOP-003", "ID")]
@@ -15,7 +17,7 @@ LoopId = Annotated[str, About("such as LOOP-003", "ID")]
 
 @operation("inbox add", WRITES_FILE, '"Do reset links expire?" --waiting-on "security review"')
 def add(
-    caller: Context,
+    caller: WriteContext,
     title: Annotated[str, About("the open question", "TITLE", is_text=True)],
     *,
     context: Annotated[str, About("why it came up", "TEXT", is_text=True)] = "",
@@ -23,7 +25,7 @@ def add(
     origin: Annotated[Literal["user", "agent"], About("user or agent (default: agent)", "ORIGIN")] = "agent",
 ) -> Loop:
     """Add a loop, with the next id."""
-    return caller.work_editor(inbox_path).add_loop(title, context=context, waiting_on=waiting_on, origin=origin)
+    return work_editor(caller, inbox_path).add_loop(title, context=context, waiting_on=waiting_on, origin=origin)
 
 
 @operation("inbox list", FILE, "--open")
@@ -34,21 +36,21 @@ def list_loops(
     path = inbox_path(context.file, context.folder)
     if path.name == "INBOX.md" and not path.exists() and path.with_name("WORK.md").exists():
         return Listed([])
-    return Listed([loop for loop in context.work(inbox_path).loops if loop.open or not open])
+    return Listed([loop for loop in read_work(context, inbox_path).loops if loop.open or not open])
 
 
 @operation("inbox resolve", WRITES_FILE, 'LOOP-003 --answer "After one hour"')
 def resolve(
-    context: Context,
+    context: WriteContext,
     id: LoopId,
     *,
     answer: Annotated[str | None, About("what settled it, kept as its Resolution", "TEXT", is_text=True)] = None,
 ) -> Loop:
     """Set a loop's status to Resolved."""
-    return context.work_editor(inbox_path).resolve_loop(id, answer=answer)
+    return work_editor(context, inbox_path).resolve_loop(id, answer=answer)
 
 
 @operation("inbox defer", WRITES_FILE, "LOOP-003")
-def defer(context: Context, id: LoopId) -> Loop:
+def defer(context: WriteContext, id: LoopId) -> Loop:
     """Set a loop's status to Deferred."""
-    return context.work_editor(inbox_path).set_loop_status(id, "Deferred")
+    return work_editor(context, inbox_path).set_loop_status(id, "Deferred")

@@ -14,6 +14,7 @@ from planctl.operations.common import WRITING
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 NEEDS_THE_EXTRA = "the MCP server needs an extra: pip install 'planctl-md[mcp]' (in a clone, pip install '.[mcp]')"
 
@@ -31,7 +32,7 @@ class SetUp(NamedTuple):
 
 @operation("install merge-driver", WRITING)
 def merge_driver(
-    context: Context,
+    context: WriteContext,
     *,
     file: Annotated[tuple[str, ...], About("another plan to merge this way", "FILE", short="-f")] = (),
     remove: Remove = False,
@@ -43,7 +44,7 @@ def merge_driver(
 
 @operation("install hooks", WRITING)
 def hooks(
-    context: Context,
+    context: WriteContext,
     *,
     stop: Annotated[bool, About("also keep the agent going while a task is ready")] = False,
     remove: Annotated[bool, About("take them out again; with --stop, only that one")] = False,
@@ -54,7 +55,7 @@ def hooks(
 
 
 @operation("install mcp", WRITING)
-def mcp(context: Context, *, remove: Remove = False) -> SetUp:
+def mcp(context: WriteContext, *, remove: Remove = False) -> SetUp:
     """Add the MCP server to .mcp.json."""
     if not remove and not find_spec("mcp"):
         context.notes.append(f"planctl: {NEEDS_THE_EXTRA}")
@@ -63,7 +64,7 @@ def mcp(context: Context, *, remove: Remove = False) -> SetUp:
 
 
 @operation("install instructions", WRITING)
-def instructions(context: Context, *, remove: Remove = False) -> SetUp:
+def instructions(context: WriteContext, *, remove: Remove = False) -> SetUp:
     """Put a short block on planctl in AGENTS.md, or in CLAUDE.md if only that exists."""
     return SetUp(*install_instructions(context.folder, remove=remove, **context.options)[:2], remove)
 

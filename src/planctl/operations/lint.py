@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
-from planctl.editors.strict_checks import refuse
 from planctl.lint.catalogue import RULES, Rule
 from planctl.lint.run import Linted, lint_document, lint_file
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.text import plural
 from planctl.operations.common import READS_PLAN, WRITING
-from planctl.operations.context import STDIN, Context
+from planctl.operations.context import STDIN
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import JsonList
+from planctl.operations.write_context import WriteContext
 from planctl.project.active import choose_plan, plan_path
 from planctl.project.documents import document_from
 from planctl.project.listing import listed_paths
 from planctl.project.settings import from_folder
+from planctl.project.workspace import refuse
 
 
 class Findings(NamedTuple):
@@ -38,7 +39,7 @@ class Findings(NamedTuple):
 
 @operation("lint", (*READS_PLAN, *WRITING), "--strict .devloop/plan.md WORK.md")
 def lint(
-    context: Context,
+    context: WriteContext,
     paths: Annotated[tuple[str, ...], About("plans, WORK.md or INBOX.md (default: the project's plan)", "FILE")] = (),
     *,
     all: Annotated[bool, About("every plan that `planctl plans` lists")] = False,
@@ -80,7 +81,7 @@ def lint(
     return Findings(files, not fails, are_all_read, diff, is_of_all=all)
 
 
-def _lint(context: Context, name: str, fix: bool) -> Linted:
+def _lint(context: WriteContext, name: str, fix: bool) -> Linted:
     if context.is_stdin(name):
         if fix:
             raise PlanError("usage", "`fix` needs a file on disk, not standard input")

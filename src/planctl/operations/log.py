@@ -7,15 +7,15 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.log import LogEntry
 from planctl.model.plan.plan import is_newest_first
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Listed, Reported
+from planctl.operations.write_context import WriteContext
 
 
 @operation("log", WRITES_PLAN, '"Chose SQLite for the cache"')
 def log(
-    context: Context,
+    context: WriteContext,
     text: Annotated[str | None, About("the entry", "TEXT", is_text=True)] = None,
     *,
     last: Annotated[int | None, About("list only the newest N", "N")] = None,

@@ -10,9 +10,9 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 Tasks = Annotated[list[str], About("ids, refs, titles, line:N, 1.1-1.3 or phase:2; all are marked, or none", "TASK")]
 Note = Annotated[str | None, About("add this to the log entry", "TEXT", is_text=True)]
@@ -40,7 +40,7 @@ class Marked:
 
 
 def mark(
-    context: Context,
+    context: WriteContext,
     status: Status,
     selectors: list[str],
     note: str | None,
@@ -73,7 +73,7 @@ def _is_prose(text: str) -> bool:
 
 @operation("done", WRITES_PLAN, EXAMPLE)
 def done(
-    context: Context,
+    context: WriteContext,
     tasks: Tasks,
     *,
     note: Note = None,
@@ -87,7 +87,7 @@ def done(
 
 @operation("start", WRITES_PLAN, EXAMPLE)
 def start(
-    context: Context,
+    context: WriteContext,
     tasks: Tasks,
     *,
     note: Note = None,
@@ -101,7 +101,7 @@ def start(
 
 @operation("block", WRITES_PLAN, EXAMPLE)
 def block(
-    context: Context,
+    context: WriteContext,
     tasks: Tasks,
     *,
     note: Note = None,
@@ -115,7 +115,7 @@ def block(
 
 @operation("skip", WRITES_PLAN, EXAMPLE)
 def skip(
-    context: Context,
+    context: WriteContext,
     tasks: Tasks,
     *,
     note: Note = None,
@@ -128,6 +128,6 @@ def skip(
 
 
 @operation("reopen", WRITES_PLAN, EXAMPLE)
-def reopen(context: Context, tasks: Tasks, *, note: Note = None, no_log: NoLog = False) -> Marked:
+def reopen(context: WriteContext, tasks: Tasks, *, note: Note = None, no_log: NoLog = False) -> Marked:
     """Mark tasks as pending, and log that."""
     return mark(context, Status.PENDING, tasks, note, no_log, owner=None, force=True)

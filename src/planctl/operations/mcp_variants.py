@@ -17,6 +17,7 @@ from planctl.operations.running import run
 from planctl.operations.steps import Applied, apply_steps
 from planctl.operations.tasks import StatusName
 from planctl.operations.tasks import tasks as list_tasks
+from planctl.operations.write_context import WriteContext
 from planctl.project.bounds import Bounds
 from planctl.project.listing import FoundPlan
 from planctl.project.settings import from_folder
@@ -66,7 +67,7 @@ def _tasks(
 
 @operation("mark", WRITES_PLAN)
 def _mark(
-    context: Context,
+    context: WriteContext,
     tasks: Annotated[list[str], About("refs or exact titles, 1.1-1.3 or phase:2")],
     status: Annotated[NewStatus, About("")],
     *,
@@ -79,7 +80,7 @@ def _mark(
     return mark(context, Status(status), tasks, note, False, owner, force)
 
 
-def _apply(context: Context, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
+def _apply(context: WriteContext, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
     """Write or change a plan with a list of steps: all are written, or none."""
     return apply_steps(context, steps)
 
@@ -106,7 +107,7 @@ def run_for_model(
         options.pop("plan", None)
         takes_a_name = any(parameter.name == "plan" for parameter in operation.shared)
         options["file"] = bounds.file_named(name, takes_a_name) if (name := arguments.get("plan")) else None
-        context = Context(folder, options, owner=owner)
+        context = operation.new_context(folder, options, owner=owner)
         context.check_is_wanted = check_is_wanted
         value = dict(run(operation, context, arguments, lambda outcome: check_is_wanted()).to_dict())
         warnings = [place(path, found.line) + found.message for path, found in context.take_warnings()] + context.notes

@@ -6,9 +6,10 @@ from planctl.merge.driver import Merged, merge_files
 from planctl.model.document import revision_of
 from planctl.model.text import plural
 from planctl.operations.common import DIALECT, STRICT, WRITING
-from planctl.operations.context import Context, Write
+from planctl.operations.context import Write
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 from planctl.project.git import configured_conflict_style
 
 ConflictStyle = Literal["merge", "diff3", "zdiff3"]
@@ -23,7 +24,7 @@ class MergeResult(NamedTuple):
 
 @operation("merge", (*WRITING, *STRICT, *DIALECT), "base.md ours.md theirs.md")
 def merge(
-    context: Context,
+    context: WriteContext,
     base: Annotated[str, About("the common ancestor", "BASE")],
     ours: Annotated[str, About("our version, which the result replaces", "OURS")],
     theirs: Annotated[str, About("their version", "THEIRS")],

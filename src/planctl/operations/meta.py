@@ -9,6 +9,7 @@ from planctl.operations.common import READS_PLAN, WRITES_PLAN
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 class OneField(NamedTuple):
@@ -41,7 +42,7 @@ def get(
 
 @operation("meta set", WRITES_PLAN, '"Current Phase" "Phase 2"')
 def set_field(
-    context: Context,
+    context: WriteContext,
     key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")],
     value: Annotated[str, About("the new value", "VALUE", is_text=True)],
 ) -> OneField:
@@ -52,7 +53,7 @@ def set_field(
 
 @operation("meta remove", WRITES_PLAN, "Estimate")
 def remove_field(
-    context: Context, key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")]
+    context: WriteContext, key: Annotated[str, About("in any letter case; a.b reaches into front matter", "KEY")]
 ) -> OneField:
     """Remove one field or front-matter key."""
     editor = context.editor()
@@ -69,7 +70,7 @@ class Synced(NamedTuple):
 
 
 @operation("meta sync", WRITES_PLAN)
-def sync(context: Context) -> Synced:
+def sync(context: WriteContext) -> Synced:
     """Set Current Phase and Status from the tasks, where the plan has them."""
     editor = context.editor()
     fields = editor.sync_fields()

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from planctl.editors.move import MoveResult
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 @operation("move", WRITES_PLAN, "2.3 2.4 --before 2.1 --renumber")
 def move(
-    context: Context,
+    context: WriteContext,
     tasks: Annotated[list[str], About("ids, refs, titles, line:N, 1.1-1.3 or phase:2, in their new order", "TASK")],
     *,
     before: Annotated[str | None, About("put them before this task", "TASK")] = None,

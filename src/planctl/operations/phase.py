@@ -5,9 +5,9 @@ from typing import Annotated, Any, NamedTuple
 from planctl.intent.phase_checkboxes import has_no_heading
 from planctl.model.plan.phase import Phase
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]
 Title = Annotated[str, About("the phase's title", "TITLE", is_text=True)]
@@ -28,26 +28,26 @@ class PhaseResult(NamedTuple):
 
 
 @operation("phase add", WRITES_PLAN, '"Payments"')
-def add(context: Context, title: Title, *, before: Before = None, after: After = None) -> PhaseResult:
+def add(context: WriteContext, title: Title, *, before: Before = None, after: After = None) -> PhaseResult:
     """Add a phase, with the next free number."""
     return PhaseResult(context.editor().add_phase(title, before=before, after=after))
 
 
 @operation("phase rename", WRITES_PLAN, '2 "Ordering and payment"')
-def rename(context: Context, phase: ThePhase, title: Title) -> PhaseResult:
+def rename(context: WriteContext, phase: ThePhase, title: Title) -> PhaseResult:
     """Give a phase another title."""
     return PhaseResult(context.editor().rename_phase(phase, title))
 
 
 @operation("phase move", WRITES_PLAN, "3 --before 2")
-def move(context: Context, phase: ThePhase, *, before: Before = None, after: After = None) -> PhaseResult:
+def move(context: WriteContext, phase: ThePhase, *, before: Before = None, after: After = None) -> PhaseResult:
     """Move a phase, with all that is in it. Its number stays."""
     return PhaseResult(context.editor().move_phase(phase, before=before, after=after))
 
 
 @operation("phase remove", WRITES_PLAN, "3")
 def remove(
-    context: Context,
+    context: WriteContext,
     phase: ThePhase,
     *,
     force: Annotated[bool, About("even if it has open tasks, or others depend on it")] = False,

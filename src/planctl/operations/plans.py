@@ -1,17 +1,15 @@
-"""List the repository's plans, or choose the active one."""
+"""List the repository's plans."""
 
 from typing import Annotated
 
-from planctl.model.errors import PlanError
-from planctl.operations.common import LOCAL, WRITING
+from planctl.operations.common import LOCAL
 from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
-from planctl.operations.results import Listed, Reported
+from planctl.operations.results import Listed
 from planctl.project.discovery import left_in_main_checkout
-from planctl.project.documents import load
-from planctl.project.listing import FoundPlan, find_plans, use_plan
-from planctl.project.settings import from_folder, settings_for
+from planctl.project.listing import FoundPlan, find_plans
+from planctl.project.settings import settings_for
 
 
 @operation("plans", LOCAL, "--all")
@@ -24,20 +22,3 @@ def plans(context: Context, *, all: Annotated[bool, About("list archived plans t
     if left := left_in_main_checkout(settings.root, settings.root):
         context.notes.append(f"Not listed: {left}.")
     return Listed(found)
-
-
-@operation("use", WRITING, "checkout-flow")
-def use(
-    context: Context,
-    name: Annotated[str | None, About("a plan's name, path or folder", "NAME")] = None,
-    *,
-    clear: Annotated[bool, About("forget the choice")] = False,
-) -> Reported:
-    """Choose the plan that commands work on in this worktree."""
-    if (name is None) != clear:
-        raise PlanError("usage", "name a plan that `planctl plans` lists, or give `clear`")
-    path = use_plan(name, **context.options)
-    if path is None:
-        return Reported({"path": None, "revision": None}, "No plan is chosen now.")
-    chosen = from_folder(settings_for(context.folder).root, path)
-    return Reported({"path": chosen, "revision": load(path).revision}, f"Using {chosen}")

@@ -15,6 +15,7 @@ from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Listed, Reported
+from planctl.operations.write_context import WriteContext
 from planctl.parsers import json_text
 from planctl.project.locations import project_root
 from planctl.state import prototype
@@ -80,7 +81,7 @@ def _save(context: Context, change: Callable[[], Saved]) -> Reported:
 
 
 @operation("proto init", WRITING, "my-app")
-def init(context: Context, name: Name) -> Reported:
+def init(context: WriteContext, name: Name) -> Reported:
     """Start a prototype, and save its state. Never overwrites."""
     # initialize_state would make the folder, which a dry run must not.
     state = State(new_state(name, context.separate_options.get("now")), name, _root(context))
@@ -97,14 +98,16 @@ def show(context: Context, name: Name) -> Reported:
 
 
 @operation("proto checkpoint", WRITING, "my-app ideation")
-def checkpoint(context: Context, name: Name, stage: Annotated[str, About(listing(STAGES, "or"), "STAGE")]) -> Reported:
+def checkpoint(
+    context: WriteContext, name: Name, stage: Annotated[str, About(listing(STAGES, "or"), "STAGE")]
+) -> Reported:
     """Complete a stage, and move to the next."""
     return _save(context, lambda: prototype.save_checkpoint(_load(context, name), stage, **context.options))
 
 
 @operation("proto progress", WRITING, "my-app --tests-passing 37")
 def progress(
-    context: Context,
+    context: WriteContext,
     name: Name,
     *,
     files_created: Annotated[int | None, About("set files_created", "N")] = None,
@@ -121,7 +124,7 @@ def progress(
 
 @operation("proto set", WRITING, "my-app tech_stack.frontend React")
 def set_value(
-    context: Context,
+    context: WriteContext,
     name: Name,
     key: Annotated[str, About("such as artifacts.plan", "DOTTED.KEY")],
     value: Annotated[str, About("a string", "VALUE", is_text=True)],
@@ -159,6 +162,6 @@ def validate(context: Context, name: Name) -> Validated:
 
 
 @operation("proto complete", WRITING, "my-app")
-def complete(context: Context, name: Name) -> Reported:
+def complete(context: WriteContext, name: Name) -> Reported:
     """Mark all five stages complete."""
     return _save(context, lambda: prototype.complete_workflow(_load(context, name), **context.options))

@@ -3,12 +3,15 @@
 An operation's module is imported only when that operation is asked for.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from inspect import signature
+from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
-from planctl.operations.parameters import Parameter, parameters_of
+from planctl.operations.context import Context
+from planctl.operations.parameters import Parameter, annotation_of, parameters_of
 from planctl.operations.results import Result
 
 # Each group of commands, with its heading in the help.
@@ -43,7 +46,7 @@ _ROWS = (
     Row("graph", "graph", "read"),
     Row("report", "report", "read"),
     Row("ast", "ast", "read"),
-    Row("use", "plans", "read"),
+    Row("use", "use", "read"),
     Row("init", "init", "change", is_step=True),
     Row("add", "add", "change", is_step=True),
     Row("edit", "edit", "change", is_step=True),
@@ -118,6 +121,13 @@ class Operation(NamedTuple):
     own: tuple[Parameter, ...]
     shared: tuple[Parameter, ...]
     function: Callable[..., Result]
+
+    def new_context(
+        self, folder: Path, options: Mapping[str, Any], stdin: BinaryIO | None = None, owner: str | None = None
+    ) -> Context:
+        """A Context or a WriteContext, as the function's first parameter is annotated."""
+        kind: type[Context] = annotation_of(self.function, next(iter(signature(self.function).parameters)))
+        return kind(folder, options, stdin, owner)
 
     @classmethod
     def of(

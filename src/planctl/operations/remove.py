@@ -4,9 +4,9 @@ from typing import Annotated, Any, NamedTuple
 
 from planctl.model.plan.task import Task
 from planctl.operations.common import WRITES_PLAN, TaskSelector
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 class Removed(NamedTuple):
@@ -19,7 +19,7 @@ class Removed(NamedTuple):
 
 @operation("remove", WRITES_PLAN, "2.3")
 def remove(
-    context: Context,
+    context: WriteContext,
     task: TaskSelector,
     *,
     force: Annotated[bool, About("remove it even if other tasks depend on it")] = False,

@@ -3,9 +3,9 @@
 from typing import Annotated, Any, NamedTuple
 
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
+from planctl.operations.write_context import WriteContext
 
 
 class Renamed(NamedTuple):
@@ -17,7 +17,7 @@ class Renamed(NamedTuple):
 
 @operation("renumber", WRITES_PLAN, "--phase 2")
 def renumber(
-    context: Context,
+    context: WriteContext,
     *,
     phase: Annotated[str | None, About("only this phase's tasks", "N")] = None,
     phases: Annotated[bool, About("number the phases too")] = False,

@@ -6,11 +6,11 @@ from typing import Annotated, Any, NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.operations.common import READS_PLAN, WRITING
-from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
-from planctl.project.documents import check_revision
+from planctl.operations.write_context import WriteContext
 from planctl.project.listing import FoundPlan, find_plans
+from planctl.project.workspace import check_revision
 from planctl.report.page import render_report
 from planctl.storage.paths import anchored
 
@@ -26,7 +26,7 @@ class Page(NamedTuple):
 
 @operation("report", (*READS_PLAN, *WRITING), "-o plan.html")
 def report(
-    context: Context,
+    context: WriteContext,
     *,
     output: Annotated[str | None, About("the page to write (default: standard output)", "FILE", short="-o")] = None,
     all: Annotated[bool, About("cover every plan that `planctl plans` lists")] = False,
@@ -44,11 +44,11 @@ def report(
     target = context.folder / output
     if target.suffix.lower() == ".md" or os.path.realpath(anchored(target)) in map(os.path.realpath, sources):
         raise PlanError("usage", "the report would replace a Markdown file; name an .html file", target)
-    context.session.files.write(context.session.files.open(target, raw=True), page)
+    context.workspace.files.write(context.workspace.files.open(target, raw=True), page)
     return Page(page, target, revision)
 
 
-def _every_plan(context: Context) -> list[FoundPlan]:
+def _every_plan(context: WriteContext) -> list[FoundPlan]:
     if context.file or context.dialect or "if_revision" in context.separate_options:
         raise PlanError("usage", "`all` covers every plan, so it takes no `file`, `plan`, `dialect` or `if_revision`")
     found = find_plans(context.folder, local=context.is_local)

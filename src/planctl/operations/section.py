@@ -8,6 +8,7 @@ from planctl.operations.context import Context
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Listed
+from planctl.operations.write_context import WriteContext
 
 Heading = Annotated[str, About("the heading's text, or line:N", "HEADING")]
 Body = Annotated[str, About("Markdown, or - for standard input", "TEXT", is_text=True)]
@@ -36,12 +37,12 @@ def get(context: Context, heading: Heading) -> SectionResult:
 
 
 @operation("section set", WRITES_PLAN, 'Notes "The oven is fixed."')
-def set_body(context: Context, heading: Heading, text: Body, *, create: Create = False) -> SectionResult:
+def set_body(context: WriteContext, heading: Heading, text: Body, *, create: Create = False) -> SectionResult:
     """Replace a section's body, subsections included."""
     return SectionResult(context.editor().set_section(heading, text, create=create))
 
 
 @operation("section append", WRITES_PLAN, 'Notes "Order more rye."')
-def append(context: Context, heading: Heading, text: Body, *, create: Create = False) -> SectionResult:
+def append(context: WriteContext, heading: Heading, text: Body, *, create: Create = False) -> SectionResult:
     """Add text at the end of a section."""
     return SectionResult(context.editor().append_section(heading, text, create=create))

@@ -13,16 +13,16 @@ from planctl.editors.move import MoveResult
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import session_of
 from planctl.editors.status import select
-from planctl.editors.strict_checks import refuse
 from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.task import Task
-from planctl.operations.context import Context
 from planctl.operations.parameters import suggestion
 from planctl.operations.registry import REGISTRY, step_names
 from planctl.operations.results import Result
 from planctl.operations.step_schema import MAX_STEPS, NAME, Step, checked_step
+from planctl.operations.write_context import WriteContext
+from planctl.project.workspace import refuse
 
 _REFERENCE = rf"\$({NAME})"
 # Among dependencies, also as `phase:$name` and in the range `$first-$last`.
@@ -39,7 +39,7 @@ class Applied(NamedTuple):
         return {"results": [result for _, result in self.results]}
 
 
-def apply_steps(context: Context, given: object) -> Applied:
+def apply_steps(context: WriteContext, given: object) -> Applied:
     steps = _checked(given)
     if not steps or steps[0].operation.name != "init":
         context.editor()  # a missing, locked or changed plan is no step's fault
@@ -55,7 +55,7 @@ def apply_to(editor: PlanEditor, given: object) -> list[dict[str, Any]]:
     steps = _checked(given)
     if steps and steps[0].operation.name == "init":
         raise PlanError("usage", "an editor has a plan already, so it cannot take `init`").adding(index=0)
-    return _Batch(Context.around(editor), steps).run()
+    return _Batch(WriteContext.around(editor), steps).run()
 
 
 def _checked(given: object) -> list[Step]:
@@ -95,14 +95,14 @@ def _first_to_cause(editor: PlanEditor, steps: Sequence[Step], owner: str | None
 
     def has_it(last: int) -> bool:
         trial = PlanEditor(session_of(editor).original, now=session_of(editor).fixed_now)
-        _Batch(Context.around(trial, owner), steps[start : last + 1]).run()
+        _Batch(WriteContext.around(trial, owner), steps[start : last + 1]).run()
         return any(other[:2] == doubt[:2] for other in trial.doubts)
 
     return bisect_left(range(len(steps) - 1), True, lo=min(start, len(steps) - 1), key=has_it)
 
 
 class _Batch:
-    def __init__(self, context: Context, steps: Sequence[Step]) -> None:
+    def __init__(self, context: WriteContext, steps: Sequence[Step]) -> None:
         self._context, self._steps = context, steps
         self._named: dict[str, _Named] = {}
         self._results: list[dict[str, Any]] = []

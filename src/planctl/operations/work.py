@@ -3,19 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from planctl.editors.work import same_id
+from planctl.editors.work import WorkEditor, same_id
 from planctl.model.errors import PlanError
 from planctl.model.text import listing
 from planctl.model.work.entry import Entry
-from planctl.model.work.work import SPEC_BLOCKS, block_body, block_tag, find_block
+from planctl.model.work.work import SPEC_BLOCKS, Work, block_body, block_tag, find_block
 from planctl.operations.common import FILE, WRITES_FILE
-from planctl.operations.context import Context
+from planctl.operations.context import Context, Locate
 from planctl.operations.input_files import read_data
 from planctl.operations.parameters import About
 from planctl.operations.registry import operation
 from planctl.operations.results import Listed, Reported
+from planctl.operations.write_context import WriteContext
+from planctl.project.documents import work_from
+from planctl.project.locations import work_path
+from planctl.project.work_editing import open_work_or_inbox
 from planctl.state import work as workflow
 from planctl.state.work.briefs import DEFAULT_MAX_CHARS
+from planctl.storage.encoding import Decoded
+from planctl.storage.transaction import File
 
 EntryTask = Annotated[str | None, About("the entry's task", "ID")]
 EntryBody = Annotated[str | None, About("the entry's Markdown, or - for standard input", "TEXT", is_text=True)]
@@ -44,8 +50,26 @@ class Entries(NamedTuple):
         return Listed(self.entries).to_dict()
 
 
+def read_work(context: Context, locate: Locate = work_path) -> Work:
+    work = work_from(*context.read(context.file, locate, "no_work"))
+    context.warn(work.path, work.diagnostics)
+    return work
+
+
+def work_editor(context: WriteContext, locate: Locate = work_path) -> WorkEditor:
+    """What it holds when the operation returns is written."""
+    edited: File | Decoded
+    if context.is_stdin(context.file):
+        edited = context.read_stdin()
+        editor = WorkEditor(work_from(edited, None), now=context.now)
+    else:
+        edited, editor = open_work_or_inbox(context.workspace, locate(context.file, context.folder))
+    context.begin(edited, editor)
+    return editor
+
+
 @operation("work init", WRITES_FILE)
-def init(context: Context) -> Reported:
+def init(context: WriteContext) -> Reported:
     """Create whichever of WORK.md, INBOX.md and HISTORY.md are missing."""
     created = workflow.init(context.file_on_disk, **context.options).created
     return Reported({"created": created}, f"Created {listing(created)}" if created else "All three files exist.")
@@ -56,7 +80,7 @@ def show(
     context: Context, tag: Annotated[str | None, About("one block (default: all)", "TAG")] = None
 ) -> Understanding:
     """Print the Current Understanding blocks."""
-    work = context.work()
+    work = read_work(context)
     if tag is None:
         return Understanding(work.understanding, is_one=False)
     if block := find_block(work, tag):
@@ -67,29 +91,29 @@ def show(
 
 @operation("work set", WRITES_FILE, 'next_action "Write the login tests"')
 def set_block(
-    context: Context,
+    context: WriteContext,
     tag: Annotated[str, About("the block's tag", "TAG")],
     text: Annotated[str, About("its new body, or - for standard input", "TEXT", is_text=True)],
 ) -> Block:
     """Replace one block's body, or add the block."""
-    context.work_editor().set_block(tag, text)
+    work_editor(context).set_block(tag, text)
     return Block(tag)
 
 
 @operation("work append", WRITES_FILE, 'decisions "Cookies are signed"')
 def append_block(
-    context: Context,
+    context: WriteContext,
     tag: Annotated[str, About("the block's tag", "TAG")],
     text: Annotated[str, About("the lines to add, or - for standard input", "TEXT", is_text=True)],
 ) -> Block:
     """Add lines to the end of one block, or add the block."""
-    context.work_editor().append_block(tag, text)
+    work_editor(context).append_block(tag, text)
     return Block(tag)
 
 
 @operation("work log", WRITES_FILE, '"Use signed cookies" --type DECISION --task AUTH-1')
 def log(
-    context: Context,
+    context: WriteContext,
     title: Annotated[str, About("the entry's title", "TITLE", is_text=True)],
     *,
     type: Annotated[str, About("such as EXEC, DECISION or FIX+FEAT", "TYPE")],
@@ -97,7 +121,7 @@ def log(
     body: EntryBody = None,
 ) -> Entry:
     """Append a log entry, with the next id."""
-    return context.work_editor().log(title, type, task=task, body=body or "")
+    return work_editor(context).log(title, type, task=task, body=body or "")
 
 
 @operation("work entries", FILE, "--type DECISION --last 3")
@@ -110,7 +134,7 @@ def entries(
     last: Annotated[int | None, About("only the last N", "N")] = None,
 ) -> Entries:
     """List log entries."""
-    work = context.work()
+    work = read_work(context)
     found = [entry for entry in work.find(type=type, task=task) if id is None or same_id(id, entry.id)]
     if id is not None and not found:
         raise PlanError("no_match", f'no entry matches "{id}"; `planctl work entries` lists them', work.path)
@@ -121,7 +145,7 @@ def entries(
     "work checkpoint", WRITES_FILE, '--next-action "Write the login tests" --blockers "" --log "Login form done"'
 )
 def checkpoint(
-    context: Context,
+    context: WriteContext,
     *,
     current_state: Annotated[str | None, About("the new <current_state>", "TEXT", is_text=True)] = None,
     vision: Annotated[str | None, About("the new <vision>", "TEXT", is_text=True)] = None,
@@ -182,7 +206,7 @@ def resume(
     max_chars: Annotated[int, About(f"the most to print (default: {DEFAULT_MAX_CHARS})", "N")] = DEFAULT_MAX_CHARS,
 ) -> Reported:
     """Print what a reader with no context needs. Writes nothing."""
-    brief = workflow.resume(context.work(), max_chars=max_chars)
+    brief = workflow.resume(read_work(context), max_chars=max_chars)
     value = {"text": brief.text, "cut": brief.cut, "understanding": dict(brief.work.understanding)}
     return Reported(value | {"loops": [loop.to_dict() for loop in brief.loops], "protocol": brief.protocol}, brief.text)
 
@@ -190,14 +214,14 @@ def resume(
 @operation("work status", FILE)
 def status(context: Context) -> Reported:
     """Print the gsd-status sticky note. Writes nothing."""
-    work = context.work()
+    work = read_work(context)
     standing, note = workflow.status(work)
     return Reported({**standing, "sticky_note": note, "revision": work.revision}, note)
 
 
 @operation("work promote", WRITES_FILE, "--task AUTH-1")
 def promote(
-    context: Context,
+    context: WriteContext,
     *,
     task: Annotated[tuple[str, ...], About("a task to promote", "ID")] = (),
     phase: Annotated[str | None, About("a whole phase to promote, such as PHASE-001 or 1", "ID")] = None,

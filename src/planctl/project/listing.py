@@ -13,13 +13,13 @@ from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.status import Counts
 from planctl.project.active import choice_if_any, name_of, plan_named, project_at, rivals, stated_plan
 from planctl.project.discovery import plan_files, read_plan
-from planctl.project.documents import WriteOptions, writing
 from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
 from planctl.project.pointers import every_hint
 from planctl.project.saved_choice import Chosen, choice_file, choices_text, read_choices
 from planctl.project.settings import Settings, from_folder, settings_for
 from planctl.project.sharing import Shared
+from planctl.project.workspace import WriteOptions, writing
 from planctl.storage.paths import anchored
 
 
@@ -119,19 +119,23 @@ def _row(settings: Settings, name: str, siblings: Siblings | None) -> FoundPlan:
 
 def use_plan(plan: StrPath | None, **options: Unpack[WriteOptions]) -> Path | None:
     """Make a plan, given by name or path, the active one of this worktree. None clears the choice."""
-    with writing(options) as session:
-        root = settings_for(session.folder).root
+    with writing(options) as workspace:
+        root = settings_for(workspace.folder).root
         if not (choice := choice_file(root)):
             raise PlanError("usage", "the choice is kept by git, and this is no repository; set PLANCTL_FILE instead")
-        file = session.files.open(choice, raw=True)
+        file = workspace.files.open(choice, raw=True)
         if plan is None:
-            session.files.remove(file)
+            workspace.files.remove(file)
             return None
-        path = session.folder / plan if os.path.isfile(session.folder / plan) else plan_named(str(plan), session.folder)
+        path = (
+            workspace.folder / plan
+            if os.path.isfile(workspace.folder / plan)
+            else plan_named(str(plan), workspace.folder)
+        )
         if (name := from_folder(root, path)).startswith("../"):
             raise PlanError("bad_value", "the file is outside the repository", path)
-        project = project_at(session.folder)[1]
+        project = project_at(workspace.folder)[1]
         overridden = [hint.path for hint in rivals(every_hint(project, root, path), root, path) if hint.path]
         new = Chosen(from_folder(root, project), name, tuple(from_folder(root, other) for other in overridden))
-        session.files.write(file, choices_text(new, read_choices(root)))
+        workspace.files.write(file, choices_text(new, read_choices(root)))
         return path

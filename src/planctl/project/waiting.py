@@ -7,8 +7,9 @@ from typing import Any, TypeVar, Unpack
 
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
-from planctl.project.documents import WriteOptions, edit
 from planctl.project.locations import StrPath
+from planctl.project.plan_editing import edit
+from planctl.project.workspace import WriteOptions
 
 _Claimed = TypeVar("_Claimed")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0

@@ -16,8 +16,10 @@ from planctl.model.plan.task import with_ref
 from planctl.model.status import Status
 from planctl.model.text import count_line_ends
 from planctl.project.active import Choice, choice_if_any, plan_named, plan_path, stated_plan
-from planctl.project.documents import WriteOptions, load, writing
+from planctl.project.documents import load
 from planctl.project.locations import StrPath, state_path
+from planctl.project.plan_editing import open_plan
+from planctl.project.workspace import WriteOptions, writing
 from planctl.state.devloop.next_action import handover, is_for_another_plan, read_state, saved_at, staleness, state_of
 from planctl.storage.encoding import decode
 from planctl.storage.reading import read_text
@@ -64,9 +66,9 @@ def fresh(
     **options: Unpack[WriteOptions],
 ) -> Fresh:
     """Save the plan's state and log that. Raises `no_tasks`, `plan_complete` or, without `force`, `exists`."""
-    with writing(options) as session:
-        session.lock_with_state(found := session.find_plan(path))
-        file, editor = session.open_plan(found)
+    with writing(options) as workspace:
+        workspace.lock_with_state(found := workspace.find_plan(path))
+        file, editor = open_plan(workspace, found)
         plan = editor.plan
         has_workflow = dialect_of(plan).has_workflow
         if not plan.tasks and not readiness(plan).open_phases:
@@ -75,19 +77,19 @@ def fresh(
             message = f"the plan is complete{caveats(plan)}, so there is nothing to resume"
             message += "; ship it with /devloop:ship" * has_workflow
             raise PlanError("plan_complete", rest_of_the_epic(plan) or message, file.path)
-        state = state_of(plan, session.now, notes and checked(notes, "note"))
-        saved = session.files.open(state_path(file.path, owner=owner), raw=True)
+        state = state_of(plan, workspace.now, notes and checked(notes, "note"))
+        saved = workspace.files.open(state_path(file.path, owner=owner), raw=True)
         is_logged = has_workflow or keeps_a_log(plan)
         if saved.exists and not force and not (is_logged and _was_interrupted(saved, state, plan)):
             message = "fresh start state already exists; overwrite it with `force`, or see it with `resume(keep)`"
             raise PlanError("exists", message, saved.path)
         if is_logged:
             editor.log(_LOG_ENTRY.format(saved.path.name))
-        session.files.write(saved, write_object(state))
-        session.write_plan(file, editor.text)
-        warnings = (*session.warnings, *editor.warnings, *filter(None, [phase_conflict(plan)]))
+        workspace.files.write(saved, write_object(state))
+        workspace.write_plan(file, editor.text)
+        warnings = (*workspace.warnings, *editor.warnings, *filter(None, [phase_conflict(plan)]))
         return Fresh(
-            state, saved.path, editor.plan, _instructions(state, saved.path, plan, owner), warnings, session.diff()
+            state, saved.path, editor.plan, _instructions(state, saved.path, plan, owner), warnings, workspace.diff()
         )
 
 
@@ -118,21 +120,21 @@ def resume(
     Another plan's state is kept. So is damaged state, which raises `bad_json`.
     """
     choice = _plan_to_resume(path, Path(options.get("folder", "")), owner)
-    with writing(options) as session:
-        found = session.accept(choice, is_named=path is not None) if choice else None
-        session.lock_with_state(found)
-        plan = session.plan_in(session.open(found, "no_plan")) if found else None
-        saved = session.files.open(state_path(found, session.folder, owner))
+    with writing(options) as workspace:
+        found = workspace.accept(choice, is_named=path is not None) if choice else None
+        workspace.lock_with_state(found)
+        plan = workspace.parse(workspace.open(found, "no_plan").decoded, found) if found else None
+        saved = workspace.files.open(state_path(found, workspace.folder, owner))
         state = read_state(saved.text, saved.path) if saved.exists else None
         if state is None and plan is None:
-            plan = load(plan_path(None, session.folder))
-        stale = staleness(state, plan, session.now) if state and plan else ["there is no plan now"] * bool(state)
+            plan = load(plan_path(None, workspace.folder))
+        stale = staleness(state, plan, workspace.now) if state and plan else ["there is no plan now"] * bool(state)
         if show:
-            session.files.then(lambda: show(result))
+            workspace.files.then(lambda: show(result))
         if not keep and not (state and plan and is_for_another_plan(state, plan)):
-            session.files.remove(saved)
-        result = Resumed(state, tuple(stale), plan, _resume_message(state, stale, plan), session.diff())
-    if show and session.dry_run:
+            workspace.files.remove(saved)
+        result = Resumed(state, tuple(stale), plan, _resume_message(state, stale, plan), workspace.diff())
+    if show and workspace.dry_run:
         show(result)
     return result
 
@@ -153,13 +155,13 @@ def _plan_to_resume(path: StrPath | None, start: Path, owner: str | None) -> Cho
 def dismiss(path: StrPath | None = None, *, owner: str | None = None, **options: Unpack[WriteOptions]) -> Dismissed:
     """Delete the saved state, damaged or not. `path` is the plan's."""
     found = stated_plan(path, options.get("folder"))
-    with writing(options) as session:
-        session.lock_with_state(found)
+    with writing(options) as workspace:
+        workspace.lock_with_state(found)
         if found and (path is not None or options.get("if_revision")):
-            session.open(found, "no_plan")
-        saved = session.files.open(state_path(found, session.folder, owner), raw=True)
-        session.files.remove(saved)
-        return Dismissed(saved.exists, session.diff())
+            workspace.open(found, "no_plan")
+        saved = workspace.files.open(state_path(found, workspace.folder, owner), raw=True)
+        workspace.files.remove(saved)
+        return Dismissed(saved.exists, workspace.diff())
 
 
 def _instructions(state: dict[str, Any], path: Path, plan: Plan, owner: str | None) -> str:

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from planctl.model.errors import PlanError, located
 from planctl.parsers import json_text
-from planctl.project.documents import WriteOptions, writing
 from planctl.project.locations import StrPath, project_root
+from planctl.project.workspace import WriteOptions, writing
 from planctl.state.prototype.shape import STAGES, new_state, timestamp, validate_state_schema
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
@@ -128,29 +128,29 @@ def update(
     path = state_file(name_of(state), root_of(state, root))
     refusal = None
     try:
-        with located(path), writing(options) as session:
-            if not session.dry_run:
+        with located(path), writing(options) as workspace:
+            if not workspace.dry_run:
                 make_folder(path.parent)  # so that there is a folder to lock
-            file = session.open(path)
+            file = workspace.open(path)
             stored = json_text.read_object(file.text, path) if file.exists else None
             merged = _merged(state, stored)
             try:
                 if must_be_new and file.exists:
                     raise PlanError("exists", "this prototype already exists")
-                message = change(merged, timestamp(session.now))
+                message = change(merged, timestamp(workspace.now))
             except PlanError as error:
                 refusal = error
                 raise
             if not _same(merged, stored):
-                merged["last_updated"] = timestamp(session.now)
-                session.files.write(file, write_object(merged, file.text))
-            diff = session.diff()
+                merged["last_updated"] = timestamp(workspace.now)
+                workspace.files.write(file, write_object(merged, file.text))
+            diff = workspace.diff()
     except PlanError as error:
         if error is refusal:
             raise
         logger.error("The state was not saved: %s", error)
         return Saved(False, state, f"The state was not saved: {error}", error)
-    if session.dry_run:
+    if workspace.dry_run:
         return Saved(False, merged, message, None, diff)
     _refresh(state, merged)
     if isinstance(state, State):

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 from planctl.model.errors import PlanError
 from planctl.model.text import listing, plural
-from planctl.project.documents import WriteOptions
 from planctl.project.locations import StrPath
+from planctl.project.workspace import WriteOptions
 from planctl.state.prototype.reports import completion_message
 from planctl.state.prototype.shape import (
     METRICS,

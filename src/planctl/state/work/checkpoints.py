@@ -14,8 +14,9 @@ from planctl.model.text import listing, plural, shorten, trim_blank_lines, words
 from planctl.model.work.entry import Entry, mentions
 from planctl.model.work.loop import Loop
 from planctl.model.work.work import Work, state_tag
-from planctl.project.documents import WriteOptions, writing
 from planctl.project.locations import WORK_FILES, StrPath, find_file, search_folders, work_path
+from planctl.project.work_editing import open_work
+from planctl.project.workspace import WriteOptions, writing
 from planctl.state.work.briefs import protocol_beside
 from planctl.state.work.sticky_note import Standing, position, standing_of, sticky_note
 from planctl.writers import templates
@@ -48,11 +49,11 @@ def init(path: StrPath | None = None, **options: Unpack[WriteOptions]) -> Create
     work = Path(path) if path is not None else find_file(WORK_FILES) or _new_work_path()
     texts = {work: templates.WORK, work.with_name("INBOX.md"): templates.INBOX}
     texts[work.with_name("HISTORY.md")] = templates.HISTORY
-    with writing(options) as session:
-        missing = [file for file in map(session.open, texts) if not file.exists]
+    with writing(options) as workspace:
+        missing = [file for file in map(workspace.open, texts) if not file.exists]
         for file in missing:
-            session.files.write(file, texts[file.path])
-        return Created(tuple(file.path for file in missing), session.diff())
+            workspace.files.write(file, texts[file.path])
+        return Created(tuple(file.path for file in missing), workspace.diff())
 
 
 def _new_work_path() -> Path:
@@ -75,9 +76,9 @@ def checkpoint(
     `log` and each loop are a title, or a mapping as in `--from`. Nothing is written unless all of it is
     valid, and a repeat adds nothing twice.
     """
-    with writing(options) as session:
-        file, editor = session.open_work(work_path(path, session.folder))
-        inbox_file, inbox = session.open_work(file.path.with_name("INBOX.md"), templates.INBOX)
+    with writing(options) as workspace:
+        file, editor = open_work(workspace, work_path(path, workspace.folder))
+        inbox_file, inbox = open_work(workspace, file.path.with_name("INBOX.md"), templates.INBOX)
         with located(file.path):
             blocks, notes = _set_blocks(editor, understanding or {})
             entry = None if log is None else _log(editor, _record(log, _LOG_KEYS, "log"))
@@ -85,14 +86,14 @@ def checkpoint(
             added = [_add_loop(inbox, _record(loop, _LOOP_KEYS, "loop")) for loop in loops]
         new_loops = tuple(filter(None, added))
         if new_loops:
-            session.files.write(inbox_file, inbox.text)
-        session.files.write(file, editor.text)
+            workspace.files.write(inbox_file, inbox.text)
+        workspace.files.write(file, editor.text)
         work, standing = editor.work, standing_of(editor.work, inbox.work.loops)
         warnings = [(file.path, found) for found in (*work.diagnostics, *check_handoff(work))]
         warnings += [(inbox_file.path, found) for found in (*inbox.warnings, *duplicate_ids(inbox.work))]
         message = "\n".join([*_confirmation(work, standing, blocks, entry, new_loops), *notes])
-        note = sticky_note(standing, {} if session.dry_run else _written(blocks, entry, new_loops))
-        return Checkpoint(work, blocks, entry, new_loops, message, note, tuple(warnings), session.diff())
+        note = sticky_note(standing, {} if workspace.dry_run else _written(blocks, entry, new_loops))
+        return Checkpoint(work, blocks, entry, new_loops, message, note, tuple(warnings), workspace.diff())
 
 
 def _record(given: object, keys: tuple[str, ...], noun: str) -> dict[str, str]:

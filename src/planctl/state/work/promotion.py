@@ -13,8 +13,9 @@ from planctl.model.text import listing, plural, readable, slug
 from planctl.model.tree.syntax import BlockNode, children_of
 from planctl.model.work.entry import Entry, mentions
 from planctl.model.work.work import Work, block_tag
-from planctl.project.documents import Session, WriteOptions, writing
 from planctl.project.locations import StrPath, work_path
+from planctl.project.work_editing import open_work
+from planctl.project.workspace import Workspace, WriteOptions, writing
 from planctl.proof import work_effects
 from planctl.proof.effect import removing
 from planctl.state.work import copies
@@ -51,8 +52,8 @@ def promote(
     tasks = [style.one_line(name, "task") for name in ([task] if isinstance(task, str) else task or ())]
     if not tasks and phase is None:
         raise PlanError("usage", "name what to promote: give `task` or `phase`")
-    with writing(options) as session:
-        file, editor = session.open_work(work_path(path, session.folder))
+    with writing(options) as workspace:
+        file, editor = open_work(workspace, work_path(path, workspace.folder))
         work = editor.work
         with located(file.path):
             label, name, entries = _choose(file.path, work, tasks, phase)
@@ -61,16 +62,16 @@ def promote(
                 editor, entry_writer.remove_entries(work, entries), work_effects.entries_removed(work, entries)
             )
             old = copies.leftovers(file.path, work, label, entries)
-            copy = _copy(session, file, work, label, entries, old)
+            copy = _copy(workspace, file, work, label, entries, old)
         replaced = [leftover.path for leftover in old if leftover.path != copy]
         held = copies.with_only_copies(entries, old)
-        _record(session, file.path.with_name("HISTORY.md"), label, name, held, copy, replaced)
+        _record(workspace, file.path.with_name("HISTORY.md"), label, name, held, copy, replaced)
         for stale in replaced:
-            session.files.remove(session.open(stale))
+            workspace.files.remove(workspace.open(stale))
         if show:
-            session.files.then(lambda: show(result))
-        session.files.write(file, editor.text)
-        result = Promotion(label, entries, copy, _pull_request(f"{label}: {name}", entries), session.diff())
+            workspace.files.then(lambda: show(result))
+        workspace.files.write(file, editor.text)
+        result = Promotion(label, entries, copy, _pull_request(f"{label}: {name}", entries), workspace.diff())
     return result
 
 
@@ -103,22 +104,28 @@ def _check_are_whole(work: Work, entries: Sequence[Entry]) -> None:
 
 
 def _copy(
-    session: Session, file: File, work: Work, label: str, entries: Sequence[Entry], old: Sequence[Leftover]
+    workspace: Workspace, file: File, work: Work, label: str, entries: Sequence[Entry], old: Sequence[Leftover]
 ) -> Path:
     """The file under HISTORY/ that holds the entries: a new one, or the one that an interrupted run left."""
     reused = old[0] if old and old[0].has_label else None
-    text = copies.copy_text(file.path, work, label, entries, old, reused.day if reused else session.now.date())
+    text = copies.copy_text(file.path, work, label, entries, old, reused.day if reused else workspace.now.date())
     if reused:
-        session.files.write(session.open(reused.path), text, file.decoded.encoding)
+        workspace.files.write(workspace.open(reused.path), text, file.decoded.encoding)
         return reused.path
-    stem = f"{session.now.date()}-{slug(label) or 'task'}"
-    return session.files.create(file.path.with_name("HISTORY"), stem, ".md", text, file.decoded.encoding)
+    stem = f"{workspace.now.date()}-{slug(label) or 'task'}"
+    return workspace.files.create(file.path.with_name("HISTORY"), stem, ".md", text, file.decoded.encoding)
 
 
 def _record(
-    session: Session, path: Path, label: str, name: str, entries: Sequence[Entry], copy: Path, replaced: Sequence[Path]
+    workspace: Workspace,
+    path: Path,
+    label: str,
+    name: str,
+    entries: Sequence[Entry],
+    copy: Path,
+    replaced: Sequence[Path],
 ) -> None:
-    file, editor = session.open_work(path, templates.HISTORY)
+    file, editor = open_work(workspace, path, templates.HISTORY)
     for stale in replaced:
         lines = history.record_lines(editor.work, f"HISTORY/{stale.name}")
         apply_change(editor, style.delete_lines(editor.text, lines), removing(editor.text, lines))
@@ -128,10 +135,10 @@ def _record(
         effect = work_effects.outcome_set(span, history.row_at(editor.work, span.start), outcome)
         apply_change(editor, [Splice(span, outcome)], effect)
     elif not mentions(editor.text, link):
-        splice = history.add_record(editor.work, label, readable(name), outcome, session.now)
+        splice = history.add_record(editor.work, label, readable(name), outcome, workspace.now)
         apply_change(editor, [splice], work_effects.record_added(editor.work, outcome))
     if editor.changed:
-        session.files.write(file, editor.text)
+        workspace.files.write(file, editor.text)
 
 
 def _headline(entries: Sequence[Entry]) -> str:
