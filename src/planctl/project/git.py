@@ -1,14 +1,18 @@
 """Run git, and read the few of its files that need no subprocess."""
 
+from __future__ import annotations
+
 import os
-import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planctl.model.errors import PlanError
 from planctl.project.locations import StrPath
 from planctl.storage.reading import read_bytes
+
+if TYPE_CHECKING:
+    import subprocess
 
 # A hook runs with these set to its own repository, perhaps as relative paths.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
@@ -30,6 +34,8 @@ def ask_git(folder: StrPath, purpose: str, *arguments: str) -> str:
 
 
 def git_bytes(folder: StrPath | None, given: bytes, *arguments: str) -> subprocess.CompletedProcess[Any]:
+    import subprocess  # heavy, and most commands run no git
+
     environment = {name: value for name, value in os.environ.items() if folder is None or name not in _REDIRECTS}
     try:
         return subprocess.run(["git", *arguments], cwd=folder, env=environment, input=given, capture_output=True)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -73,6 +72,8 @@ def _overridden(settings: Settings, folder: Path) -> Settings:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    import tomllib  # heavy, and most projects have no settings file
+
     text = with_lf(read_text(path).text.removeprefix(BOM))
 
     def wrong(key: str, message: str) -> PlanError:

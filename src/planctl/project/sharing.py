@@ -1,10 +1,12 @@
 """Connect a plan to its copies in other git worktrees, and lock them all for a claim. One worktree runs no git."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
@@ -13,11 +15,13 @@ from planctl.model.plan.task import Task
 from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.project.git import shared_folder
 from planctl.project.locations import repository_root
-from planctl.project.siblings import Survey
 from planctl.project.worktrees import Worktrees
 from planctl.storage.atomic import is_read_only
 from planctl.storage.lock import is_busy
 from planctl.storage.paths import anchored
+
+if TYPE_CHECKING:
+    from planctl.project.siblings import Survey
 
 _Answer = TypeVar("_Answer")
 _LOCAL = "use `local` to go on without them, if no other agent works on this plan"
@@ -79,6 +83,8 @@ class Shared(Siblings):
         if self._place is None or self._has_failed:
             return None
         if self._survey is None:
+            from planctl.project.siblings import Survey  # imports all of matching, which one worktree never needs
+
             root, _, name = self._place
             self._survey = Survey(self._known.setdefault(root, Worktrees(root)), name, plan, self.warnings)
             if self._earlier:
