@@ -1,41 +1,25 @@
 """Everything in this snapshot is a promise: lines may be added to it, but none changed or removed."""
 
 import inspect
+import re
+import sys
+from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
 
 from support import COMMANDS
 
+from planctl import Node, types
 from planctl.cli.dispatch import EXIT_CODES
 from planctl.cli.parser import Parser, configure
 
 MODULES = ["planctl", "planctl.state", "planctl.state.work", "planctl.state.prototype"]
-# Types that users get back but never build, so that only their attributes are promised.
-RETURNED = {
-    "project.workspace": "WriteOptions",
-    "project.listing": "FoundPlan",
-    "editors.move": "MoveResult",
-    "model.plan.task_info": "TaskInfo",
-    "install.result": "Installed",
-    "lint.run": "Linted",
-    "merge.driver": "Merged",
-    "model.plan.worktree_claims": "WorktreeClaim",
-    "model.work.entry": "Entry",
-    "model.dependencies.graph": "Graph GraphEdge GraphNode",
-    "model.plan.log": "LogEntry",
-    "model.work.loop": "Loop",
-    "model.tree.node": "Span",
-    "model.plan.phase": "Phase",
-    "model.plan.section": "Section",
-    "model.status": "Counts",
-    "model.plan.task": "Link",
-    "state.devloop.handoff": "Dismissed Fresh Resumed",
-    "archive.plan_file": "ArchiveResult",
-    "state.prototype.store": "Saved",
-    "state.work.briefs": "Brief WorkStatus",
-    "state.work.checkpoints": "Checkpoint Created",
-    "state.work.promotion": "Promotion",
-}
+# The types that were promised before `planctl.types` had them, in the order of their lines.
+FIRST_TYPES = """
+WriteOptions FoundPlan MoveResult TaskInfo Installed Linted Merged WorktreeClaim Entry Graph GraphEdge
+GraphNode LogEntry Loop Span Phase Section Counts Link Dismissed Fresh Resumed ArchiveResult Saved Brief
+WorkStatus Checkpoint Created Promotion
+"""
 # These were private names when their attributes were first promised.
 FIRST_NAMES = {"MoveResult": "Rearranged", "TaskInfo": "Shown", "WorktreeClaim": "Taken", "ArchiveResult": "Moved"}
 BUILT_BY_USERS = ("PlanEditor", "WorkEditor", "PlanError")
@@ -69,10 +53,30 @@ def test_library(golden):
             is_called = inspect.isfunction(value) or name in BUILT_BY_USERS
             lines.append(f"{module.__name__}.{name}{signature(value) if is_called else ''}")
             lines += members(value) if inspect.isclass(value) else []
-    for module, names in RETURNED.items():
-        lines += [line for name in names.split() for line in members(getattr(import_module(f"planctl.{module}"), name))]
+    for name in dict.fromkeys([*FIRST_TYPES.split(), *types.__all__]):
+        lines += members(getattr(types, name))
+    lines += [f"planctl.types.{name}" for name in types.__all__]
     assert not [line for line in lines if any(word in line for word in ("lark", "mistletoe", "ruamel"))]
     golden("public-library.txt", "\n".join(lines) + "\n")
+
+
+def test_every_type_that_is_returned_can_be_imported():
+    public = [getattr(module, name) for module in (*map(import_module, MODULES), types) for name in module.__all__]
+    bases = [base for kind in filter(inspect.isclass, public) for base in kind.__mro__]
+    methods = [value for base in bases for name, value in vars(base).items() if name[0] != "_"]
+    functions = [getattr(value, "fget", getattr(value, "func", value)) for value in (*public, *methods)]
+    hints = [function.__annotations__.get("return") for function in filter(inspect.isfunction, functions)]
+    hints += [hint for base in bases for name, hint in inspect.get_annotations(base).items() if name[0] != "_"]
+    words = set(re.findall(r"\w+", str(hints)))
+    named = {
+        kind
+        for name, module in list(sys.modules.items())
+        if name.startswith("planctl.")
+        for word, kind in vars(module).items()
+        if word in words and inspect.isclass(kind) and kind.__module__ == name
+    }
+    assert types.MoveResult in named
+    assert [kind for kind in named.difference(public) if not issubclass(kind, Node | Mapping)] == []
 
 
 def test_commands(golden):

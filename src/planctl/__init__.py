@@ -1,10 +1,12 @@
 """Read and safely edit the Markdown plans that coding agents work from.
 
-The public API is `__all__` here, and in `planctl.state`, `planctl.state.work` and `planctl.state.prototype`.
-Every other module is private.
+The public API is `__all__` here, and in `planctl.types`, `planctl.state`, `planctl.state.work` and
+`planctl.state.prototype`. Every other module is private.
 """
 
-TYPE_CHECKING = False  # importing typing would double the time of `planctl --version`
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,12 +38,10 @@ __all__ = [
 ]
 
 
-def _exporter(package: str, names_by_module: dict[str, str]) -> "Callable[[str], object]":
+def _exporter(package: str, names_by_module: dict[str, str]) -> Callable[[str], object]:
     """A module `__getattr__` that imports on first use, so that a command pays only for what it runs."""
 
     def find(name: str) -> object:
-        from importlib import import_module
-
         for module, names in names_by_module.items():
             if name in names.split():
                 return getattr(import_module(module, package), name)
@@ -51,8 +51,6 @@ def _exporter(package: str, names_by_module: dict[str, str]) -> "Callable[[str],
 
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
     from planctl.install.hooks import install_hooks

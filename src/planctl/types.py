@@ -1,0 +1,62 @@
+"""The types that public functions return, for annotations and `isinstance`.
+
+Their attributes are promised, and not their constructors.
+"""
+
+from planctl.archive.plan_file import ArchiveResult
+from planctl.editors.move import MoveResult
+from planctl.install.result import Installed
+from planctl.lint.run import Linted
+from planctl.merge.driver import Merged
+from planctl.model.dependencies.graph import Graph, GraphEdge, GraphNode
+from planctl.model.document import Fix
+from planctl.model.plan.log import LogEntry
+from planctl.model.plan.phase import Phase
+from planctl.model.plan.section import Section
+from planctl.model.plan.task import Link
+from planctl.model.plan.task_info import TaskInfo
+from planctl.model.plan.worktree_claims import WorktreeClaim
+from planctl.model.status import Counts
+from planctl.model.tree.node import Span
+from planctl.model.work.entry import Entry
+from planctl.model.work.loop import Loop
+from planctl.project.listing import FoundPlan
+from planctl.project.workspace import WriteOptions
+from planctl.state.devloop.handoff import Dismissed, Fresh, Resumed
+from planctl.state.prototype.store import Saved
+from planctl.state.work.briefs import Brief, WorkStatus
+from planctl.state.work.checkpoints import Checkpoint, Created
+from planctl.state.work.promotion import Promotion
+
+__all__ = [
+    "ArchiveResult",
+    "Brief",
+    "Checkpoint",
+    "Counts",
+    "Created",
+    "Dismissed",
+    "Entry",
+    "Fix",
+    "FoundPlan",
+    "Fresh",
+    "Graph",
+    "GraphEdge",
+    "GraphNode",
+    "Installed",
+    "Link",
+    "Linted",
+    "LogEntry",
+    "Loop",
+    "Merged",
+    "MoveResult",
+    "Phase",
+    "Promotion",
+    "Resumed",
+    "Saved",
+    "Section",
+    "Span",
+    "TaskInfo",
+    "WorkStatus",
+    "WorktreeClaim",
+    "WriteOptions",
+]
