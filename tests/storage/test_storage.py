@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import NOW, files_under, fixture, in_parallel, numbered_plan, process
+from support import NOW, ROOT, files_under, fixture, in_parallel, numbered_plan, process, read
 
 import planctl
 from planctl import PlanError
@@ -240,3 +240,17 @@ def test_writers_that_open_two_folders_in_opposite_orders_both_finish(project):
 
     in_parallel(write, [paths, paths[::-1]])
     assert [path.read_text() for path in paths] == ["b", "a"]
+
+
+def test_only_a_transaction_writes_a_users_file():
+    writes = r"atomic\.(replace|remove)\(|\.(write_bytes|write_text|unlink|touch)\("
+    writes += r"|os\.(replace|rename|remove)\(|shutil\.(copy|move)"
+    sources = [path for name in ("src", "grammars", "parsers", "writers") for path in (ROOT / name).rglob("*.py")]
+    assert {f"{path.parent.name}/{path.name}" for path in sources if re.search(writes, read(path))} == {
+        "storage/transaction.py",
+        "storage/atomic.py",
+        "grammars/__init__.py",  # the cache of parser tables
+        "project/saved_choice.py",  # which plan was finished last, in git's folder or the cache
+        "merge/lines.py",  # temporary files for git merge-file
+        "merge/fallback.py",  # git's own temporary copy
+    }

@@ -8,9 +8,8 @@ from planctl.merge.lines import Conflict
 from planctl.merge.markers import Markers
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, is_open_ended
-from planctl.storage import atomic
 from planctl.storage.encoding import decode, encode
-from planctl.storage.lock import locked
+from planctl.storage.transaction import transaction
 from planctl.writers import style
 
 # By hand, these say that the file must not be written, or that the command was mistyped.
@@ -50,11 +49,9 @@ def _marked(ours: str, theirs: str, markers: Markers) -> str:
 
 
 def _save(path: Path, data: bytes, is_gits: bool) -> None:
-    """Not through a transaction, whose limits or lock may be what failed. Nobody else knows of git's own copy."""
+    """The lock may be what failed, and nobody else knows of git's own copy, so that one is written directly."""
     if is_gits:
         path.write_bytes(data)
-    elif atomic.is_read_only(path):
-        raise PermissionError
     else:
-        with locked(path.parent, 5):
-            atomic.replace(path, data)
+        with transaction(lock_timeout=5) as files:
+            files.overwrite(path, data)

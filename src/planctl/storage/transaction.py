@@ -39,9 +39,18 @@ class _Write(NamedTuple):
     file: File
     text: str | None
     data: bytes | None
+    is_checked: bool = True  # refused if the file is no longer as it was read
+
+    def check_unchanged(self) -> None:
+        """Text editors ignore locks, so look again just before the rename."""
+        if self.is_checked and read_bytes(self.file.path) != self.file.data:
+            message = "another program changed the file during this edit; its version is kept, so try again"
+            raise PlanError("changed", message, self.file.path)
 
 
 class Transaction:
+    """Holds the locks and the staged bytes. Every write of a plan, archive or state file passes `_commit`."""
+
     def __init__(self, locks: ExitStack, lock_timeout: float) -> None:
         self._locks = locks
         self._held: dict[Path, ExitStack] = {}
@@ -90,6 +99,14 @@ class Transaction:
         self._steps.append(_Write(file, text, data))
         self._staged.add(file.path)
 
+    def overwrite(self, target: Path, data: bytes) -> None:
+        """Stage bytes for a file that exists, at a resolved path, with no limit on size and no decoding."""
+        self.lock(target.parent)
+        if atomic.is_read_only(target):
+            raise PlanError("read_only", "the file is read-only", target)
+        old = File(target, target, target.read_bytes(), Decoded(""))
+        self._steps.append(_Write(old, "", data, is_checked=False))
+
     def create(self, folder: Path, stem: str, suffix: str, text: str, encoding: str) -> Path:
         """Stage a new file. If the name is taken, a number is added to it: nothing is overwritten."""
         numbers = self._numbers.setdefault(folder / stem, count(1))
@@ -136,21 +153,22 @@ class Transaction:
 
     def _commit(self) -> None:
         for write in self._writes():
-            _check_unchanged(write.file)
+            write.check_unchanged()
         for step in self._steps:
             if isinstance(step, _Write):
-                self._write(step.file, step.data)
+                self._write(step)
             else:
                 step()
 
-    def _write(self, file: File, data: bytes | None) -> None:
+    def _write(self, write: _Write) -> None:
+        file = write.file
         with _failures(file.path):
-            if data is None:
-                atomic.remove(file.path, lambda: _check_unchanged(file))
+            if write.data is None:
+                atomic.remove(file.path, write.check_unchanged)
             else:
                 make_folder(file.target.parent)
                 self._lock(file.target.parent)
-                atomic.replace(file.target, data, lambda: _check_unchanged(file))
+                atomic.replace(file.target, write.data, write.check_unchanged)
         journal.record(file.path)
 
 
@@ -167,13 +185,6 @@ def transaction(lock_timeout: float, dry_run: bool = False) -> Iterator[Transact
 def make_folder(folder: Path) -> None:
     with _failures(folder):
         folder.mkdir(parents=True, exist_ok=True)
-
-
-def _check_unchanged(file: File) -> None:
-    """Text editors ignore locks, so look again just before the rename."""
-    if read_bytes(file.path) != file.data:
-        message = "another program changed the file during this edit; its version is kept, so try again"
-        raise PlanError("changed", message, file.path)
 
 
 @contextmanager
