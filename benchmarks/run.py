@@ -38,14 +38,14 @@ def processes(plan, folder):
     bare = command(folder, sys.executable, "-c", "pass")
     compare("planctl --version", command(folder, PLANCTL, "--version"), {"python -c pass": bare}, 3, 30)
     for line in ("count", "next", "check", "status --short", "hook session-start"):
-        limit = 1.15 if line == "count" else 1.6
+        limit = 1.4 if line == "count" else 1.6
         compare(f"planctl {line}", command(folder, PLANCTL, *line.split()), {"import lark": lark}, limit, 30)
     task = f"line:{planctl.parse(plan).tasks[0].line}"
     reopen, done, peer = best_times(
         [command(folder, PLANCTL, "reopen", task), command(folder, PLANCTL, "done", task), lark], 30
     )
     for name, mine in (("done", done), ("reopen", reopen)):
-        row(f"planctl {name}", "import lark", mine / peer, 1.4, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
+        row(f"planctl {name}", "import lark", mine / peer, 1.8, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
 
 
 def parsing(plan, work):

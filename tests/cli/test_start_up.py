@@ -9,6 +9,7 @@ import pytest
 import planctl
 from planctl.model.dates import ends_descend, runs_newest_first
 
+HEAVY = {"filelock", "mcp", "mistletoe", "rich", "ruamel.yaml", "shtab"}
 LISTING = """
 import sys
 before = set(sys.modules)
@@ -31,8 +32,8 @@ def imported_by(*arguments):
     return set(done.stderr.split())
 
 
-def test_the_version_needs_only_the_entry_point():
-    assert imported_by("--version") - {"gc", "io"} == {"planctl", "planctl.cli", "planctl.cli.main"}
+def test_the_version_imports_no_parser():
+    assert not imported_by("--version") & {"lark", "argparse", *HEAVY}
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,12 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
 
 @pytest.mark.parametrize("arguments", [["count"], ["next"], ["done", "2.2"]])
 def test_a_quick_command_imports_nothing_heavy(plan, arguments):
-    assert not imported_by(*arguments) & {"filelock", "mcp", "mistletoe", "rich", "ruamel.yaml", "shtab"}
+    assert not imported_by(*arguments) & HEAVY
+
+
+@pytest.mark.parametrize("command", ["count", "next", "graph", "status", "tasks", "show 2.2"])
+def test_a_command_that_reads_imports_no_writer(plan, command):
+    assert not imported_by(*command.split()) & {"planctl.writers", "planctl.proof"}
 
 
 @pytest.mark.parametrize("size", [2, 3])

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from support import PLANCTL, files_under, numbered_plan
+from support import PLANCTL, ROOT, files_under, numbered_plan
 
 from planctl.dialects import every_dialect
 
@@ -191,3 +191,13 @@ def test_the_gate_names_the_task_that_a_claim_would_take(cli, project, monkeypat
     write(project / ".planning/ROADMAP.md", text)
     monkeypatch.setenv("PLANCTL_OWNER", "ann")
     assert "Bake" in hook(cli, "stop")["reason"] and "Bake" in cli("claim").out
+
+
+def test_the_idle_hook_knows_the_paths_of_every_dialect(golden):
+    def pattern(path):
+        *folders, name = path.lower().split("/")
+        folder = next((part for part in reversed(folders) if "*" not in part), "")
+        return f"*{folder}/*.md" if name == "*.md" else f"*{name.lstrip('*')}"
+
+    patterns = {pattern(path) for dialect in every_dialect() for path in (*dialect.paths, *dialect.homes)}
+    golden(ROOT / "src/planctl/hooks/plan_paths.txt", "".join(f"{line}\n" for line in sorted(patterns)))

@@ -1,38 +1,37 @@
-"""Running one of Claude Code's hooks. Whatever goes wrong, the agent must be able to go on."""
-
-from __future__ import annotations
+"""Run a hook. Whatever goes wrong, the agent must be able to go on."""
 
 import os
 import sys
 from importlib import import_module
+from select import select
 
-from planctl.hooks.event import Event
+from planctl.hooks.event import Event, may_be_a_plan
 
 _PATIENCE = 0.5
 
 
 def run_hook(name: str) -> int:
+    event, problems = None, []
     try:
-        try:
-            event = Event(_input(waits=name != "session-start"), os.environ)
-        except ValueError as error:
-            _say(f"planctl: hook {name}: standard input is not an event's JSON: {error}")
-            if name != "session-start":
-                return 0
-            event = Event(b"", os.environ)
-        if reply := import_module(f"planctl.hooks.{name.replace('-', '_')}").reply(event):
-            from planctl.cli.output import Output
-
-            Output(as_json=True).json(reply)
+        event = Event(_input(waits=name != "session-start"), os.environ)
+        if name == "post-edit" and not may_be_a_plan(event.edited_file):
+            return 0
+    except ValueError as error:
+        problems.append(f"standard input is not an event's JSON: {error}")
+        event = Event(b"", os.environ) if name == "session-start" else None
     except Exception as error:
-        _say(f"planctl: hook {name}: {error}")
+        event, problems = None, [str(error)]
+    from planctl.cli.output import Output  # only now, as an idle hook has nothing to print
+
+    out = Output(as_json=True)
+    try:
+        if event and (reply := import_module(f"planctl.hooks.{name.replace('-', '_')}").reply(event)):
+            out.json(reply)
+    except Exception as error:
+        problems.append(str(error))
+    for problem in problems:
+        out.note(f"planctl: hook {name}: {problem}")
     return 0
-
-
-def _say(message: str) -> None:
-    from planctl.cli.output import Output
-
-    Output(as_json=False).note(message)
 
 
 def _input(waits: bool) -> bytes:
@@ -43,8 +42,6 @@ def _input(waits: bool) -> bytes:
 
 
 def _has_input() -> bool:
-    from select import select
-
     try:
         return bool(select([sys.stdin], [], [], _PATIENCE)[0])
     except OSError:  # Windows cannot wait on a pipe

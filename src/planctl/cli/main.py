@@ -1,7 +1,4 @@
-"""The entry point. Everything else is imported inside it, so that an early Ctrl-C is quiet too.
-
-This module and `planctl/__init__.py` import only what Python starts with, so an answer that needs no plan is instant.
-"""
+"""The entry point. The rest is imported inside it, so that `--version`, an idle hook and an early Ctrl-C need none."""
 
 import gc
 import io
@@ -14,7 +11,7 @@ _INTERRUPTED = 130
 
 
 def command() -> int:
-    """The installed command. Its files are closed by now, and freeing each object in turn is a twentieth of a run."""
+    """The installed command. Its files are closed by now, so it exits without freeing each object in turn."""
     code = main()
     try:
         for stream in filter(None, (sys.stdout, sys.stderr)):
@@ -25,7 +22,7 @@ def command() -> int:
 
 
 def main() -> int:
-    # A short process makes little garbage; looking for it, as modules load and again at exit, is a tenth of a run.
+    # A short process makes little garbage, so looking for it as modules load, and again at exit, is wasted.
     gc.set_threshold(200_000)
     if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
         # A console takes UTF-8 already, but a pipe or file would get the legacy code page.
@@ -41,9 +38,6 @@ def run_quietly(argv: list[str]) -> int:
     try:
         if (code := _answer_at_once(argv)) is not None:
             return code
-        # First: at the end of a long chain of imports, CPython maps and unmaps a chunk of its stack a hundred times.
-        import lark  # noqa: F401
-
         from planctl.cli.dispatch import run
 
         return run(argv)

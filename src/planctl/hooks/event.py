@@ -1,16 +1,16 @@
-"""What a hook is told, and what it may say."""
-
-from __future__ import annotations
+"""What a hook is told. `post-edit` runs after every edit, so this imports nothing else of planctl."""
 
 import json
 import os
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-_MOST_CHARS = 9500  # past 10,000, Claude Code gives the model a file's name in place of the text
+_CHECKBOX = rb"[-*+.)][ \t]*\[.?\]"
+_ENOUGH_BYTES = 1 << 20
+# `make golden` writes this from the dialects, which take longer to import than all the rest of an idle hook.
+_PLAN_PATHS = os.path.join(os.path.dirname(__file__), "plan_paths.txt")
 
 
 class Event:
@@ -32,14 +32,15 @@ class Event:
         return os.path.join(self.folder, name) if isinstance(name, str) else None
 
 
-def for_the_model(text: str) -> str:
-    from planctl.model.text import harmless, shorten
-
-    # JavaScript counts an emoji as two.
-    text = harmless(text)
-    fitting = text.encode("utf-16-le", "replace")[: 2 * _MOST_CHARS].decode("utf-16-le", "ignore")
-    return shorten(text, len(fitting))
-
-
-def with_context(event_name: str, text: str) -> dict[str, Any]:
-    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": for_the_model(text)}}
+def may_be_a_plan(path: str | None) -> bool:
+    """A quick guess: by its path, or else by a checkbox, as the settings may name any file."""
+    if not path or not os.path.isfile(path):
+        return False
+    name = os.path.abspath(path).lower().replace(os.sep, "/")
+    if name.endswith(".md"):
+        with open(_PLAN_PATHS, encoding="utf-8") as patterns:
+            if any(fnmatchcase(name, pattern.strip()) for pattern in patterns):
+                return True
+    with open(path, "rb") as file:
+        start = file.read(_ENOUGH_BYTES).replace(b"\0", b"")  # UTF-16
+    return (b"[ ]" in start or b"[x]" in start or name.endswith(".md")) and bool(re.search(_CHECKBOX, start))

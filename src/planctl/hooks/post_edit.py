@@ -1,40 +1,47 @@
-"""The damage that a direct edit did to a plan."""
+"""Tell the agent what its direct edit broke in a plan."""
 
-from __future__ import annotations
+from pathlib import Path
+from typing import Any
 
-import os
-import re
+from planctl.dialects import dialect_at, may_be_notes
+from planctl.hooks.event import Event
+from planctl.hooks.replies import MOST_CHARS_A_LINE, with_context
+from planctl.lint.run import lint_file
+from planctl.model.errors import PlanError
+from planctl.model.text import plural, shorten
+from planctl.project.listing import is_a_plan
 
-from planctl.hooks.event import Event, with_context
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-# Each family's files or folders end in one of these;
-# loading the families to ask would double the time of an ordinary edit.
-_SIGNS = ("plan.md", "tasks.md", "roadmap.md", "plans", "stories", "artifacts")
-_CHECKBOX = rb"[-*+.)][ \t]*\[.?\]"
-_ENOUGH_BYTES = 1 << 20
+_MOST_FINDINGS = 20
 
 
 def reply(event: Event) -> dict[str, Any] | None:
-    path = event.edited_file
-    if not path or not may_be_a_plan(path):
-        return None
-    from planctl.state.guarding import damage_to
-
-    damage = damage_to(path, event.folder)
+    damage = event.edited_file and _damage_to(event.edited_file, event.folder)
     return with_context("PostToolUse", damage) if damage else None
 
 
-def may_be_a_plan(path: str) -> bool:
-    """By its path, or else by a checkbox, as the settings may name any file."""
-    if not os.path.isfile(path):
-        return False
-    above, name = os.path.split(path.lower())
-    if name.endswith(".md") and (name.endswith(_SIGNS) or above.endswith(_SIGNS)):
-        return True
-    with open(path, "rb") as file:
-        start = file.read(_ENOUGH_BYTES).replace(b"\0", b"")  # UTF-16
-    return (b"[ ]" in start or b"[x]" in start or name.endswith(".md")) and bool(re.search(_CHECKBOX, start))
+def _damage_to(file: str, folder: str) -> str:
+    """The file's lint findings, errors first; nothing if it has none, or is no plan."""
+    path = Path(file)
+    try:
+        if not is_a_plan(path, Path(folder)):
+            return ""
+    except PlanError as error:  # the settings are damaged, so only a dialect's path can tell
+        return f"planctl cannot check this edit: {error}" if dialect_at(path.absolute().as_posix()) else ""
+    try:
+        findings = sorted(lint_file(path).findings, key=lambda found: found.severity != "error")
+    except PlanError as error:
+        return f"After this edit, planctl cannot read {error}"
+    if not findings or (
+        [found.code for found in findings] == ["no-tasks"] and may_be_notes(path.absolute().as_posix())
+    ):
+        return ""
+    lines = [f"line {found.line}: {found.severity} {found.code}: {found.message}" for found in findings]
+    left = len(lines) - _MOST_FINDINGS
+    return "\n".join(
+        [
+            f"After this edit, planctl finds {plural(len(lines), 'problem')} in {path}:",
+            *(shorten(line, MOST_CHARS_A_LINE) for line in lines[:_MOST_FINDINGS]),
+            *[f"and {left} more, which `planctl lint` lists"] * (left > 0),
+            "Mend those that your edit caused. planctl's own commands change a plan safely.",
+        ]
+    )

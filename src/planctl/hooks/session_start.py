@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from planctl.hooks.event import Event, with_context
+from planctl.hooks.event import Event
+from planctl.hooks.replies import with_context
 from planctl.model.errors import PlanError
 from planctl.state.brief import session_brief
 

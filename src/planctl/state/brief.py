@@ -16,7 +16,12 @@ from planctl.model.text import plural, shorten
 from planctl.parsers.hidden_work import hidden_work
 from planctl.project.active import Choice, choice_if_any
 from planctl.project.documents import load
+from planctl.project.listing import find_plans
 from planctl.project.locations import WORK_FILES, StrPath, find_file, project_root, state_path
+from planctl.state.devloop.next_action import handover, read_state, saved_at, staleness
+from planctl.state.prototype.resuming import unfinished_brief
+from planctl.state.work.briefs import resume
+from planctl.storage import clock
 from planctl.storage.reading import read_text
 
 _DEVLOOP_ADVICE = (
@@ -52,8 +57,6 @@ def _active(folder: Path) -> tuple[Choice | None, str]:
             raise
         if error.code != "several_plans":
             return None, f"planctl found no plan: {error}"
-    from planctl.project.listing import find_plans
-
     plans = [row.plan for row in find_plans(folder) if row.plan and row.plan.tasks and not row.complete]
     lines = [
         shorten(f"{headline(plan)}, in {plan.path}; next: {next_or_why_not(plan)}", 200) for plan in plans[:_MOST_TASKS]
@@ -92,9 +95,6 @@ def _plan(plan: Plan | None) -> str:
 def _fresh_start(saved: Path, read_plan: Callable[[], Plan | None]) -> str:
     if not saved.is_file():
         return ""
-    from planctl.state.devloop.next_action import handover, read_state, saved_at, staleness
-    from planctl.storage import clock
-
     state = read_state(read_text(saved).text, saved)
     stale, is_devloops = [], True
     with suppress(PlanError):  # the plan's own part reports it
@@ -118,8 +118,6 @@ def _work(folder: Path) -> str:
     path = find_file(WORK_FILES, folder)
     if path is None:
         return ""
-    from planctl.state.work.briefs import resume
-
     return resume(path, max_chars=_MOST_CHARS_A_PART).text
 
 
@@ -127,6 +125,4 @@ def _prototype(folder: Path) -> str:
     root = project_root(".claude/prototypes", folder)
     if not (root / ".claude/prototypes").is_dir():
         return ""
-    from planctl.state.prototype.resuming import unfinished_brief
-
     return unfinished_brief(root)
