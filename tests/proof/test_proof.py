@@ -3,13 +3,13 @@
 import pytest
 from support import NOW, fixture
 
-from planctl import PlanEditor, PlanError, WorkEditor
+from planctl import PlanEditor, PlanError, WorkEditor, editors, parse
 from planctl.editors.session import apply_change
 from planctl.intent.splice import Splice
 from planctl.model.tree.node import Span
 from planctl.proof.effect import MARKDOWN, Expected, adding
 from planctl.writers.plan import dependencies, fields, labels, move, progress_log, sections, task_lines, task_list
-from planctl.writers.work import blocks, entries, loops
+from planctl.writers.work import blocks, entries, key_events, loops
 
 PLAN = fixture("plans/bakery.md")
 WORK = fixture("work/WORK.md")
@@ -47,6 +47,18 @@ def instead(old, new):
     return lambda text, splices: [Splice(find(text, old), new)]
 
 
+def swaps(first, second):
+    """Writes two items in the wrong order. The second is the last that is written."""
+
+    def swapped(text):
+        start, middle, end = text.index(first), text.index(second), len(text.rstrip()) + 1
+        return text[:start] + text[middle:end] + text[start:middle] + text[end:]
+
+    return lambda text, splices: [
+        s._replace(text=swapped(s.text)) if first in s.text and second in s.text else s for s in splices
+    ]
+
+
 def nothing(text, splices):
     return [Splice(Span(*[splices[0].span.start] * 2), "")]
 
@@ -77,8 +89,95 @@ FOLLOW = (GAPPED, dependencies, "rewrite", lambda e: e.renumber())
 DEPEND = (PLAN, dependencies, "extend", lambda e: e.edit_task("2.4", depends="2.3"))
 SET_DETAIL = (PLAN, task_lines, "set_detail", lambda e: e.edit_task("2.2", set_details={"Files": "cards.py"}))
 RENAME = (PLAN, labels, "set_title", lambda e: e.rename_phase(3, "Opening"))
+TWO = (*MOVE[:3], lambda e: e.move(["2.2", "2.4"], before="3.3"))
+FENCED = (*MOVE[:3], lambda e: e.move("3.2", before="1.3"))
+CODE = "- [ ] a\n- [ ] b\n  ```\n  if x:\n      y\n\n  z\n  ```\n  - [ ] c  [size:S]\n- [ ] d\n"
+IN_A_LIST = (CODE, *MOVE[1:3], lambda e: e.move("line:2", after="line:10"))
+NESTING = (CODE, *MOVE[1:3], lambda e: e.move("line:2", parent="line:10"))
+MIXED = ("- [ ] a\n- [ ] b\r\n  - c\n- [ ] d\n", *MOVE[1:3], lambda e: e.move("b", after="d"))
+TO_THE_END = ("- [ ] a\n- [ ] b", *MOVE[1:3], lambda e: e.move("a", after="b"))
+PHASES = "## Phase 1: A [size:S]\n\nOne.\n\n---\n\nTwo.\n\n    code\n\n- [ ] a\n- [ ] b\n\n## Phase 2: B\n\n- [ ] c\n"
+MOVE_PHASE = (PHASES, sections, "move_section", lambda e: e.move_phase(1, after=2))
+STATED = "## Phase 1: A\n\n- [ ] Task 1.1: a\n- [ ] Task 1.5: b\n- [ ] c\n  - Depends on: 1.5\n"
+FOLLOW_DETAIL = (STATED, *FOLLOW[1:])
+GAPPED_PHASES = (
+    "## Phase 1: A\n\n- [ ] a\n\n## Phase 5: B\n\n- [ ] b\n\n## Phase 6: C\n\n**Depends on**: Phase 5\n\n- [ ] c\n"
+)
+FOLLOW_PHASE = (GAPPED_PHASES, *FOLLOW[1:3], lambda e: e.renumber(phases=True))
+UNDEPEND = (PLAN, task_lines, "remove_from_line", lambda e: e.edit_task("2.2", undepend="2.1"))
+LINES = (*DETAIL[:3], lambda e: e.edit_task("2.2", details="Amex\ntoo"))
+ADD_TWO = (*ADD[:3], lambda e: e.apply([{"op": "add", "title": title, "phase": 2} for title in "ab"]))
+LOG_TWO = (*LOG[:3], lambda e: [e.log(text) for text in ("One", "Two\nlines")] and e.text)
+MATTER = "---\n# Keep this\nname: a\nsize: S\n---\n- [ ] a\n"
+YAML = (MATTER, *FIELD[1:3], lambda e: e.set_field("size", "M"))
+UNSET = (MATTER, fields, "remove_field", lambda e: e.remove_field("size"))
+ROADMAP, NIGHTS = fixture("dialects/gsd-roadmap.md"), fixture("dialects/planning-with-files.md")
+WAVES = '- [ ] 1. a\n- [ ] 5. b\n\n## Task Dependency Graph\n\n```json\n{"waves": [{"id": 0, "tasks": ["1"]}, {"id": 1, "tasks": ["5"]}]}\n```\n'
+DIALECTS = {ROADMAP: "gsd-roadmap", NIGHTS: "planning-with-files", WAVES: "kiro"}
+WAVE = (WAVES, dependencies, "rewrite_waves", lambda e: e.renumber())
+CHECKBOX = (ROADMAP, editors.phases, "add_phase_checkbox", lambda e: e.add_phase("Staff"))
+SUMMARY = (NIGHTS, editors.session, "set_summary", lambda e: e.set_status("Draw it up", "completed") and e.text)
+ROW = (TABLES, *LOOP[1:])
+ROW_STATUS = (TABLES, loops, "set_loop_status", lambda e: e.set_loop_status("1", "Done"))
+EVENT = (WORK, key_events, "add_event", ENTRY[3])
 
 WRONG = {
+    "two moved tasks in reverse order": (TWO, swaps("- [ ] Task 2.2", "- [ ] Task 2.4")),
+    "a moved fence without its indentation": (FENCED, says("  - [ ] Light", "- [ ] Light")),
+    "a moved fence with another example": (FENCED, says("Light", "Clean")),
+    "moved code without its indentation": (IN_A_LIST, says("      y", "  y")),
+    "moved code without its blank line": (IN_A_LIST, says("y\n\n", "y\n")),
+    "a moved subtask with another bullet": (IN_A_LIST, says("- [ ] c", "* [ ] c")),
+    "a moved task that is respaced": (IN_A_LIST, says("c  [", "c [")),
+    "code that loses depth under a new parent": (NESTING, says("        y", "    y")),
+    "a move to foreign line ends": (MOVE, says("\n", "\r\n")),
+    "a move that evens out line ends": (MIXED, says("\r\n", "\n")),
+    "a move with a foreign blank line": (MOVE, says("py`\n", "py`\n\r\n")),
+    "a move that adds a final line end": (TO_THE_END, says("] a", "] a\n")),
+    "a move that does nothing": (MOVE, nothing),
+    "a phase move that does nothing": (MOVE_PHASE, nothing),
+    "a moved phase with its tasks reversed": (MOVE_PHASE, swaps("- [ ] a", "- [ ] b")),
+    "a moved phase without its rule": (MOVE_PHASE, says("---\n\n", "")),
+    "a moved phase with two paragraphs made one": (MOVE_PHASE, says("\n\n---\n\nTwo", "\nTwo")),
+    "a moved phase whose code is prose": (MOVE_PHASE, says("    code", "code")),
+    "a moved phase without its tag": (MOVE_PHASE, says(" [size:S]", "")),
+    "a moved phase with foreign line ends": (MOVE_PHASE, says("\n", "\r\n")),
+    "a word in a renumbered title": (NEW_ID, instead("1.5: ", "1.2: also ")),
+    "a renumbered label that is respelled": (NEW_ID, instead("Task 1.5: ", "1.2 ")),
+    "a detail reworded by a renumbering": (FOLLOW_DETAIL, says("1.2", "1.2 or not")),
+    "a phase's field reworded by a renumbering": (FOLLOW_PHASE, says("2", "2 or not")),
+    "a word in a renumbered heading": (FOLLOW_PHASE, also(": B", ": B too")),
+    "a word after a phase's new name": (RENAME, says("Opening", "Opening soon")),
+    "a word before a phase's new name": (RENAME, says("Opening", "Grand Opening")),
+    "a title lost with a dependency": (UNDEPEND, instead(" payments [depends:2.1]", "")),
+    "a word left for a dependency": (UNDEPEND, instead(" [depends:2.1]", " soon")),
+    "words after a marker": (TICK, says("x", "x] and [more")),
+    "a label respelled with the title": (RETITLE, also("Task 2.2:", "2.2")),
+    "a tag written twice": (RETAG, says(" [size:S]", " [size:S] [size:S]")),
+    "tags in another order": (RETAG, also("[depends:2.1] [parallel:A]", "[parallel:A] [depends:2.1]")),
+    "a new task's tag written twice": (ADD, says(" [depends:2.2]", " [depends:2.2] [depends:2.2]")),
+    "a detail's lines made one": (LINES, says("\n    too", " too")),
+    "two new tasks in reverse order": (ADD_TWO, swaps("- [ ] Task 2.5", "- [ ] Task 2.6")),
+    "a log entry's lines made one": ((*LOG[:3], lambda e: e.log("Two\nlines")), says("\n  lines", " lines")),
+    "a hard line break lost": ((*BODY[:3], lambda e: e.set_section("Overview", "A  \nB")), says("A  ", "A")),
+    "a comment after a value": (YAML, says("M", "M # by a tool")),
+    "a comment lost with a field": (UNSET, also("# Keep this\n", "")),
+    "a comment left for a field": (UNSET, instead("size: S\n", "# gone\n")),
+    "a field written twice": (NEW_FIELD, says("ann", "ann | **Owner**: ann")),
+    "a wave left on the old id": (WAVE, nothing),
+    "a new key in a wave": (WAVE, says('"2"', '"2"], "extra": ["9"')),
+    "a wrong title on a phase's checkbox": (CHECKBOX, says("Staff", "Stuff")),
+    "a word after a phase's status": (SUMMARY, says("complete", "complete (by a tool)")),
+    "a phase that is born complete": ((NIGHTS, *PHASE[1:]), says("pending", "complete")),
+    "a wrong origin on a loop": (LOOP, says("Agent", "User")),
+    "a loop with a field of its own": (LOOP, says("**Context", "**Source:** a tool\n**Context")),
+    "a loop's row without its context": (ROW, says("Asked", "")),
+    "a word in a loop's row": (ROW, says("Tips?", "Tips? Surely")),
+    "a cell lost with a loop's status": (ROW_STATUS, instead("Planning | Open", " | Done")),
+    "a word in the row of an answer": (ANSWER_ROW, says("2026-03-04", "soon")),
+    "a key event with another title": (EVENT, says("Chosen", "Dropped")),
+    "a key event of another type": (EVENT, says("DECISION", "BLOCKER")),
+    "a block under another tag": ((*BLOCK[:3], lambda e: e.set_block("risks", "Rain")), says("risks", "hopes")),
     "a moved task without its detail": (MOVE, says("  - Files: `shop/pay.py`\n", "")),
     "a moved task that is ticked": (MOVE, says("[ ]", "[x]")),
     "a moved task without its dependency": (MOVE, says(" [depends:2.1]", "")),
@@ -181,7 +280,8 @@ WRONG = {
 
 
 def edited(text, action):
-    editor = (WorkEditor if text in (WORK, INBOX, TABLES, ONE_LOOP) else PlanEditor)(text, now=NOW)
+    is_work = text in (WORK, INBOX, TABLES, ONE_LOOP)
+    editor = WorkEditor(text, now=NOW) if is_work else PlanEditor(parse(text, dialect=DIALECTS.get(text)), now=NOW)
     try:
         action(editor)
         return editor.text
@@ -199,8 +299,9 @@ def test_a_wrong_writer_is_refused(monkeypatch, name):
 
     def wrong(*arguments, **keywords):
         written = right(*arguments, **keywords)
-        splices = fault(text, [written] if isinstance(written, Splice) else written)
-        return splices[0] if isinstance(written, Splice) else splices
+        if isinstance(written, Splice):
+            return fault(text, [written])[0]
+        return (fault(text, written[0]), *written[1:]) if isinstance(written, tuple) else fault(text, written)
 
     monkeypatch.setattr(module, writer, wrong)
     assert edited(text, action) is None
@@ -243,6 +344,27 @@ def test_text_in_its_declared_place_may_not_take_over_what_follows(text, inserte
     effect = adding(Expected(MARKDOWN, place, {"source": inserted}, allows=("heading",)))
     with pytest.raises(PlanError, match=reason):
         apply_change(PlanEditor(text), [Splice(place, inserted)], effect)
+
+
+def test_log_entries_in_the_wrong_order_are_refused_and_then_written_one_by_one(monkeypatch):
+    (text, module, writer, action), first, second = LOG_TWO, "- 2026-03-04 10:30: One", "- 2026-03-04 10:30: Two"
+    wanted, right, swapped = edited(text, action), getattr(module, writer), []
+
+    def wrong(*arguments, **keywords):
+        written = right(*arguments, **keywords)
+        if first in written.text and second in written.text:
+            swapped.extend(swaps(first, second)(text, [written]))
+            return swapped[-1]
+        return written
+
+    monkeypatch.setattr(module, writer, wrong)
+    assert edited(text, action) == wanted and swapped
+
+
+def test_a_move_that_changes_no_text_is_no_fault():
+    text = "- [ ] a\n- [ ] a\n- [ ] b\n"
+    assert edited(text, lambda e: e.move("line:3", after="line:2")) == text
+    assert edited(text, lambda e: e.move("line:1", after="line:2")) == text
 
 
 def test_splices_that_overlap_change_nothing(monkeypatch):

@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from planctl.intent.shared_text import without
 from planctl.model.document import revision_of
 from planctl.model.plan.fields import text_field
 from planctl.model.plan.plan import Plan, tasks_under
@@ -31,8 +30,8 @@ def plan_archive(plan: Plan, archived_at: str, original_path: str) -> str:
     return _headed(plan, lines, plan.text.removeprefix(BOM))
 
 
-def phase_archive(plan: Plan, phase: Section, kept: Sequence[Span], now: datetime) -> str:
-    """devloop's header, then the phase word for word, less the lines `kept`. The later fields are ours."""
+def phase_archive(plan: Plan, phase: Section, text: str, kept: Sequence[Span], now: datetime) -> str:
+    """devloop's header, then `text`, which is the phase less the lines `kept`. The later fields are ours."""
     tasks = tasks_under(plan, phase.node)
     completed = sum(task.status is Status.COMPLETED for task in tasks)
     at, after = (bisect_left(plan.sections, end, key=lambda section: section.node.start) for end in phase.node.span)
@@ -52,11 +51,7 @@ def phase_archive(plan: Plan, phase: Section, kept: Sequence[Span], now: datetim
     number = phase_number(phase)
     lines = [f"# Archived Plan: {plan.name or 'Plan'} - {f'Phase {number}' if number else phase.title}", ""]
     lines += [*(f"**{key}**: {value}".rstrip() for key, value in fields.items()), "", "---"]
-    return _headed(plan, lines, moved_text(plan, phase, kept))
-
-
-def moved_text(plan: Plan, phase: Section, kept: Sequence[Span]) -> str:
-    return "".join(plan.text[start:end] for start, end in without(phase.node.span, kept))
+    return _headed(plan, lines, text)
 
 
 def digest(texts: Iterable[str]) -> str:

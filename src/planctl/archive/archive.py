@@ -28,12 +28,21 @@ from planctl.model.text import BOM, plural, readable, slug, split_lines
 from planctl.model.tree.node import Node
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
-from planctl.project.archives import PhaseArchive, PlanArchive, archive_folder, has_own_archive, read_archive_files
+from planctl.project.archives import (
+    PhaseArchive,
+    PlanArchive,
+    archive_folder,
+    has_own_archive,
+    parse_archive,
+    read_archive_files,
+)
 from planctl.project.locations import StrPath, markdown_in
 from planctl.project.plan_editing import open_plan
 from planctl.project.workspace import Workspace, WriteOptions, writing
 from planctl.proof.effect import Effect, removing
+from planctl.proof.transfer import prove_transfer
 from planctl.storage import clock
+from planctl.storage.encoding import Decoded
 from planctl.storage.transaction import File
 from planctl.writers import style, templates
 from planctl.writers.plan import archive as layout
@@ -70,8 +79,12 @@ def archive(
             return _archive_phases(workspace, file, editor, chosen, copies)
 
 
-def _write_new(workspace: Workspace, plan: File, stem: str, text: str) -> Path:
-    return workspace.files.create(archive_folder(plan.path), stem, ".md", text, plan.decoded.encoding)
+def _write_archive(workspace: Workspace, file: File, plan: Plan, stem: str, text: str, leaving: str) -> Path:
+    """Stage a new archive, if `restore` would read from it just what is leaving the plan."""
+    folder = archive_folder(file.path)
+    read_back = parse_archive(folder / f"{stem}.md", Decoded(text), dialect_of(plan))
+    prove_transfer([leaving], read_back.text if read_back else "", alone=True)
+    return workspace.files.create(folder, stem, ".md", text, file.decoded.encoding)
 
 
 def _remove_others(workspace: Workspace, copies: Sequence[_Copy], used: Set[Path]) -> None:
@@ -94,7 +107,8 @@ def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence
     path = next((old.path for old in copies if old.text == plan.text), None)
     if path is None:
         text = layout.plan_archive(plan, clock.utc_stamp(workspace.now), from_root(file.path, file.path))
-        path = _write_new(workspace, file, f"{workspace.now.date()}-{slug(plan.name or '').lower() or 'plan'}", text)
+        stem = f"{workspace.now.date()}-{slug(plan.name or '').lower() or 'plan'}"
+        path = _write_archive(workspace, file, plan, stem, text, plan.text)
     _remove_others(workspace, copies, {path})
     if has_own_archive(file.path):  # its own tool would take a note for the plan
         note = ""
@@ -152,19 +166,17 @@ def _archive_phases(
     plan = editor.plan
     workspace.check(doubts := _doubts(plan, [section.node for section in chosen]))
     staying = left_behind(plan, chosen)
-    going = [span for section, kept in zip(chosen, staying, strict=True) for span in without(section.node.span, kept)]
+    pieces = [without(section.node.span, kept) for section, kept in zip(chosen, staying, strict=True)]
+    going = [span for spans in pieces for span in spans]
     apply_change(editor, style.delete_lines(plan.text, going), removing(plan.text, going))
-    texts = [layout.moved_text(plan, section, kept) for section, kept in zip(chosen, staying, strict=True)]
+    texts = ["".join(plan.text[start:end] for start, end in spans) for spans in pieces]
     uses = Counter(texts)  # one copy cannot stand for two phases that read alike
     by_text, paths = {old.text: old.path for old in copies if uses[old.text] == 1}, list[Path]()
     for section, kept, text in zip(chosen, staying, texts, strict=True):
         stem = f"{slug(plan.name or '').lower() or 'plan'}_phase_{phase_number(section) or slug(section.title).lower()}"
-        path = by_text.get(text) or _write_new(
-            workspace,
-            file,
-            f"{stem}_{workspace.now:%Y%m%d_%H%M%S}",
-            layout.phase_archive(plan, section, kept, workspace.now),
-        )
+        if (path := by_text.get(text)) is None:
+            headed = layout.phase_archive(plan, section, text, kept, workspace.now)
+            path = _write_archive(workspace, file, plan, f"{stem}_{workspace.now:%Y%m%d_%H%M%S}", headed, text)
         editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
         paths.append(path)
     _remove_others(workspace, copies, set(paths))

@@ -27,7 +27,7 @@ from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, dialect_of, tasks_with_id
 from planctl.model.plan.select import matching_sections
-from planctl.model.text import readable, words
+from planctl.model.text import lines_with_ends, readable, words
 from planctl.project.archives import (
     PhaseArchive,
     PlanArchive,
@@ -43,10 +43,12 @@ from planctl.project.origins import plan_from
 from planctl.project.workspace import Workspace, WriteOptions, writing
 from planctl.proof import plan_effects
 from planctl.proof.effect import together
+from planctl.proof.transfer import prove_transfer
 from planctl.storage.encoding import Decoded
 from planctl.storage.transaction import File
 from planctl.writers.plan import progress_log, sections
-from planctl.writers.plan.restore import Returning, placed
+from planctl.writers.plan import restore as layout
+from planctl.writers.plan.restore import Returning
 
 
 def restore(
@@ -120,6 +122,7 @@ def _restore_plan(workspace: Workspace, file: File, old: PlanArchive) -> Archive
     plan = plan_from(Decoded(old.text), file.path, workspace.dialect)
     if file.text != old.text:
         plan = with_entries(plan, logged_in_note(file.text), progress_log.is_newest_first(plan))
+    prove_transfer(lines_with_ends(old.text), plan.text)  # by line, as the log may have new entries
     workspace.files.write(file, plan.text, old.stored.encoding)
     workspace.files.remove(workspace.files.open(old.path))
     return ArchiveResult(plan, (old.path,), f"Restored {file.path} from {old.path}", workspace.diff())
@@ -148,13 +151,17 @@ def _put_back(editor: PlanEditor, phases: list[PhaseArchive]) -> list[PhaseArchi
     turns: dict[Returning, int] = {}
     for level in sorted({old.phase.level for old in phases}):
         plan = editor.plan
-        runs = placed(plan, [old for old in archives if old.phase.level == level])
+        returning = [old for old in archives if old.phase.level == level]
+        runs = layout.placed(plan, returning)
         pastes = sorted(((at, archives[old]) for run in runs for at, old in run), key=lambda paste: paste[0])
         apply_change(
             editor,
             [sections.paste(plan, at, old.document, old.span) for at, old in pastes],
             together(plan_effects.pasted(at, old.document, old.span) for at, old in pastes),
         )
+        order = {old.path: turn for turn, (_, old) in enumerate(pastes)}
+        leaving = sorted((archives[old] for old in returning), key=lambda old: order.get(old.path, -1))
+        prove_transfer((old.text for old in leaving), editor.text)
         for run in runs:
             turns |= zip([old for _, old in run], accumulate((listed[old.phase] for _, old in run), max), strict=True)
     return [archives[old] for old in sorted(turns, key=turns.__getitem__)]

@@ -9,7 +9,6 @@ from planctl.editors.session import PlanSession, expect
 from planctl.editors.status import set_tags
 from planctl.intent.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
 from planctl.intent.places import as_read
-from planctl.intent.positions import around
 from planctl.intent.titles import trailer_of
 from planctl.model.dependencies.cycles import cycle_through, describe_cycle
 from planctl.model.dependencies.lists import key_of, lettered_ids, lists_of
@@ -119,7 +118,7 @@ def _depend(session: PlanSession, task: Task, given: Sequence[str]) -> Task:
     empty = [(d, label) for d in details_of(task) if (label := read_label(d.text)) and _says_none(label)]
     if lists := lists_of(plan, task):
         splice = dependencies.extend(lists[-1], items)
-        session.apply([splice], plan_effects.dependencies_set(task, [lists[-1].value.span], [*task.depends, *names]))
+        session.apply([splice], plan_effects.dependencies_set(task, lists[-1:], [*task.depends, *names]))
     elif empty:
         _write_details(session, task, [(empty[0][0], empty[0][1].saying(", ".join(items)))], [])
     else:
@@ -137,23 +136,26 @@ def _undepend(session: PlanSession, task: Task, given: Sequence[str]) -> Task:
     going = _dropped_names(session.plan, task, given)
     # One list at a time, as taking one away may take a line with it.
     while listed := next((one for one in lists_of(session.plan, task) if going & {*map(key_of, one.names)}), None):
-        text, spans = session.text, [listed.value.span]
+        text = session.text
         others = [
             name for one in lists_of(session.plan, task) if one.node.span != listed.node.span for name in one.names
         ]
         kept = [name for name in listed.names if key_of(name) not in going]
         detail = next((d for d in details_of(task) if words(d.text) == words(listed.node.text)), None)
+        effect = plan_effects.dependencies_set(task, [listed], [*others, *kept])
         if kept:
             splices = dependencies.rewrite(
                 listed, lambda name: [name] * (key_of(name) not in going), lettered_ids(session.plan)
             )
         elif detail:
-            splices, spans = task_lines.remove_details(text, [detail]), [around(text, *span) for span in detail.lines]
+            splices = task_lines.remove_details(text, [detail])
+            effect = plan_effects.dependency_list_removed(text, task, detail.lines, others)
         elif listed.node.end <= task.node.paragraph.end:
-            splices, spans = [task_lines.remove_from_line(task, listed.node.span)], [task.node.paragraph.span]
+            splices = [task_lines.remove_from_line(task, listed.node.span)]
+            effect = plan_effects.dependency_list_removed(text, task, [listed.node.span], others)
         else:  # the detail says more
             splices = [dependencies.empty(listed)]
-        session.apply(splices, plan_effects.dependencies_set(task, spans, [*others, *kept]))
+        session.apply(splices, effect)
         task = session.task(task)
     for name in going.intersection(map(key_of, session.plan.waiting_on(task))):
         session.warn("inherited", f"{task.ref} still waits on {name}, through its parent or phase", task.line)

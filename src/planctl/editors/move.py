@@ -122,7 +122,7 @@ def _move(session: PlanSession, wanted: move.Move) -> None:
     neighbour = place.after or place.before
     run = [span for _, span in move.run_of(plan, neighbour)] if neighbour else []
     within = arrival_window(plan.text, within, wanted.blocks)
-    effects = [heading, move_effects.text_moved(plan, wanted.blocks, run, within)]
+    effects = [heading, move_effects.text_moved(plan, wanted.blocks, run, within, wanted.tasks, wanted.ids)]
     carried = []
     for root, block in zip(wanted.tasks, wanted.blocks, strict=True):
         for task in tree_of(plan, root):
@@ -147,7 +147,7 @@ def apply_move(
 ) -> None:
     """The tasks and sections are those that the splices cut out and put back, in their new order."""
     shifts = Shifts(splices)
-    if apply(session.text, splices) == session.text:
+    if apply(session.text, splices) == session.text and move_effects.is_in_place(effect):
         return
 
     def relocations(new: Plan) -> dict[int, int]:

@@ -90,7 +90,8 @@ def _listed_neighbour(session: PlanSession, before: Selector, after: Selector) -
 def _add_checkbox(session: PlanSession, beside: Task, is_before: bool, number: str, title: str) -> Task:
     at = beside.node.start if is_before else beside.node.end
     session.apply(
-        [add_phase_checkbox(session.plan, beside, at, number, title)], plan_effects.phase_checkbox_added(at, number)
+        [add_phase_checkbox(session.plan, beside, at, number, title)],
+        plan_effects.phase_checkbox_added(at, number, title),
     )
     return next(checkbox for checkbox in task_index(session.plan).phase_checkboxes if checkbox.node.start >= at)
 
@@ -114,7 +115,7 @@ def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
     splice = labels.set_title(plan.text, span, title, is_labelled=bool(phase.number))
     session.apply(
         [splice],
-        move_effects.heading_retitled(section, span, title),
+        move_effects.heading_retitled(plan, section, title),
         relocated=lambda new: {section.node.start: section.node.start},
     )
     checkbox = checkbox_of(session.plan, phase)
@@ -124,7 +125,7 @@ def rename_phase(session: PlanSession, phase: Phase, title: str) -> Phase:
         and (at := checkbox.node.paragraph.text.find(old, checkbox_number_end(session.plan, checkbox))) >= 0
     ):
         span = Span(checkbox.node.paragraph.start + at, checkbox.node.paragraph.start + at + len(old))
-        session.apply([Splice(span, title)], move_effects.checkbox_changed(checkbox, span, title))
+        session.apply([Splice(span, title)], move_effects.checkbox_retitled(checkbox, span, title))
     follow_current_phase(session, plan)
     return session.phase(phase)
 

@@ -131,8 +131,7 @@ class _Renumbering:
             depends = [new for listed in lists for name in listed.names for new in self._becomes(name)]
             if isinstance(holder, Task) and (own or holder in self.ids):
                 own += [labels.set_id(holder, self.ids[holder])] if holder in self.ids else []
-                spans = [listed.value.span for listed in lists]
-                effects.append(move_effects.task_renumbered(holder, self.ids.get(holder, holder.id), spans, depends))
+                effects.append(move_effects.task_renumbered(holder, self.ids.get(holder, holder.id), lists, depends))
             elif isinstance(holder, Section) and (own or holder in self.numbers):
                 number = self.numbers.get(holder) or phase_number(holder)
                 own += [Splice(number_span(holder), self.numbers[holder])] if holder in self.numbers else []

@@ -36,7 +36,7 @@ from planctl.writers.plan.phase_summaries import set_summary
 _Document = TypeVar("_Document", bound=Document)
 _Session = TypeVar("_Session", bound="EditSession[Any]")
 # The declared values that say nothing of ids, titles or dependencies; and the nodes that hold none.
-_STATUS_VALUES = {"status", "depth", "section"}
+_STATUS_VALUES = {"status", "depth", "section", "paragraph"}
 _RECORDS = {"log_entry", "field", "front_matter", "phase_status"}
 
 
@@ -185,7 +185,7 @@ class PlanSession(EditSession[Plan]):
         if dialect_of(before).has_summaries:
             stale = outdated(before, self.plan)
             splices = [set_summary(dialect_of(before), summary) for summary in stale]
-            super().apply(splices, together(map(plan_effects.summary_set, stale)))
+            super().apply(splices, together(plan_effects.summary_set(dialect_of(before), summary) for summary in stale))
 
     def task(self, selector: str | Task) -> Task:
         return self.plan.task(self.follow(selector))

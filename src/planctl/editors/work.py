@@ -86,7 +86,7 @@ class WorkEditor(Editor[WorkSession]):
         loop = loops.NewLoop(name, style.one_line(title, "title"), texts[0], texts[1], origin)
 
         now = self._session.now()
-        effect = work_effects.loop_added(self.work, name, loop.title, loop.context, loop.waiting_on, now)
+        effect = work_effects.loop_added(self.work, *loop, now)
         return _only_loop(self._session.apply([loops.add_loop(self.work, loop, now)], effect), name)
 
     def set_loop_status(self, loop_id: str, status: str) -> Loop:

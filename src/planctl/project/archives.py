@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -82,16 +83,22 @@ def read_archive_files(paths: Iterable[Path], dialect: Dialect) -> tuple[list[Pl
     """Oldest first. A file that is no archive, or unreadable, is passed over."""
     plans, phases = [], []
     for path in paths:
-        try:
-            stored = read_text(path)
-            if header := re.match(_PLAN_HEADER, stored.text, re.S):
-                plans.append(_plan_archive(path, stored, header))
-            elif re.match(r"\ufeff?# Archived Plan", stored.text):
-                document = parse_plan(stored.text, Origin(dialect, path, is_dialect_named=True))
-                phases += [PhaseArchive(path, stored.encoding, document, phase) for phase in document.sections[1:2]]
-        except PlanError:
-            continue
+        with suppress(PlanError):
+            archive = parse_archive(path, read_text(path), dialect)
+            if isinstance(archive, PlanArchive):
+                plans.append(archive)
+            elif archive:
+                phases.append(archive)
     return sorted(plans, key=lambda found: found.archived_at), sorted(phases, key=lambda found: found.archived_at)
+
+
+def parse_archive(path: Path, stored: Decoded, dialect: Dialect) -> PlanArchive | PhaseArchive | None:
+    if header := re.match(_PLAN_HEADER, stored.text, re.S):
+        return _plan_archive(path, stored, header)
+    if not re.match(r"\ufeff?# Archived Plan", stored.text):
+        return None
+    document = parse_plan(stored.text, Origin(dialect, path, is_dialect_named=True))
+    return PhaseArchive(path, stored.encoding, document, document.sections[1]) if document.sections[1:] else None
 
 
 def own_archive_folders(settings: Settings, project: Path) -> list[Path]:

@@ -2,8 +2,8 @@
 
 1. No splice touches text outside the places declared, and what must go is gone.
 2. Parsed again, every other fact is what it was, in the same section and under the same task.
-3. Each expected node is there and reads as declared, and nothing else was inserted.
-4. New lines end as their neighbours do.
+3. Each expected node is there, in its order, and reads as declared, and nothing else was inserted.
+4. New lines end as their neighbours do, and the file ends as it did.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ from planctl.model.errors import PlanError
 from planctl.model.text import BOM, LINE_END, count_line_ends, is_open_ended
 from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import last_part
-from planctl.proof.effect import MARKDOWN, PROSE, Effect, Expected
-from planctl.proof.facts import PROSE_BLOCKS, Fact, Reading, facts_of
+from planctl.proof.effect import MARKDOWN, SPAN, Effect, Expected
+from planctl.proof.facts import PROSE_BLOCKS, Fact, Reader, facts_of
 
 _Placed = TypeVar("_Placed", Fact, Span)
 
@@ -79,6 +79,7 @@ class _Proof:
         self._shifts = Shifts(splices)
         self._inserted = self._shifts.inserted()
         self._verbatim: set[Span] = set()
+        self._last_match: dict[tuple[tuple[str, ...], Span], int] = {}
 
     def check_places(self) -> None:
         effect = self._effect
@@ -112,7 +113,7 @@ class _Proof:
         return found | dict(news)
 
     def check_expected(self, found: dict[Fact, Node]) -> None:
-        reading, accounted, allowed = Reading(self._new), list[Span](), defaultdict[str, list[Span]](list)
+        reader, accounted, allowed = Reader(self._new), list[Span](), defaultdict[str, list[Span]](list)
         waiting, texts = defaultdict[str, _Unclaimed[Fact]](_Unclaimed), _Unclaimed(self._inserted)
         for new in sorted(found, reverse=True):
             waiting[new.kind].items.append(new)
@@ -121,9 +122,11 @@ class _Proof:
                 accounted.append(self._markdown(expected, texts))
                 for kind in expected.allows:
                     allowed[kind].append(accounted[-1])
-            elif expected.kinds == PROSE:
-                accounted.append(self._shifts.window(expected.within))
-            elif fact := self._match(expected, waiting, found, reading):
+            elif expected.kinds == SPAN:
+                accounted.append(window := self._shifts.window(expected.within))
+                if not _is(self._new.text[window.start : window.end], expected.values["source"]):
+                    raise self._refusal(f"the text would not read back as given{expected.hint}", None)
+            elif fact := self._match(expected, waiting, found, reader):
                 accounted.append(found[fact].span)
                 for kind in (fact.kind, "details") if "details" in expected.values else (fact.kind,):
                     waiting[kind].claim(fact.position)
@@ -136,20 +139,26 @@ class _Proof:
             raise self._refusal("it would add text that was not asked for", None)
 
     def _match(
-        self, expected: Expected, waiting: dict[str, _Unclaimed[Fact]], found: dict[Fact, Node], reading: Reading
+        self, expected: Expected, waiting: dict[str, _Unclaimed[Fact]], found: dict[Fact, Node], reader: Reader
     ) -> Fact | None:
         window, values, wrong = self._shifts.window(expected.within), expected.values.items(), ""
-        first, *others = (waiting[kind].within(*window) for kind in expected.kinds)
+        start = self._last_match.get((expected.kinds, expected.within), window.start)
+        first, *others = (waiting[kind].within(start, window.end) for kind in expected.kinds)
         for fact in sorted(chain(first, *others)) if others else first:
             name = next(
-                (name for name, wanted in values if not _is(reading.value(fact, found[fact], name), wanted)), None
+                (name for name, wanted in values if not _is(reader.value(fact, found[fact], name), wanted)), None
             )
             if name is None:
+                self._last_match[expected.kinds, expected.within] = fact.position
                 return fact
             wrong = wrong or name
         if expected.is_optional:
             return None
-        what = wrong if wrong and wrong not in ("document", "source") else _noun(expected.kinds[0])
+        what = (
+            wrong
+            if wrong and wrong not in ("document", "source", "paragraph", "tag_keys")
+            else _noun(expected.kinds[0])
+        )
         raise self._refusal(f"the {what} would not read back as given{expected.hint}", None)
 
     def _markdown(self, expected: Expected, texts: _Unclaimed[Span]) -> Span:
@@ -168,7 +177,8 @@ class _Proof:
             if ends and span not in self._verbatim and not ends <= _line_ends_near(old, start, end):
                 raise self._refusal("its lines would not end as those around them do", start)
         has_text = old.removeprefix(BOM) and new.removeprefix(BOM)
-        if has_text and is_open_ended(old) != is_open_ended(new) and not self._verbatim:
+        is_from_another_file = self._verbatim and not self._effect.removes
+        if has_text and is_open_ended(old) != is_open_ended(new) and not is_from_another_file:
             raise self._refusal("it would change how the file ends", len(old))
 
     def _refusal(self, reason: str, position: int | None) -> PlanError:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from planctl.intent.positions import around
 from planctl.model.tree.node import Node, Span
 
 MARKDOWN = ("markdown",)
-PROSE = ("prose",)
+SPAN = ("span",)
 
 
 class Expected(NamedTuple):
     """A node of one of `kinds` that starts `within` a span of the old text, and reads as `values` say.
 
-    A value may be a test to pass. MARKDOWN stands for inserted text, which may bring facts of the kinds in `allows`.
-    PROSE stands for new words within a line that is no fact; another expected value says what they must mean.
+    A value may be a test to pass. Nodes of one kind that are expected in one span must come in that order.
+    Two kinds are no nodes, and have only the value `source`: MARKDOWN is one inserted text, which may bring facts
+    of the kinds in `allows`, and SPAN is all that the span has become.
     """
 
     kinds: tuple[str, ...]
@@ -25,7 +28,7 @@ class Expected(NamedTuple):
     hint: str = ""
     allows: tuple[str, ...] = ()
     is_optional: bool = False
-    is_verbatim: bool = False  # copied from elsewhere, with its own line ends
+    is_verbatim: bool = False  # a copy, with its own line ends
 
 
 class Effect(NamedTuple):
@@ -57,6 +60,16 @@ def rewriting(node: Node, spans: Sequence[Span], values: Mapping[str, object], h
     return Effect(tuple(spans), (), ((node.start, node.kind),), (expected,))
 
 
+def becoming(span: Span, text: str | Callable[[str], object], hint: str = "") -> Effect:
+    """The span comes to hold that text, or text that passes that test."""
+    return Effect((span,), expects=(Expected(SPAN, span, {"source": text}, hint),))
+
+
 def removing(text: str, spans: Sequence[Span]) -> Effect:
     """These lines go. So may the blank lines and rules beside them."""
     return Effect(tuple(around(text, *span) for span in spans), tuple(spans))
+
+
+def words_in(*texts: str | None) -> Counter[str]:
+    """The runs of letters. Where a writer is free to choose punctuation, these are what it may not add or drop."""
+    return Counter(re.findall(r"[^\W\d_]+", " ".join(filter(None, texts)).casefold()))

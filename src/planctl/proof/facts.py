@@ -5,19 +5,18 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from planctl.model.document import Document
 from planctl.model.plan.log import read_entry
 from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.section import Section, phase_number
-from planctl.model.plan.task import Task, ancestry, own_text
-from planctl.model.text import words
+from planctl.model.plan.task import Task, ancestry, label_of, own_text
+from planctl.model.plan.task_text import tag_key
+from planctl.model.text import split_lines, words
 from planctl.model.tree.node import Node
-from planctl.model.tree.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode
-
-if TYPE_CHECKING:
-    from planctl.model.work.work import Work
+from planctl.model.tree.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode, TagNode, children_of
+from planctl.model.work.work import Work, block_body, block_tag
 
 # Prose needs no fact, as no splice may touch it. These are listed so that nothing else can swallow or split them.
 PROSE_BLOCKS = frozenset({"fence", "comment", "quote"})
@@ -65,15 +64,33 @@ def section_path(section: Section | None) -> tuple[int, str] | None:
     return (section.level, section.title) if section else None
 
 
+def words_by_line(text: str) -> str:
+    """A detail or log entry as it is compared. Its indentation is the writer's to choose."""
+    return "\n".join(map(words, split_lines(text.strip())))
+
+
+def label_text(task: Task) -> str:
+    label = label_of(task)
+    return label.text.strip() if label else ""
+
+
+def tag_keys(task: Task) -> list[str]:
+    """In the order written, with any repeats."""
+    return [tag_key(tag) for tag in children_of(task.node.paragraph, TagNode)]
+
+
 _OF_A_TASK: dict[str, Callable[[Task], object]] = {
     "section": lambda task: section_path(task.section),
-    "details": lambda task: tuple(map(words, task.details)),
+    "details": lambda task: tuple(map(words_by_line, task.details)),
+    "label": label_text,
+    "paragraph": lambda task: task.node.paragraph.text.rstrip("\r\n"),
+    "tag_keys": tag_keys,
     "depth": lambda task: len(ancestry(task)) - 1,
     "tags": lambda task: dict(task.tags),
 }
 
 
-class Reading:
+class Reader:
     """What the nodes of a document say, as its users would be told."""
 
     def __init__(self, document: Document) -> None:
@@ -85,10 +102,8 @@ class Reading:
         if name == "source":
             return node.text
         if isinstance(node, LogEntryNode):
-            return words(": ".join(filter(None, read_entry(node)[:2])))
+            return words_by_line(": ".join(filter(None, read_entry(node)[:2])))
         if isinstance(node, BlockNode):
-            from planctl.model.work.work import block_body, block_tag
-
             return block_body(node) if name == "body" else block_tag(node).lower()
         view = self._view_of(node)
         if isinstance(view, Task) and name in _OF_A_TASK:

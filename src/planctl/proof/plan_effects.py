@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from planctl.intent.dialect_syntax import StatusChange, as_past, flags_of
 from planctl.intent.places import NewTask, Place, as_read, details_end, extent, opened_by, removed_lines
-from planctl.intent.positions import around
+from planctl.intent.positions import around, line_at
 from planctl.intent.shared_text import SharedText, without
+from planctl.model.dependencies.lists import DependencyList
 from planctl.model.dependencies.waves import Wave, WavesBlock
+from planctl.model.dialect import Dialect
 from planctl.model.plan.details import Detail
 from planctl.model.plan.fields import Field, all_fields, find_field
 from planctl.model.plan.phase_summaries import Summary, summaries
@@ -17,10 +19,10 @@ from planctl.model.plan.plan import Plan, dialect_of, field_nodes, log_nodes, lo
 from planctl.model.plan.section import Section, own_end
 from planctl.model.plan.task import Task, ancestry, details_of
 from planctl.model.status import Status
-from planctl.model.text import BLANK, name_key, split_lines, trim_blank_lines, words
-from planctl.model.tree.node import Span, child, children
-from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
-from planctl.proof.facts import section_path
+from planctl.model.text import BLANK, indent_of, name_key, split_lines, start_of_line, trim_blank_lines, words
+from planctl.model.tree.node import Span, child, child_text, children
+from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, becoming, removing, rewriting, together, words_in
+from planctl.proof.facts import label_text, section_path, tag_keys, words_by_line
 
 TITLE_HINT = "; put anything like an id or a [key:value] tag in backticks"
 _FIELD_HINT = "; is the front matter valid, and does no YAML alias share this value?"
@@ -45,7 +47,10 @@ def task_changed(
     if title is not None or tags is not None or details is not None:
         values = {"title": task.title if title is None else title, "id": task.id}
         values["tags"] = dict(task.tags if tags is None else tags)
-        values["details"] = tuple(map(words, task.details if details is None else details))
+        values["details"] = tuple(map(words_by_line, task.details if details is None else details))
+        values |= {"label": label_text(task), "tag_keys": _keeps_order_of(tag_keys(task))}
+    else:
+        values["paragraph"] = node.paragraph.text.rstrip("\r\n")
     if depends is not None:
         values["depends"] = _are(depends)
     values |= {"status": status or task.status, "depth": len(ancestry(task)) - 1, "section": section_path(task.section)}
@@ -76,23 +81,42 @@ def details_set(text: str, task: Task, changes: Sequence[tuple[Detail, str | Non
     return together([effect, Effect(tuple(lines)), removing(text, going)])
 
 
-def dependencies_set(task: Task, spans: Sequence[Span], names: Iterable[str]) -> Effect:
-    """Within these spans alone, the task comes to name just those dependencies."""
+def dependencies_set(task: Task, lists: Sequence[DependencyList], names: Sequence[str], **values: object) -> Effect:
+    """By changes to these lists alone, the task comes to name just those dependencies."""
+    return together([_depending(task, names, **values), *(ids_listed(listed, names) for listed in lists)])
+
+
+def dependency_list_removed(text: str, task: Task, spans: Sequence[Span], names: Sequence[str]) -> Effect:
+    """The tag, remark or detail in these spans goes, with blank space beside it, and those dependencies are left."""
+    wider = (Span(len(text[:start].rstrip(BLANK)), len(text) - len(text[end:].lstrip(BLANK))) for start, end in spans)
+    kept = words_in(task.node.text) - words_in(*(text[start:end] for start, end in spans))
+    return together([_depending(task, names, source=lambda new: words_in(new) == kept), Effect((*wider,), (*spans,))])
+
+
+def ids_listed(listed: DependencyList, names: Iterable[str]) -> Effect:
+    """The list gains no word but those of the names, and Task, Phase or none."""
+    known = words_in(listed.value.text, *names, "task phase none")
+    return becoming(listed.value.span, lambda new: words_in(new).keys() <= known.keys())
+
+
+def _depending(task: Task, names: Sequence[str], **more: object) -> Effect:
     tags = {key: value for key, value in task.tags.items() if key != "depends"}
     values = {"id": task.id, "status": task.status, "depends": _are(names), "details": lambda read: True}
     values["tags"] = lambda read: {key: value for key, value in read.items() if key != "depends"} == tags
-    effect = rewriting(task.node, spans, values)
+    effect = rewriting(task.node, [], {**values, "depth": len(ancestry(task)) - 1, **more})
     return effect._replace(drops=(*effect.drops, (task.node.start, "details")))
 
 
-def summary_set(summary: Summary) -> Effect:
+def summary_set(dialect: Dialect, summary: Summary) -> Effect:
     if summary.checkbox:
         return task_changed(summary.checkbox, status=summary.truth)
 
     def says_so(new: Plan) -> bool:
         return any(other.stated is summary.truth for other in summaries(new) if other.node.line == summary.node.line)
 
-    return rewriting(summary.node, [summary.span], {"document": says_so})
+    assert summary.truth
+    word = becoming(summary.span, dialect.phase_statuses[summary.truth])
+    return together([rewriting(summary.node, [], {"document": says_so}), word])
 
 
 def waves_renumbered(block: WavesBlock, becomes: Callable[[str], Sequence[str]]) -> Effect:
@@ -108,11 +132,14 @@ def waves_renumbered(block: WavesBlock, becomes: Callable[[str], Sequence[str]])
 
     lists = [entries for wave in block.waves for entries in (wave.tasks, wave.depends_on) if entries]
     spans = [Span(entries[0].span.start, entries[-1].span.end) for entries in lists]
-    return rewriting(block.fence, spans, {"document": holds})
+    known = words_in(block.fence.text, *(name for names in ids(block.waves, becomes) for name in names))
+    values = {"document": holds, "source": lambda new: words_in(new).keys() <= known.keys()}
+    return rewriting(block.fence, spans, values)
 
 
-def phase_checkbox_added(position: int, number: str) -> Effect:
+def phase_checkbox_added(position: int, number: str, title: str) -> Effect:
     values = {"status": Status.PENDING, "title": lambda read: f"Phase {number}:" in read}
+    values["source"] = lambda new: title in new and words_in(new) == words_in("phase", number, title)
     return adding(Expected(("summary",), Span(position, position), values, TITLE_HINT))
 
 
@@ -126,7 +153,8 @@ def task_added(plan: Plan, place: Place, task: NewTask, depends: Iterable[str]) 
     values: dict[str, object] = {"title": task.title, "id": task.id, "tags": tags}
     wanted = {name.lower() for name in depends}
     values["depends"] = lambda read: wanted <= set(map(str.lower, read))
-    values |= {"details": tuple(map(words, task.details)), "status": Status.PENDING}
+    values |= {"details": tuple(map(words_by_line, task.details)), "status": Status.PENDING}
+    values["tag_keys"] = _keeps_order_of([])
     within, section, heading = arrival(plan, place)
     values |= {"depth": place.depth, "section": section}
     return together([heading, adding(Expected(("task",), within, values, TITLE_HINT))])
@@ -158,7 +186,7 @@ def logged(plan: Plan, texts: Sequence[str], *, on_top: bool) -> Effect:
         within = Span(*[nodes[0].start if on_top else nodes[-1].end] * 2)
     else:
         within = Span(section.node.heading.end, own_end(section))
-    entries = [Expected(("log_entry",), within, {"text": words(text)}) for text in texts]
+    entries = [Expected(("log_entry",), within, {"text": words_by_line(text)}) for text in texts]
     return together([heading, adding(*(entries[::-1] if on_top else entries))])
 
 
@@ -167,8 +195,11 @@ def phase_added(plan: Plan, within: Span, level: int, number: str, title: str) -
     heading = rf"\W*[^\W\d]*\s*{re.escape(number)}(?:\s?[^\W\d]{{2}})?[-–—:.)\uff1a ]*{re.escape(words(title))}"
     values = {"title": lambda read: re.fullmatch(heading, read), "number": number, "level": level}
     place = around(plan.text, *within)
-    status = [Expected(("phase_status",), place, {})] if dialect_of(plan).phase_statuses else []
-    return adding(Expected(("heading",), place, values, TITLE_HINT), *status)
+    expected = [Expected(("heading",), place, values, TITLE_HINT)]
+    if statuses := dialect_of(plan).phase_statuses:
+        wanted = words_in("status", statuses[Status.PENDING])
+        expected.append(Expected(("phase_status",), place, {"source": lambda new: words_in(new) == wanted}))
+    return adding(*expected)
 
 
 def section_added(plan: Plan, title: str, lines: Sequence[str]) -> Effect:
@@ -229,7 +260,19 @@ def field_removed(plan: Plan, field: Field) -> Effect:
         return [(f.key, f.value) for f in fields if f.key == field.key or not path.startswith(f"{f.key}.")]
 
     wanted = left(f for f in all_fields(plan.fields) if f is not field and not (f.nested and f.key.startswith(path)))
-    return rewriting(node, [node.span], {"document": lambda new: left(all_fields(new.fields)) == wanted}, _FIELD_HINT)
+    values: dict[str, object] = {"document": lambda new: left(all_fields(new.fields)) == wanted}
+    values["source"] = lambda new: words_in(new) <= words_in(node.text)
+    span = node.span if node.kind == "field" else _yaml_entry(plan.text, field, node.end)
+    return rewriting(node, [span], values, _FIELD_HINT)
+
+
+def _yaml_entry(text: str, field: Field, limit: int) -> Span:
+    """The key's line, and those up to the last that is indented under it or is an item of its list."""
+    start = start_of_line(text, field.line)
+    indent = indent_of(line_at(text, start))
+    rest, skipped = r"[^\r\n]*+(?:\r\n?|\n)", r"(?:\s*+#[^\r\n]*+)*?\s*?(?<=[\r\n])"
+    own = re.compile(rf"{rest}(?:{skipped}{indent}(?:[ \t]++\S|-(?=\s)){rest})*").match(text, start, limit)
+    return Span(start, own.end() if own else start)
 
 
 def _goes_in(plan: Plan, key: str) -> bool:
@@ -240,16 +283,25 @@ def _goes_in(plan: Plan, key: str) -> bool:
 
 
 def _fields_read(old: Plan, values: Sequence[tuple[Field, str]]) -> dict[str, object]:
-    """Those fields have the values given, and no other has changed but the mappings around them."""
+    """Those fields have the values given, once each, with no new comment. Only the mappings around them change too."""
     paths = [f"{name_key(field.key)}." for field, _ in values]
 
     def others(plan: Plan) -> list[object]:
         fields = all_fields(plan.fields)
         return [(f.key, f.value) for f in fields if not any(path.startswith(f"{name_key(f.key)}.") for path in paths)]
 
+    def count(plan: Plan, key: str) -> int:
+        return sum(name_key(field.key) == key for field in all_fields(plan.fields))
+
+    def hashes(plan: Plan) -> int:
+        return (child_text(plan.root, "front_matter") or "").count("#")
+
     def holds(new: Plan) -> bool:
         read = {(name_key(field.key), str(field.value).strip()) for field in all_fields(new.fields)}
-        return read >= {(name_key(field.key), value.strip()) for field, value in values} and others(new) == others(old)
+        wanted = {(name_key(field.key), value.strip()) for field, value in values}
+        is_repeated = any(count(new, key) > max(count(old, key), 1) for key, _ in wanted)
+        has_new_comment = hashes(new) > hashes(old) + sum(f"{field.key}{value}".count("#") for field, value in values)
+        return read >= wanted and others(new) == others(old) and not is_repeated and not has_new_comment
 
     return {"document": holds}
 
@@ -257,6 +309,16 @@ def _fields_read(old: Plan, values: Sequence[tuple[Field, str]]) -> dict[str, ob
 def _are(names: Iterable[str]) -> Callable[[Iterable[str]], bool]:
     wanted = set(map(str.lower, names))
     return lambda read: set(map(str.lower, read)) == wanted
+
+
+def _keeps_order_of(old: Sequence[str]) -> Callable[[Sequence[str]], bool]:
+    """Of tags' keys: those that stay are in their old order, and none is repeated that was not."""
+
+    def test(new: Sequence[str]) -> bool:
+        staying, added = iter(old), [key for key in new if key not in old]
+        return len(added) == len(set(added)) and all(key in staying for key in new if key in old)
+
+    return test
 
 
 def _heading_added(within: Span, level: int, title: str) -> Effect:
@@ -270,7 +332,7 @@ def _place_of_a_new_section(plan: Plan, before_log: bool) -> Span:
 
 def _markdown(within: Span, lines: Sequence[str]) -> Expected:
     def written(lines: Sequence[str]) -> list[str]:
-        return split_lines(trim_blank_lines("\n".join(line.rstrip() for line in lines)))
+        return split_lines(trim_blank_lines("\n".join(lines)))
 
     is_it = {"source": lambda text: written(split_lines(text)) == written(lines)}
     return Expected(MARKDOWN, within, is_it, allows=IN_A_BODY)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -13,11 +14,13 @@ from planctl.model.text import BLANK, split_lines, trim_blank_lines, with_lf
 from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import BlockNode, RecordNode
 from planctl.model.work.entry import Entry
-from planctl.model.work.key_events import events_of, index_sections
+from planctl.model.work.key_events import events_of, index_sections, index_tables
 from planctl.model.work.loop import Loop, is_placeholder
+from planctl.model.work.table import cells_of
 from planctl.model.work.work import Work, block_tag, fields_of_loop, find_block, table_of
-from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, removing, rewriting, together
+from planctl.proof.effect import MARKDOWN, Effect, Expected, adding, becoming, removing, rewriting, together, words_in
 
+_LOOP_LABELS = "loop status open created discovered origin context waiting on br"
 _KEPT_OF_A_LOOP = ("id", "title", "date", "origin", "context", "waiting_on")
 
 
@@ -54,10 +57,18 @@ def entry_added(work: Work, entry: NewEntry, is_indexed: bool) -> Effect:
     expected = [_its_heading(work, "Session Log"), Expected(("entry",), last, values)]
     if is_indexed:
         index = index_sections(work)
-        is_its_event = {"source": lambda text: entry.id in text and len(split_lines(text.strip(BLANK))) == 1}
+        is_its_event = {"source": lambda text: _is_event_of(work, entry, text.strip(BLANK))}
         within = Span(index[0].node.start, max(section.node.end for section in index))
         expected.append(Expected(MARKDOWN, within, is_its_event, allows=("table_row",)))
     return adding(*expected)
+
+
+def _is_event_of(work: Work, entry: NewEntry, line: str) -> bool:
+    """It has the entry's id, its title where there is a place for one, and no word that is not the entry's."""
+    has_no_column = line.startswith("|") and not any("title" in table.roles for table in index_tables(work)[:1])
+    needed = words_in(None if has_no_column else entry.title)
+    known = words_in(entry.id, entry.title, entry.task, *entry.types)
+    return entry.id in line and len(split_lines(line)) == 1 and needed <= words_in(line) <= known
 
 
 def entries_removed(work: Work, entries: Sequence[Entry]) -> Effect:
@@ -65,15 +76,15 @@ def entries_removed(work: Work, entries: Sequence[Entry]) -> Effect:
     return removing(work.text, [*(entry.node.span for entry in entries), *(e.span for e in events_of(work, entries))])
 
 
-def loop_added(work: Work, loop_id: str, title: str, context: str, waiting_on: str, now: datetime) -> Effect:
+def loop_added(
+    work: Work, loop_id: str, title: str, context: str, waiting_on: str, origin: str, now: datetime
+) -> Effect:
     def has_its_text(new: Work) -> bool:
         """A row has only its table's columns, so what has none shares a cell."""
         loop = next(loop for loop in new.loops if loop.id == loop_id)
-        return loop.node.kind != "loop" or (loop.title, loop.context or "", loop.waiting_on or "") == (
-            title,
-            context,
-            waiting_on,
-        )
+        read = (loop.title, loop.context or "", loop.waiting_on or "", (loop.origin or "").lower())
+        has_words = _has_words(loop.node.text, words_in(title, context, waiting_on), f"{_LOOP_LABELS} {origin}")
+        return has_words and (loop.node.kind != "loop" or read == (title, context, waiting_on, origin))
 
     values = {"id": loop_id, "title": lambda read: read.startswith(title), "status": "Open", "document": has_its_text}
     values["date"] = lambda read: read in (None, str(now.date()))  # a table may have no column for it
@@ -88,7 +99,9 @@ def loop_status_set(work: Work, loop: Loop, status: str) -> Effect:
     spans = [loop.node.header.span if isinstance(loop.node, RecordNode) else loop.node.span]
     if isinstance(loop.node, RecordNode) and (field := fields_of_loop(work, loop.node).get("status")):
         spans.append(Span(field.start, field.start + len(split_lines(field.text)[0])))
-    return rewriting(loop.node, spans, {"status": status, **kept})
+    needed = words_in(loop.node.text) - words_in(loop.status) + words_in(status)
+    values = {"status": status, **kept, "source": lambda new: _has_words(new, needed, "status")}
+    return rewriting(loop.node, spans, values)
 
 
 def loop_answered(work: Work, loop: Loop, answer: str) -> Effect:
@@ -98,8 +111,7 @@ def loop_answered(work: Work, loop: Loop, answer: str) -> Effect:
     whole = "\n\n".join(filter(None, [loop.answer, answer]))
     if isinstance(node, RecordNode):
         field = fields_of_loop(work, node).get("resolution")
-        most = len(f"{node.text} - **Resolution:** {answer}".split())
-        values["source"] = lambda text: len(text.split()) <= most
+        values["source"] = lambda new: words_in(new) <= words_in(node.text, "resolution", answer)
         if field is None:
             return rewriting(node, [Span(node.end, node.end)], {"answer": answer, **values}, hint)
         first, *rest = split_lines(field.text)
@@ -110,6 +122,8 @@ def loop_answered(work: Work, loop: Loop, answer: str) -> Effect:
         return rewriting(node, [span], {"answer": whole, **values}, hint)
     roles = table_of(work, loop).roles
     if "outcome" in roles:
+        cells = [cell.text for role, cell in zip(roles, cells_of(node), strict=False) if role != "outcome"]
+        values["source"] = lambda new: _has_words(new, words_in(*cells, answer), f"{node.text} br")
         values |= {"answer": whole} if "title" in roles else {"answer": whole, "title": whole}
         return rewriting(node, [node.span], values, hint)
 
@@ -120,19 +134,29 @@ def loop_answered(work: Work, loop: Loop, answer: str) -> Effect:
     after = Span(node.end, len(work.text))
     row = Expected(("table_row",), after, {"document": has_its_answer}, hint)
     # The row alone, or under a new table's heading, head and rule.
-    is_it = {"source": lambda text: sum(map(bool, split_lines(text))) in (1, 4)}
+    needed, labels = words_in(answer), f"{loop.id} resolved loops id resolution date br"
+    is_it = {"source": lambda new: sum(map(bool, split_lines(new))) in (1, 4) and _has_words(new, needed, labels)}
     return adding(row, Expected(MARKDOWN, after, is_it, hint, allows=("heading", "table_head")))
 
 
-def record_added(history: Work, outcome: str) -> Effect:
+def record_added(history: Work, task: str, name: str, outcome: str) -> Effect:
     """A row, or a heading with its two fields."""
-    is_it = {"source": lambda text: outcome.rpartition("(")[2] in text and len(split_lines(text.strip(BLANK))) <= 3}
-    return adding(Expected(MARKDOWN, _anywhere(history), is_it, allows=("table_row", "heading")))
+
+    def is_it(new: str) -> bool:
+        has_words = _has_words(new, words_in(task, name), f"{task} {name} {outcome} completed outcome")
+        return has_words and outcome in new and len(split_lines(new.strip(BLANK))) <= 3
+
+    return adding(Expected(MARKDOWN, _anywhere(history), {"source": is_it}, allows=("table_row", "heading")))
 
 
 def outcome_set(span: Span, row: Node | None, outcome: str) -> Effect:
-    text = Effect((span,), expects=(Expected(MARKDOWN, span, {"source": outcome}),))
-    return together([text, rewriting(row, [span], {})]) if row else text
+    return together([becoming(span, outcome), rewriting(row, [], {}) if row else Effect()])
+
+
+def _has_words(text: str, needed: Counter[str], labels: str) -> bool:
+    """Whether it has the words needed, and beyond those only the words of `labels`."""
+    found = words_in(text)
+    return needed <= found and (found - needed).keys() <= words_in(labels).keys()
 
 
 def _anywhere(work: Work) -> Span:

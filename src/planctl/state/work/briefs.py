@@ -12,6 +12,7 @@ from planctl.model.work.loop import Loop
 from planctl.model.work.work import Work, footer_start, session_log_section, state_tag
 from planctl.project.documents import load_work
 from planctl.project.locations import StrPath
+from planctl.state.work.sticky_note import standing_of, sticky_note
 
 DEFAULT_MAX_CHARS = 6000
 _LAST_ENTRIES = 5
@@ -58,8 +59,6 @@ def resume(path: StrPath | Work | None = None, *, max_chars: int = DEFAULT_MAX_C
 
 def status(path: StrPath | Work | None = None) -> WorkStatus:
     """The `gsd-status` sticky note, and the facts in it."""
-    from planctl.state.work.sticky_note import standing_of, sticky_note
-
     work = path if isinstance(path, Work) else load_work(path)
     standing = standing_of(work, loops_beside(work))
     return WorkStatus(standing._asdict(), sticky_note(standing, {}))

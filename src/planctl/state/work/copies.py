@@ -9,7 +9,6 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from planctl.editors.session import expect
 from planctl.model.errors import PlanError
 from planctl.model.text import BLANK, BOM, split_lines, with_lf
 from planctl.model.work.entry import Entry
@@ -18,6 +17,7 @@ from planctl.model.work.work import Work
 from planctl.parsers.work import parse_work
 from planctl.project.documents import load_work
 from planctl.project.locations import markdown_in
+from planctl.proof.transfer import prove_transfer
 from planctl.writers import style
 from planctl.writers.work import key_events
 
@@ -105,9 +105,16 @@ def copy_text(
     log = ["## Session Log", *(entry.node.text.rstrip("\r\n") for entry in held)]
     if lines := _lines_only_in(old, "\n".join([work.text, *head, *log, "## Key Events", _EARLIER])):
         head += [_EARLIER, newline.join(f"> {line}" for line in lines)]
-    text = BOM * work.text.startswith(BOM) + (newline * 2).join([*head, *log]) + newline
-    expect(list(map(_text, parse_work(text).entries)) == list(map(_text, held)), "copy of the entries")
-    return text
+    return BOM * work.text.startswith(BOM) + (newline * 2).join([*head, *log]) + newline
+
+
+def prove_copy(text: str, work: Work, entries: Sequence[Entry], old: Sequence[Leftover]) -> None:
+    """Raise unless the copy has all that leaves the log or the leftovers, and reads back as just those entries."""
+    held, events = with_only_copies(entries, old), events_of(work, entries)
+    prove_transfer([*(work.text[slice(*event.span)] for event in events), *(entry.node.text for entry in held)], text)
+    prove_transfer(map(_text, held), "\n".join(map(_text, parse_work(text).entries)), alone=True)
+    for line in _lines_only_in(old, "\n".join([work.text, "## Key Events", _EARLIER])):
+        prove_transfer([line], text)
 
 
 def _lines_only_in(old: Sequence[Leftover], kept: str) -> list[str]:

@@ -109,6 +109,7 @@ def _copy(
     """The file under HISTORY/ that holds the entries: a new one, or the one that an interrupted run left."""
     reused = old[0] if old and old[0].has_label else None
     text = copies.copy_text(file.path, work, label, entries, old, reused.day if reused else workspace.now.date())
+    copies.prove_copy(text, work, entries, old)
     if reused:
         workspace.files.write(workspace.open(reused.path), text, file.decoded.encoding)
         return reused.path
@@ -136,7 +137,7 @@ def _record(
         apply_change(editor, [Splice(span, outcome)], effect)
     elif not mentions(editor.text, link):
         splice = history.add_record(editor.work, label, readable(name), outcome, workspace.now)
-        apply_change(editor, [splice], work_effects.record_added(editor.work, outcome))
+        apply_change(editor, [splice], work_effects.record_added(editor.work, label, readable(name), outcome))
     if editor.changed:
         workspace.files.write(file, editor.text)
 
