@@ -4,6 +4,7 @@ import pytest
 from support import NOW
 
 import planctl
+from planctl import PlanEditor, PlanError
 
 LANGUAGES = [
     ("Fase 2: ", "Tarea 2.1: "),
@@ -236,3 +237,11 @@ def test_a_new_row_does_not_copy_its_neighbours_slug():
     editor = planctl.PlanEditor(text, dialect="gsd-roadmap")
     editor.add_task("Sand")
     assert editor.text == f"{text}- [ ] 01-02-PLAN.md — Sand\n"
+
+
+def test_one_of_two_tasks_with_an_awaited_id_can_be_removed():
+    editor = PlanEditor("- [ ] 1.1 a\n- [ ] 1.1 b\n- [ ] 1.2 c [depends:1.1]\n")
+    editor.remove_task("line:2")
+    assert editor.text == "- [ ] 1.1 a\n- [ ] 1.2 c [depends:1.1]\n"
+    with pytest.raises(PlanError, match=r"is a dependency of 1\.2"):
+        editor.remove_task("1.1")

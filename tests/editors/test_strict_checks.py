@@ -108,3 +108,13 @@ def test_a_rename_cannot_turn_tasks_into_criteria():
     with pytest.raises(planctl.PlanError):
         editor.rename_phase("Medium", "Acceptance Criteria")
     assert editor.text == RALPH
+
+
+def test_a_move_that_makes_a_cycle_is_doubtful(cli, plan, project):
+    plan.write_text(
+        "## Phase 1: A\n\n- [ ] 1.1 a\n\n## Phase 2: B [depends:phase:1]\n\n- [ ] 2.1 b\n- [ ] 2.2 c [depends:2.1]\n"
+    )
+    before = files_under(project)
+    refused = cli("move 2.2 --phase 1 --strict --json", code=1).json
+    assert (refused["error"], files_under(project)) == ("doubtful", before)
+    assert "cycle" in refused["message"] and "cycle" in cli("move 2.2 --phase 1").err
