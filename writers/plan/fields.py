@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from planctl.intent.positions import gap_end, gap_start, line_at, line_end_before, line_start
@@ -88,8 +89,6 @@ def yaml_scalar(value: str, quote: str = "") -> str:
         is_plain = re.fullmatch(_PLAIN_YAML, value) and value == value.strip()
         if quote != '"' and is_plain and value.lower() not in _YAML_WORDS:
             return value
-    import json
-
     quoted = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", quoted)
 

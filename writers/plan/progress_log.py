@@ -13,6 +13,7 @@ from planctl.model.plan.plan import is_newest_first as is_newest_first
 from planctl.model.plan.section import own_end
 from planctl.model.tree.syntax import last_part
 from planctl.writers import style
+from planctl.writers.plan import sections
 
 
 def dated(now: datetime, text: str) -> str:
@@ -40,8 +41,6 @@ def add_entries(plan: Plan, entries: Sequence[str], *, on_top: bool = False) -> 
     gap = style.gap_before(text, pair[1].start) if are_neighbours else []
     lines = [line for item in items for line in (*gap, *item)]
     if section is None:
-        from planctl.writers.plan import sections
-
         return sections.add_section(plan, dialect_of(plan).log_heading.title(), lines)
     if on_top:
         return style.insert_lines(text, nodes[0].start, [*lines[len(gap) :], *gap])

@@ -16,6 +16,7 @@ from planctl.model.plan.task_text import flags_in
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import words
 from planctl.model.tree.node import Node
+from planctl.parsers.dependencies import remarks
 from planctl.parsers.plan_rules import rules_of
 
 Tags = Mapping[str, str | None]
@@ -85,8 +86,6 @@ def with_flags(dialect: Dialect, title: str, tags: Tags) -> tuple[str, dict[str,
 
 def keeping_marks(dialect: Dialect, old: str, new: str) -> str:
     """A new title keeps the old one's flags and dependencies, as it does its tags."""
-    from planctl.parsers.dependencies import remarks
-
     for key, mark in _marks(dialect, old).items():
         new = new if key in _marks(dialect, new) else _with_mark(dialect, new, key, mark.text)
     if dialect.depends_remark and not any(remarks(new, rules_of(dialect))):
