@@ -6,7 +6,7 @@ import pytest
 from support import files_under, fixture, read
 
 import planctl
-from planctl import PlanEditor
+from planctl.editors.session import PlanSession
 
 DEVLOOP_ARCHIVE = """# Archived Plan: Devloop Plan: {name} - Phase 1
 
@@ -195,9 +195,9 @@ PHASES = {
 
 @pytest.mark.parametrize("shape", PHASES)
 def test_many_phases_go_and_come_back_in_a_few_parses(cli, plan, shape, monkeypatch):
-    text, parses, parse = finished_phases(PHASES[shape], 80), [], PlanEditor._parse
+    text, parses, parse = finished_phases(PHASES[shape], 80), [], PlanSession._parse
     plan.write_text(text)
-    monkeypatch.setattr(PlanEditor, "_parse", lambda *arguments: parses.append(1) or parse(*arguments))
+    monkeypatch.setattr(PlanSession, "_parse", lambda *arguments: parses.append(1) or parse(*arguments))
     cli("archive")
     assert planctl.load(plan).counts.completed == 0
     cli("archive restore")

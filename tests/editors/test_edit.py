@@ -243,7 +243,7 @@ def test_the_first_date_is_the_one_that_is_refreshed():
     assert editor.plan.fields["Updated"] == "4 March 2026 (due 2026-12-01)"
 
 
-@pytest.mark.parametrize("box", ["- [ ]\n  ", "- [ ]\n", "- [ ] \r\n  "])
+@pytest.mark.parametrize("checkbox", ["- [ ]\n  ", "- [ ]\n", "- [ ] \r\n  "])
 def test_a_title_may_start_on_the_line_after_its_checkbox(checkbox):
     plan = planctl.parse(f"{checkbox}Task 1.1: Mix [size:S]\n  well\n- [ ] Bake\n")
     assert [(t.id, t.title, t.details) for t in plan.tasks] == [("1.1", "Mix", ("well",)), (None, "Bake", ())]
