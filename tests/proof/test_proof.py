@@ -112,7 +112,8 @@ MATTER = "---\n# Keep this\nname: a\nsize: S\n---\n- [ ] a\n"
 YAML = (MATTER, *FIELD[1:3], lambda e: e.set_field("size", "M"))
 UNSET = (MATTER, fields, "remove_field", lambda e: e.remove_field("size"))
 ROADMAP, NIGHTS = fixture("dialects/gsd-roadmap.md"), fixture("dialects/planning-with-files.md")
-WAVES = '- [ ] 1. a\n- [ ] 5. b\n\n## Task Dependency Graph\n\n```json\n{"waves": [{"id": 0, "tasks": ["1"]}, {"id": 1, "tasks": ["5"]}]}\n```\n'
+GRAPH = '{"waves": [{"id": 0, "tasks": ["1"]}, {"id": 1, "tasks": ["5"]}]}'
+WAVES = f"- [ ] 1. a\n- [ ] 5. b\n\n## Task Dependency Graph\n\n```json\n{GRAPH}\n```\n"
 DIALECTS = {ROADMAP: "gsd-roadmap", NIGHTS: "planning-with-files", WAVES: "kiro"}
 WAVE = (WAVES, dependencies, "rewrite_waves", lambda e: e.renumber())
 CHECKBOX = (ROADMAP, editors.phases, "add_phase_checkbox", lambda e: e.add_phase("Staff"))
@@ -359,6 +360,11 @@ def test_log_entries_in_the_wrong_order_are_refused_and_then_written_one_by_one(
 
     monkeypatch.setattr(module, writer, wrong)
     assert edited(text, action) == wanted and swapped
+
+
+def test_a_gap_keeps_its_line_end_when_the_phases_around_it_change_places():
+    a, b, c = (f"## Phase {number}\n- [ ] Job\n" for number in (1, 2, 3))
+    assert edited(f"{a}\n{b}\r\n{c}", lambda e: e.move_phase(3, before=1)) == f"{c}\n{a}\r\n{b}"
 
 
 def test_a_move_that_changes_no_text_is_no_fault():

@@ -172,12 +172,15 @@ class _Proof:
 
     def check_line_ends(self) -> None:
         old, new = self._old.text, self._new.text
+        is_move = bool(self._verbatim and self._effect.removes)
+        # The gaps between blocks that change places keep their own line ends.
+        in_gaps = set(LINE_END.findall(old)) if is_move else set()
         for ((start, end), text), span in zip(self._splices, self._inserted, strict=True):
             ends = set(LINE_END.findall(text))
-            if ends and span not in self._verbatim and not ends <= _line_ends_near(old, start, end):
+            if ends and span not in self._verbatim and not ends <= in_gaps | _line_ends_near(old, start, end):
                 raise self._refusal("its lines would not end as those around them do", start)
         has_text = old.removeprefix(BOM) and new.removeprefix(BOM)
-        is_from_another_file = self._verbatim and not self._effect.removes
+        is_from_another_file = self._verbatim and not is_move
         if has_text and is_open_ended(old) != is_open_ended(new) and not is_from_another_file:
             raise self._refusal("it would change how the file ends", len(old))
 
