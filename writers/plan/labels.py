@@ -1,4 +1,4 @@
-"""The id in a task's line, and the number and title in a phase's heading or box."""
+"""The id in a task's line, and the number and title in a phase's heading or checkbox."""
 
 from __future__ import annotations
 

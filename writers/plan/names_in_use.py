@@ -32,7 +32,7 @@ _ITEM_OR_ROW = r"(?:^|(?<=[\r\n]))[ \t]*+(?:[-*+|]|\d{1,9}[.)])(?:\[.\]|[^\w\r\n
 _SAYS_IT_WAITS = r"(?i)\b(?:depend(?:s|ent|ency|encies)|blocked by|blocks|after|before)\b[^\r\n]*"
 _MOST_LINES = 50
 _IN_A_LIST = rf"{_ITEM_OR_ROW}({_NAMED}|{_DISTINCT}|{_DOTTED}(?=[:*\s]+[A-Z|]))"
-# What starts a box's title and is not read as its id: `Phase 2: Sow` in an overview, or `T002_old`.
+# What starts a checkbox's title and is not read as its id: `Phase 2: Sow` in an overview, or `T002_old`.
 _IN_A_TITLE = rf"\W*+({_NAMED}|T\d{{3,}}(?=[-_./(+])|\d+(?:\.\d+)+(?=[-_][A-Z]))"
 _IN_ANY_CHECKBOX = r"[-*+.)][ \t]*\[.?\][ \t]*(\d+(?:\.\d+)+[a-z]?)\s"
 _PHASE_NUMBER = r"\d{1,3}(?:\\?\.\d+)*[a-zA-Z]?(?!\w)"
@@ -70,7 +70,7 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
     for item in items_of(", Task ".join(mentions)):
         yield (expand(item) or [item])[-1]
     yield from uncounted_names(plan)
-    yield from (box.id for box in plan.criteria if box.id and not box.id.isdecimal())
+    yield from (checkbox.id for checkbox in plan.criteria if checkbox.id and not checkbox.id.isdecimal())
     yield from (PHASE_PREFIX + number for number in _phases_in_tables(plan))
     for line, numbers in _phases_in_lines(plan):
         if numbers[1:] or says_finished(line):
@@ -78,7 +78,7 @@ def _names_in(plan: Plan, tasks: Sequence[Task]) -> Iterator[str]:
 
 
 def uncounted_names(plan: Plan) -> Iterator[str]:
-    """The ids and phases that boxes have, and that are no task's id."""
+    """The ids and phases that checkboxes have, and that are no task's id."""
     yield from (PHASE_PREFIX + number for number, _ in task_index(plan).phase_checkboxes.values())
     for task in (*plan.tasks, *plan.criteria):
         if not task.id and (found := re.match(_IN_A_TITLE, task.title)):
@@ -149,8 +149,8 @@ def _plain_mentions(text: str) -> list[re.Match[str]]:
 
 
 def _prose(plan: Plan) -> Iterator[str]:
-    """The text outside tasks and fences. A box that sums up a milestone gives its first paragraph."""
+    """The text outside tasks and fences. A checkbox that sums up a milestone gives its first paragraph."""
     for holder in (plan.root, *(section.node for section in plan.sections)):
         yield from (part.text for part in holder.children if part.kind in ("text", "comment", "quote"))
-        boxes = (box for box in children_of(holder, ItemNode) if box.kind == "summary")
-        yield from (box.bullet.text + box.paragraph.text for box in boxes)
+        checkboxes = (checkbox for checkbox in children_of(holder, ItemNode) if checkbox.kind == "summary")
+        yield from (checkbox.bullet.text + checkbox.paragraph.text for checkbox in checkboxes)

@@ -44,7 +44,7 @@ def insert_tasks(plan: Plan, place: Place, lines: Sequence[str], gap: Sequence[s
         return style.insert_item(plan.text, extent(plan, place.after).end, [*gap, *lines])
     if place.before:
         return style.insert_lines(plan.text, place.before.node.start, [*lines, *gap])
-    if holder := place.parent or place.box:
+    if holder := place.parent or place.checkbox:
         return style.insert_item(plan.text, holder.node.end, lines)
     if place.section and (status := child(place.section.node, "phase_status")) and status.text.startswith("-"):
         return style.insert_lines(plan.text, status.start, lines)
@@ -75,12 +75,12 @@ def _nearest(plan: Plan, place: Place, candidates: Sequence[Task]) -> Task | Non
 
 
 def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
-    """Tasks among neighbours that have no ids get none, unless the family counts no such task."""
+    """Tasks among neighbours that have no ids get none, unless the dialect counts no such task."""
     model, siblings, peers = _neighbours(plan, place)
     dialect, parent = dialect_of(plan), place.parent
     group = None if any(task.id for task in siblings) or not place.section else phase_number(place.section)
-    if place.box:
-        return ids.next(dialect.first_label[0], checkbox_number(plan, place.box).upper())
+    if place.checkbox:
+        return ids.next(dialect.first_label[0], checkbox_number(plan, place.checkbox).upper())
     required = group_number(place.heading) if dialect.ids_name_phases and not parent else None
     if required and model and number_key((model.id or "").partition(".")[0]) != number_key(required):
         group = required  # the neighbour was moved here, and has its old group's id
@@ -154,8 +154,8 @@ def bullet_at(plan: Plan, place: Place) -> str:
         bullet = place.after.node.bullet.text
         before = sibling(plan, place.after, -1)
         return style.next_bullet(bullet, step=0 if before and before.node.bullet.text == bullet else 1)
-    if place.box:
-        return detail_bullet(place.box.node.bullet.text, place.box)
+    if place.checkbox:
+        return detail_bullet(place.checkbox.node.bullet.text, place.checkbox)
     if place.parent:
         cousin = _cousin(plan, place)
         is_alike = cousin and cousin.parent and cousin.parent.node.bullet.text == place.parent.node.bullet.text

@@ -1,4 +1,4 @@
-"""What a caller asks of a task, as its family says it: in the title, a detail or a tag."""
+"""What a caller asks of a task, as its dialect says it: in the title, a detail or a tag."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def flags_of(dialect: Dialect, title: str) -> dict[str, str]:
 
 
 def with_flags(dialect: Dialect, title: str, tags: Tags) -> tuple[str, dict[str, str | None]]:
-    """The title with those of the tags that the family writes there, and the other tags."""
+    """The title with those of the tags that the dialect writes there, and the other tags."""
     others = dict(tags)
     for key, value in sorted(tags.items(), reverse=True):
         template, marks = dialect.flags.get(key.lower()), _marks(dialect, title)

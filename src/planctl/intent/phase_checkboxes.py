@@ -1,4 +1,4 @@
-"""The phases that a roadmap lists as boxes. One may have no heading."""
+"""The phases that a roadmap lists as checkboxes. One may have no heading."""
 
 from __future__ import annotations
 
@@ -15,25 +15,29 @@ from planctl.model.vocabulary import PHASE_WORD
 def current_checkboxes(plan: Plan) -> list[Task]:
     """Those that a new one may follow: not the backlog's, nor the finished ones folded away in `<details>`."""
 
-    def is_folded(box: Task) -> bool:
-        return plan.text.rfind("<details", 0, box.node.start) > plan.text.rfind("</details", 0, box.node.start)
+    def is_folded(checkbox: Task) -> bool:
+        return plan.text.rfind("<details", 0, checkbox.node.start) > plan.text.rfind(
+            "</details", 0, checkbox.node.start
+        )
 
-    boxes = [box for box in task_index(plan).phase_checkboxes if not box.optional]
-    return [box for box in boxes if not (box.status.finished and is_folded(box))]
+    checkboxes = [checkbox for checkbox in task_index(plan).phase_checkboxes if not checkbox.optional]
+    return [checkbox for checkbox in checkboxes if not (checkbox.status.finished and is_folded(checkbox))]
 
 
-def checkbox_number(plan: Plan, box: Task) -> str:
-    return task_index(plan).phase_checkboxes[box][0]
+def checkbox_number(plan: Plan, checkbox: Task) -> str:
+    return task_index(plan).phase_checkboxes[checkbox][0]
 
 
 def checkbox_without_heading(plan: Plan, selector: str | int) -> Task | None:
-    """The box of the phase that `7` or `Phase 7` names, if there is no more of that phase."""
+    """The checkbox of the phase that `7` or `Phase 7` names, if there is no more of that phase."""
     number = number_key(re.sub(rf"^{PHASE_WORD}[\s:]*", "", str(selector).strip()))
     if not task_index(plan).phase_checkboxes or number in task_index(plan).by_phase_number:
         return None
-    return next((box for box in task_index(plan).phase_checkboxes if checkbox_number(plan, box) == number), None)
+    return next(
+        (checkbox for checkbox in task_index(plan).phase_checkboxes if checkbox_number(plan, checkbox) == number), None
+    )
 
 
 def has_no_heading(phase: Phase) -> bool:
-    """Whether it is a box that `add_phase` returned. Its section is then the one that holds the list."""
+    """Whether it is a checkbox that `add_phase` returned. Its section is then the one that holds the list."""
     return phase.number != phase_number(phase.section)

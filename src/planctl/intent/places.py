@@ -45,11 +45,11 @@ class Place(NamedTuple):
     parent: Task | None = None
     section: Section | None = None
     before: Task | None = None
-    box: Task | None = None  # of a phase with no heading, whose first task this is
+    checkbox: Task | None = None  # of a phase with no heading, whose first task this is
 
     @property
     def anchor(self) -> Task | None:
-        return self.after or self.before or self.parent or self.box
+        return self.after or self.before or self.parent or self.checkbox
 
     @property
     def heading(self) -> Section | None:
@@ -73,15 +73,15 @@ def place_in(plan: Plan, phase: Phase) -> Place:
     return Place(top[-1], None, phase.section) if top else Place(section=phase.section)
 
 
-def place_in_checkbox(plan: Plan, box: Task) -> Place:
-    """A phase with no heading has its tasks nested under its box."""
-    top = [task for task in task_index(plan).phase_checkboxes[box][1] if task.parent is None]
+def place_in_checkbox(plan: Plan, checkbox: Task) -> Place:
+    """A phase with no heading has its tasks nested under its checkbox."""
+    top = [task for task in task_index(plan).phase_checkboxes[checkbox][1] if task.parent is None]
     if top:
         return place_after(top[-1])
-    if box.status.finished:  # its tasks have ids, and the plan does not say which
-        message = f"phase {checkbox_number(plan, box)} is finished and lists no task; use `phase add` first"
-        raise PlanError("bad_value", message, plan.path, box.line)
-    return Place(section=phase_section(box), box=box)
+    if checkbox.status.finished:  # its tasks have ids, and the plan does not say which
+        message = f"phase {checkbox_number(plan, checkbox)} is finished and lists no task; use `phase add` first"
+        raise PlanError("bad_value", message, plan.path, checkbox.line)
+    return Place(section=phase_section(checkbox), checkbox=checkbox)
 
 
 def place_after(task: Task) -> Place:
@@ -151,8 +151,10 @@ def place_at_end(plan: Plan) -> Place:
         while not last_phase.tasks and (inner := _inner_phases(plan, last_phase.section)):
             last_phase = plan.phase(f"line:{inner[-1].line}")
         return place_in(plan, last_phase)
-    if boxes := current_checkboxes(plan) or [box for box in task_index(plan).phase_checkboxes if not box.optional]:
-        return place_in_checkbox(plan, boxes[-1])
+    if checkboxes := current_checkboxes(plan) or [
+        checkbox for checkbox in task_index(plan).phase_checkboxes if not checkbox.optional
+    ]:
+        return place_in_checkbox(plan, checkboxes[-1])
     if last := next(
         (task for task in reversed(plan.tasks) if _takes_work(plan, task.section) and task.node.kind == "task"), None
     ):
@@ -183,7 +185,7 @@ def _takes_work(plan: Plan, section: Section | None) -> bool:
 
 def check_is_open(plan: Plan, place: Place, is_new_work: bool) -> None:
     anchor, section = place.anchor, place.heading
-    if anchor and anchor.node.kind == "summary" and not place.box:
+    if anchor and anchor.node.kind == "summary" and not place.checkbox:
         raise PlanError("bad_value", f"{anchor.ref} sums up a phase; add to that with `phase`", plan.path, anchor.line)
     if anchor and anchor.node.kind == "criterion":
         raise PlanError("bad_value", f"{anchor.ref} is a criterion, so no task can go there", plan.path, anchor.line)

@@ -43,10 +43,10 @@ def name_of(plan: Plan, section: Section) -> str:
     return plan.text[separator.end() if separator else span.start : span.end]
 
 
-def checkbox_number_end(plan: Plan, box: Task) -> int:
-    """In the box's own text."""
+def checkbox_number_end(plan: Plan, checkbox: Task) -> int:
+    """In the checkbox's own text."""
     number = child(
-        task_index(plan).reader.read("summary_text", split_lines(box.node.paragraph.text)[0]), "phase_number"
+        task_index(plan).reader.read("summary_text", split_lines(checkbox.node.paragraph.text)[0]), "phase_number"
     )
     return number.end if number else 0
 

@@ -51,8 +51,8 @@ def phase_and_task_progress(state: str, task_id: str | None) -> tuple[Progress, 
         return "task" if task_id is None or re.fullmatch(rf"{re.escape(task_id)}[a-z]?", name) else "other task"
 
     for line in split_lines(state.replace("**", "")):
-        if box := re.match(_CHECKBOX, line):
-            listed = re.match(TASK_ID, line[box.end() :])
+        if checkbox := re.match(_CHECKBOX, line):
+            listed = re.match(TASK_ID, line[checkbox.end() :])
             is_task = listed and (listed[0] == task_id or task_id is None or owner_named(listed[0]) != "task")
             texts["phase" if is_task else owner].append(line)
             owner = owner_named(listed[0]) if listed else owner
