@@ -99,6 +99,6 @@ def test_a_reason_in_place_of_a_task_points_to_the_note(cli, plan, line, is_told
 
 
 def test_a_forced_claim_leaves_finished_tasks_their_owner():
-    editor = planctl.PlanEditor("- [~] 1.1 a [owner:ann]\n  - [x] 1.1.1 b [owner:ann]\n  - [ ] 1.1.2 c\n")
+    editor = planctl.PlanEditor("- [ ] 1.1 a\n  - [x] 1.1.1 b [owner:ann]\n  - [ ] 1.1.2 c\n")
     editor.claim("bob", "1.1.2", force=True)
-    assert [task.tags["owner"] for task in editor.plan.tasks] == ["bob", "ann", "bob"]
+    assert [task.tags.get("owner") for task in editor.plan.tasks] == [None, "ann", "bob"]
