@@ -1,6 +1,5 @@
 """A new command takes one module and one row."""
 
-import re
 import sys
 from importlib import import_module
 
@@ -80,9 +79,7 @@ def test_an_operation_with_no_row_says_so(new_module):
 
 
 def test_every_declared_operation_is_in_the_module_that_its_row_names():
-    declared = {
-        name: path.stem
-        for path in (ROOT / "src/planctl/operations").glob("*.py")
-        for name in re.findall(r'^@operation\(\s*"([^"]+)"', path.read_text(), re.M)
-    }
-    assert declared == {row.name: row.module for row in REGISTRY.values()}
+    for path in (ROOT / "src/planctl/operations").glob("[a-z]*.py"):
+        import_module(f"planctl.operations.{path.stem}")
+    for row in REGISTRY.values():
+        assert registry.find(row.name).function.__module__ == f"planctl.operations.{row.module}"

@@ -1,7 +1,5 @@
 """An operation as a command: run it, and print its outcome."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

@@ -1,7 +1,5 @@
 """Finds the command, runs it, and turns any failure into one message and an exit code."""
 
-from __future__ import annotations
-
 import errno
 from itertools import pairwise, takewhile
 

@@ -38,6 +38,9 @@ def run_quietly(argv: list[str]) -> int:
     try:
         if (code := _answer_at_once(argv)) is not None:
             return code
+        # First: at the end of a long chain of imports, CPython maps and unmaps a chunk of its stack again and again.
+        import lark  # noqa: F401
+
         from planctl.cli.dispatch import run
 
         return run(argv)

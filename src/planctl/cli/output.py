@@ -1,7 +1,5 @@
 """Printing. Text from a file cannot drive the terminal, and any encoding gets something readable."""
 
-from __future__ import annotations
-
 import codecs
 import errno
 import json

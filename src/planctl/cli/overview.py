@@ -1,7 +1,5 @@
 """The whole command line: the top-level help, a wrong command name, and completions."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A command, and the argparse parser that is made from its declared parameters."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Callable, Iterable

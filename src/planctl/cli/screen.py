@@ -1,7 +1,5 @@
 """Drawing on a terminal, with rich. Text from a plan is never markup."""
 
-from __future__ import annotations
-
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text

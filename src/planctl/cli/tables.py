@@ -1,7 +1,5 @@
 """Rows as aligned text, CSV or Markdown. In each, a cell stays text."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """A brief for the start of a session."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

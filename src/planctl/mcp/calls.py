@@ -1,7 +1,5 @@
 """One call of a tool: its arguments checked, and its result or failure as JSON in the tools' own words."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -3,8 +3,6 @@
 This is the SDK's lower-level server: its `MCPServer` makes schemas from signatures, and drops unknown arguments.
 """
 
-from __future__ import annotations
-
 import json
 import math
 import signal

@@ -1,7 +1,5 @@
 """The tools, made from the operations' declarations. Every prompt pays for this list, so it is kept short."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple

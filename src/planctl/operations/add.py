@@ -5,9 +5,8 @@ from typing import Annotated
 from planctl.editors.add import Added, queue_task
 from planctl.editors.place import Where
 from planctl.editors.session import session_of
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, PhaseSelector, tags_in
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 

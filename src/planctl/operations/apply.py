@@ -4,11 +4,9 @@ import json
 from typing import Annotated
 
 from planctl.model.errors import PlanError
+from planctl.operations import About, Reported, operation
 from planctl.operations.common import WRITES_PLAN
 from planctl.operations.input_files import read_data
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Reported
 from planctl.operations.step_schema import steps_schema
 from planctl.operations.steps import Applied, apply_steps
 from planctl.operations.write_context import WriteContext

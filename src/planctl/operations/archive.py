@@ -4,11 +4,8 @@ from typing import Annotated
 
 from planctl import state
 from planctl.archive.plan_file import ArchiveResult
+from planctl.operations import About, Context, Reported, operation
 from planctl.operations.common import WRITES_PLAN, PhaseSelector
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Reported
 from planctl.operations.write_context import WriteContext
 
 

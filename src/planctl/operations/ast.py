@@ -1,9 +1,8 @@
 """The syntax tree."""
 
 from planctl.model.tree.node import Node
+from planctl.operations import Context, operation
 from planctl.operations.common import READS_PLAN
-from planctl.operations.context import Context
-from planctl.operations.registry import operation
 from planctl.project.active import plan_path
 from planctl.project.documents import document_from
 

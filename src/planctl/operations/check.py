@@ -6,10 +6,8 @@ from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import Plan, readiness
 from planctl.model.plan.progress import open_criteria
 from planctl.model.text import plural
+from planctl.operations import About, Context, operation
 from planctl.operations.common import READS_PLAN
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.parsers.hidden_work import hidden_work
 
 

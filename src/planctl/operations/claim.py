@@ -5,6 +5,7 @@ from typing import Annotated
 
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
+from planctl.operations import About, operation
 from planctl.operations.common import (
     WRITES_PLAN,
     Order,
@@ -15,8 +16,6 @@ from planctl.operations.common import (
     WithTags,
 )
 from planctl.operations.mark import Holder
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 from planctl.project.waiting import until_ready
 

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from planctl.model.errors import PlanError
-from planctl.operations.parameters import About, parameters_of
+from planctl.operations import About
+from planctl.operations.parameters import parameters_of
 
 TaskSelector = Annotated[str, About("an id, a ref such as @2.3, an exact title, or line:N", "TASK")]
 PhaseSelector = Annotated[str | None, About("a phase's number, title or line:N", "N")]
@@ -24,7 +25,7 @@ def _for_the_context(
         str | None, About("the file to use, or - for standard input (default: the project's)", "FILE", short="-f")
     ] = None,
     plan: Annotated[str | None, About("a name, path or folder that `planctl plans` lists", "NAME")] = None,
-    dialect: Annotated[str | None, About("the family whose rules apply (default: by the path)", "NAME")] = None,
+    dialect: Annotated[str | None, About("the dialect whose rules apply (default: by the path)", "NAME")] = None,
     local: Annotated[bool, About("ignore the plan's copies in other worktrees")] = False,
     dry_run: Annotated[bool, About("print the diff, and write nothing")] = False,
     now: Annotated[datetime | None, About("the time to record (default: the present)", "ISO8601")] = None,

@@ -1,7 +1,5 @@
 """What an operation knows of its caller: the folder, owner, options and standard input. It collects the warnings."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack

@@ -1,8 +1,7 @@
 """How many tasks there are."""
 
+from planctl.operations import Context, operation
 from planctl.operations.common import READS_PLAN
-from planctl.operations.context import Context
-from planctl.operations.registry import operation
 from planctl.operations.results import Counted
 
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN, Details, NewTags, TaskSelector, tags_in
-from planctl.operations.parameters import About, Pair
-from planctl.operations.registry import operation
+from planctl.operations.parameters import Pair
 from planctl.operations.write_context import WriteContext
 
 

@@ -3,9 +3,8 @@
 from planctl.model.dependencies.graph import Graph
 from planctl.model.document import Diagnostic
 from planctl.model.text import listing
+from planctl.operations import Context, operation
 from planctl.operations.common import READS_PLAN, WithOptional
-from planctl.operations.context import Context
-from planctl.operations.registry import operation
 
 
 @operation("graph", READS_PLAN, "--format dot")

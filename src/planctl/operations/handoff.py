@@ -4,10 +4,9 @@ from typing import Annotated
 
 from planctl import state
 from planctl.model.status import Status
+from planctl.operations import About, Reported, operation
 from planctl.operations.common import WRITES_PLAN, StateOwner
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Reported, blocked_in
+from planctl.operations.results import blocked_in
 from planctl.operations.write_context import WriteContext
 
 

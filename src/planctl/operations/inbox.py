@@ -3,11 +3,8 @@
 from typing import Annotated, Literal
 
 from planctl.model.work.loop import Loop
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import FILE, WRITES_FILE
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed
 from planctl.operations.work import read_work, work_editor
 from planctl.operations.write_context import WriteContext
 from planctl.project.locations import inbox_path

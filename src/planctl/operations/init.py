@@ -3,10 +3,8 @@
 from typing import Annotated
 
 from planctl.editors.plan import PlanEditor
+from planctl.operations import About, Reported, operation
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Reported
 from planctl.operations.write_context import WriteContext
 from planctl.state.devloop.start import new_plan
 

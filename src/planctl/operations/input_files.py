@@ -1,14 +1,12 @@
 """A file of JSON or YAML that an operation takes its arguments from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from planctl.model.errors import located
 from planctl.model.text import BOM
-from planctl.operations.context import Context
+from planctl.operations import Context
 from planctl.parsers import json_text
 from planctl.project.active import plan_path
 

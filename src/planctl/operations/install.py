@@ -10,10 +10,8 @@ from planctl.install.instructions import install_instructions
 from planctl.install.merge_driver import install_merge_driver
 from planctl.install.result import Installed
 from planctl.install.server import has_users_server, install_mcp
+from planctl.operations import About, Context, operation
 from planctl.operations.common import WRITING
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 NEEDS_THE_EXTRA = "the MCP server needs an extra: pip install 'planctl-md[mcp]' (in a clone, pip install '.[mcp]')"
@@ -25,6 +23,7 @@ class SetUp(NamedTuple):
     changed: bool
     path: Path
     is_removal: bool
+    what: str
 
     def to_dict(self) -> dict[str, Any]:
         return {"changed": self.changed, "path": self.path}
@@ -39,7 +38,11 @@ def merge_driver(
 ) -> SetUp:
     """Set the repository's git config and .gitattributes."""
     files = [context.folder / name for name in file]
-    return SetUp(*install_merge_driver(context.folder, files=files, remove=remove, **context.options)[:2], remove)
+    return SetUp(
+        *install_merge_driver(context.folder, files=files, remove=remove, **context.options)[:2],
+        remove,
+        "the merge driver",
+    )
 
 
 @operation("install hooks", WRITING)
@@ -51,7 +54,8 @@ def hooks(
 ) -> SetUp:
     """Add the session-start and post-edit hooks to .claude/settings.json."""
     done = install_hooks(context.folder, stop=stop, remove=remove, **context.options)
-    return _with_notes(context, done, remove, has_users_hook(done.path, stop), "the session-start and post-edit hooks")
+    _add_notes(context, done, remove, has_users_hook(done.path, stop), "the session-start and post-edit hooks")
+    return SetUp(done.changed, done.path, remove, "the hooks")
 
 
 @operation("install mcp", WRITING)
@@ -60,20 +64,22 @@ def mcp(context: WriteContext, *, remove: Remove = False) -> SetUp:
     if not remove and not find_spec("mcp"):
         context.notes.append(f"planctl: {NEEDS_THE_EXTRA}")
     done = install_mcp(context.folder, remove=remove, **context.options)
-    return _with_notes(context, done, remove, has_users_server(done.path), "the server")
+    _add_notes(context, done, remove, has_users_server(done.path), "the server")
+    return SetUp(done.changed, done.path, remove, "the server")
 
 
 @operation("install instructions", WRITING)
 def instructions(context: WriteContext, *, remove: Remove = False) -> SetUp:
     """Put a short block on planctl in AGENTS.md, or in CLAUDE.md if only that exists."""
-    return SetUp(*install_instructions(context.folder, remove=remove, **context.options)[:2], remove)
+    return SetUp(
+        *install_instructions(context.folder, remove=remove, **context.options)[:2], remove, "the instructions"
+    )
 
 
-def _with_notes(context: Context, done: Installed, remove: bool, is_users: bool, what: str) -> SetUp:
+def _add_notes(context: Context, done: Installed, remove: bool, is_users: bool, what: str) -> None:
     if remove and is_users:
         context.notes.append(f"{done.path}: an entry for planctl was written by hand, so it is left for you to remove")
     if not remove and (settings := plugin_enabled_in(context.folder)):
         context.notes.append(f"{settings}: the planctl plugin is enabled, so {what} will run twice; keep only one")
     if not remove and not shutil.which("planctl"):
         context.notes.append(f"{done.path}: planctl is not on the PATH, where the agent will look for it")
-    return SetUp(done.changed, done.path, remove)

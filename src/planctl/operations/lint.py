@@ -8,10 +8,9 @@ from planctl.lint.run import Linted, lint_document, lint_file
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.text import plural
+from planctl.operations import About, operation
 from planctl.operations.common import READS_PLAN, WRITING
 from planctl.operations.context import STDIN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.results import JsonList
 from planctl.operations.write_context import WriteContext
 from planctl.project.active import choose_plan, plan_path

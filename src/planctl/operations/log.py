@@ -6,10 +6,8 @@ from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan.log import LogEntry
 from planctl.model.plan.plan import is_newest_first
+from planctl.operations import About, Listed, Reported, operation
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed, Reported
 from planctl.operations.write_context import WriteContext
 
 

@@ -8,10 +8,9 @@ from planctl.editors.session import session_of
 from planctl.editors.status import select
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
-from planctl.model.status import Status
+from planctl.model.status import Status, in_words
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 Tasks = Annotated[list[str], About("ids, refs, titles, line:N, 1.1-1.3 or phase:2; all are marked, or none", "TASK")]
@@ -71,60 +70,26 @@ def _is_prose(text: str) -> bool:
     return " " in text or not any(map(str.isdigit, text))
 
 
-@operation("done", WRITES_PLAN, EXAMPLE)
-def done(
-    context: WriteContext,
-    tasks: Tasks,
-    *,
-    note: Note = None,
-    no_log: NoLog = False,
-    owner: Holder = None,
-    force: AnyHolder = False,
-) -> Marked:
-    """Mark tasks as completed, and log that."""
-    return mark(context, Status.COMPLETED, tasks, note, no_log, owner, force)
+def _declare(name: str, status: Status) -> None:
+    def command(
+        context: WriteContext,
+        tasks: Tasks,
+        *,
+        note: Note = None,
+        no_log: NoLog = False,
+        owner: Holder = None,
+        force: AnyHolder = False,
+    ) -> Marked:
+        return mark(context, status, tasks, note, no_log, owner, force)
+
+    command.__doc__ = f"Mark tasks as {in_words(status)}, and log that."
+    operation(name, WRITES_PLAN, EXAMPLE)(command)
 
 
-@operation("start", WRITES_PLAN, EXAMPLE)
-def start(
-    context: WriteContext,
-    tasks: Tasks,
-    *,
-    note: Note = None,
-    no_log: NoLog = False,
-    owner: Holder = None,
-    force: AnyHolder = False,
-) -> Marked:
-    """Mark tasks as in progress, and log that."""
-    return mark(context, Status.IN_PROGRESS, tasks, note, no_log, owner, force)
-
-
-@operation("block", WRITES_PLAN, EXAMPLE)
-def block(
-    context: WriteContext,
-    tasks: Tasks,
-    *,
-    note: Note = None,
-    no_log: NoLog = False,
-    owner: Holder = None,
-    force: AnyHolder = False,
-) -> Marked:
-    """Mark tasks as blocked, and log that."""
-    return mark(context, Status.BLOCKED, tasks, note, no_log, owner, force)
-
-
-@operation("skip", WRITES_PLAN, EXAMPLE)
-def skip(
-    context: WriteContext,
-    tasks: Tasks,
-    *,
-    note: Note = None,
-    no_log: NoLog = False,
-    owner: Holder = None,
-    force: AnyHolder = False,
-) -> Marked:
-    """Mark tasks as skipped, and log that."""
-    return mark(context, Status.SKIPPED, tasks, note, no_log, owner, force)
+_declare("done", Status.COMPLETED)
+_declare("start", Status.IN_PROGRESS)
+_declare("block", Status.BLOCKED)
+_declare("skip", Status.SKIPPED)
 
 
 @operation("reopen", WRITES_PLAN, EXAMPLE)

@@ -6,13 +6,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from planctl.model.errors import PlanError, place
 from planctl.model.status import Status
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import READS_PLAN, WRITES_PLAN, PhaseSelector
-from planctl.operations.context import Context
 from planctl.operations.mark import Marked, mark
-from planctl.operations.parameters import About
 from planctl.operations.plans import plans as list_plans
-from planctl.operations.registry import Operation, operation
-from planctl.operations.results import Listed
+from planctl.operations.registry import Operation
 from planctl.operations.running import run
 from planctl.operations.steps import Applied, apply_steps
 from planctl.operations.tasks import StatusName

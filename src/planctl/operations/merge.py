@@ -1,25 +1,17 @@
 """git's merge driver."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal
 
-from planctl.merge.driver import Merged, merge_files
+from planctl.merge.driver import merge_files
 from planctl.model.document import revision_of
 from planctl.model.text import plural
+from planctl.operations import About, JsonObject, operation
 from planctl.operations.common import DIALECT, STRICT, WRITING
 from planctl.operations.context import Write
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 from planctl.project.git import configured_conflict_style
 
 ConflictStyle = Literal["merge", "diff3", "zdiff3"]
-
-
-class MergeResult(NamedTuple):
-    merged: Merged
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"conflicts": self.merged.conflicts, "notes": self.merged.notes}
 
 
 @operation("merge", (*WRITING, *STRICT, *DIALECT), "base.md ours.md theirs.md")
@@ -33,7 +25,7 @@ def merge(
     marker_size: Annotated[int, About("the length of conflict markers (default: 7)", "N")] = 7,
     conflict_style: Annotated[ConflictStyle | None, About("the default is git's setting", "STYLE")] = None,
     path: Annotated[str | None, About("the file's name in the work tree", "FILE")] = None,
-) -> MergeResult:
+) -> JsonObject:
     """Merge two versions task by task, as git's merge driver. Exit 1 on a conflict."""
     # In a transaction of its own: if the write fails, the driver must still leave a conflict.
     options, folder = context.separate_options, context.folder
@@ -50,4 +42,4 @@ def merge(
     context.notes += [f"{path or ours}: {note}" for note in notes]
     diff = merged.diff if options.get("dry_run") else None
     context.write = Write(bool(context.saved or diff), revision_of(merged.text), diff)
-    return MergeResult(merged)
+    return JsonObject(conflicts=merged.conflicts, notes=merged.notes)

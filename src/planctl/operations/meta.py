@@ -1,14 +1,11 @@
 """Read or edit a field or front-matter value."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
 from planctl.model.plan.progress import caveats
 from planctl.model.plan.select import no_such_field
+from planctl.operations import About, Context, JsonObject, operation
 from planctl.operations.common import READS_PLAN, WRITES_PLAN
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 
@@ -20,21 +17,14 @@ class OneField(NamedTuple):
         return self._asdict()
 
 
-class AllFields(NamedTuple):
-    fields: Mapping[str, object]
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(self.fields)
-
-
 @operation("meta get", READS_PLAN, "Status")
 def get(
     context: Context, key: Annotated[str | None, About("in any letter case (default: all)", "KEY")] = None
-) -> OneField | AllFields:
+) -> OneField | JsonObject:
     """Print a field or front-matter value."""
     plan = context.plan()
     if key is None:
-        return AllFields(plan.fields)
+        return JsonObject(plan.fields)
     if key not in plan.fields:
         raise no_such_field(plan.fields, key, plan.path)
     return OneField(key, plan.fields[key])
@@ -62,18 +52,11 @@ def remove_field(
     return removed
 
 
-class Synced(NamedTuple):
-    fields: Mapping[str, str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"fields": dict(self.fields)}
-
-
 @operation("meta sync", WRITES_PLAN)
-def sync(context: WriteContext) -> Synced:
+def sync(context: WriteContext) -> JsonObject:
     """Set Current Phase and Status from the tasks, where the plan has them."""
     editor = context.editor()
     fields = editor.sync_fields()
     if fields and editor.plan.complete and (left_out := caveats(editor.plan)):
         context.notes.append(f"The plan is complete{left_out}.")
-    return Synced(fields)
+    return JsonObject(fields=fields)

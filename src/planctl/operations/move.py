@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from planctl.editors.move import MoveResult
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 

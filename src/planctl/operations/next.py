@@ -9,11 +9,8 @@ from planctl.model.plan.progress import why_nothing_is_ready, with_owner
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
 from planctl.model.text import listing
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import READS_PLAN, Order, WithOptional, WithoutTags, WithTags
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed
 from planctl.parsers.hidden_work import hidden_work
 
 

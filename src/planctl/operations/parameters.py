@@ -1,7 +1,5 @@
 """A parameter, declared once: this gives its flag, its JSON Schema, and the check of a value."""
 
-from __future__ import annotations
-
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -4,9 +4,8 @@ from typing import Annotated, Any, NamedTuple
 
 from planctl.intent.phase_checkboxes import has_no_heading
 from planctl.model.plan.phase import Phase
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]

@@ -2,11 +2,8 @@
 
 from typing import Annotated
 
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import LOCAL
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed
 from planctl.project.discovery import left_in_main_checkout
 from planctl.project.listing import FoundPlan, find_plans
 from planctl.project.settings import settings_for

@@ -10,11 +10,8 @@ from typing import Annotated, Any, NamedTuple
 from planctl.model.document import revision_of
 from planctl.model.errors import PlanError
 from planctl.model.text import listing
+from planctl.operations import About, Context, JsonObject, Listed, Reported, operation
 from planctl.operations.common import WRITING
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed, Reported
 from planctl.operations.write_context import WriteContext
 from planctl.parsers import json_text
 from planctl.project.locations import project_root
@@ -24,13 +21,6 @@ from planctl.state.prototype.store import FOLDER, Saved, State, logger, state_fi
 from planctl.storage.reading import read_text
 
 Name = Annotated[str, About("the project's name", "NAME")]
-
-
-class Project(NamedTuple):
-    values: dict[str, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.values
 
 
 class Validated(NamedTuple):
@@ -145,11 +135,11 @@ def resume(context: Context) -> Reported:
 
 
 @operation("proto list")
-def list_projects(context: Context) -> Listed[Project]:
+def list_projects(context: Context) -> Listed[JsonObject]:
     """List the prototypes, latest first."""
     projects = prototype.list_projects(root=_root(context))
     context.notes += [f"warning: {project['error']}" for project in projects if project["error"]]
-    return Listed([Project(project) for project in projects])
+    return Listed([JsonObject(project) for project in projects])
 
 
 @operation("proto validate", example="my-app")

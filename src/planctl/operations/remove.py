@@ -3,9 +3,8 @@
 from typing import Annotated, Any, NamedTuple
 
 from planctl.model.plan.task import Task
+from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN, TaskSelector
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 
 

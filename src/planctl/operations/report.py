@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from planctl.model.errors import PlanError
+from planctl.operations import About, operation
 from planctl.operations.common import READS_PLAN, WRITING
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
 from planctl.operations.write_context import WriteContext
 from planctl.project.listing import FoundPlan, find_plans
 from planctl.project.workspace import check_revision

@@ -1,7 +1,5 @@
 """What operations return."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
@@ -33,6 +31,13 @@ class JsonList(dict[str, Any]):
 _Item = TypeVar("_Item", bound=Result)
 
 
+class JsonObject(dict[str, Any]):
+    """A result that is no more than its JSON."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self)
+
+
 class Listed(NamedTuple, Generic[_Item]):
     items: Sequence[_Item]
 
@@ -41,7 +46,7 @@ class Listed(NamedTuple, Generic[_Item]):
 
 
 class Reported(NamedTuple):
-    """From a workflow whose specification has the words for people too."""
+    """JSON, with the text to print in its place."""
 
     value: dict[str, Any]
     message: str

@@ -1,7 +1,5 @@
 """Running an operation: one transaction, and one outcome."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 

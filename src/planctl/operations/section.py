@@ -3,11 +3,8 @@
 from typing import Annotated, Any, NamedTuple
 
 from planctl.model.plan.section import Section
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import READS_PLAN, WRITES_PLAN
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed
 from planctl.operations.write_context import WriteContext
 
 Heading = Annotated[str, About("the heading's text, or line:N", "HEADING")]

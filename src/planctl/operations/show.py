@@ -3,9 +3,8 @@
 from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import taken_elsewhere
 from planctl.model.plan.task_info import TaskInfo
+from planctl.operations import Context, operation
 from planctl.operations.common import READS_PLAN, TaskSelector
-from planctl.operations.context import Context
-from planctl.operations.registry import operation
 
 
 @operation("show", READS_PLAN, "2.2")

@@ -8,9 +8,8 @@ from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task, id_or_line
 from planctl.model.status import Status
+from planctl.operations import Context, operation
 from planctl.operations.common import NOW, READS_PLAN
-from planctl.operations.context import Context
-from planctl.operations.registry import operation
 from planctl.operations.results import Counted, blocked_in
 from planctl.parsers.hidden_work import hidden_work
 

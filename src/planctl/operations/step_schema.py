@@ -1,7 +1,5 @@
 """The operations that a batch may hold, and the check of one step. Both come from their declarations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple

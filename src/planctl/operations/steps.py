@@ -1,7 +1,5 @@
 """Running a batch of steps on one editor. Adds that follow one another are proved once, and so are marks."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence

@@ -4,11 +4,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
+from planctl.operations import About, Context, Listed, operation
 from planctl.operations.common import READS_PLAN, PhaseSelector, WithOptional
-from planctl.operations.context import Context
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed
 
 StatusName = Literal["pending", "completed", "in_progress", "blocked", "skipped", "unknown"]
 

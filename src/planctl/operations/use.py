@@ -3,10 +3,8 @@
 from typing import Annotated
 
 from planctl.model.errors import PlanError
+from planctl.operations import About, Reported, operation
 from planctl.operations.common import WRITING
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Reported
 from planctl.operations.write_context import WriteContext
 from planctl.project.documents import load
 from planctl.project.listing import use_plan

@@ -8,12 +8,10 @@ from planctl.model.errors import PlanError
 from planctl.model.text import listing
 from planctl.model.work.entry import Entry
 from planctl.model.work.work import SPEC_BLOCKS, Work, block_body, block_tag, find_block
+from planctl.operations import About, Context, JsonObject, Listed, Reported, operation
 from planctl.operations.common import FILE, WRITES_FILE
-from planctl.operations.context import Context, Locate
+from planctl.operations.context import Locate
 from planctl.operations.input_files import read_data
-from planctl.operations.parameters import About
-from planctl.operations.registry import operation
-from planctl.operations.results import Listed, Reported
 from planctl.operations.write_context import WriteContext
 from planctl.project.documents import work_from
 from planctl.project.locations import work_path
@@ -33,13 +31,6 @@ class Understanding(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         return {"understanding": dict(self.blocks)}
-
-
-class Block(NamedTuple):
-    tag: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict()
 
 
 class Entries(NamedTuple):
@@ -94,10 +85,10 @@ def set_block(
     context: WriteContext,
     tag: Annotated[str, About("the block's tag", "TAG")],
     text: Annotated[str, About("its new body, or - for standard input", "TEXT", is_text=True)],
-) -> Block:
+) -> JsonObject:
     """Replace one block's body, or add the block."""
     work_editor(context).set_block(tag, text)
-    return Block(tag)
+    return JsonObject(tag=tag)
 
 
 @operation("work append", WRITES_FILE, 'decisions "Cookies are signed"')
@@ -105,10 +96,10 @@ def append_block(
     context: WriteContext,
     tag: Annotated[str, About("the block's tag", "TAG")],
     text: Annotated[str, About("the lines to add, or - for standard input", "TEXT", is_text=True)],
-) -> Block:
+) -> JsonObject:
     """Add lines to the end of one block, or add the block."""
     work_editor(context).append_block(tag, text)
-    return Block(tag)
+    return JsonObject(tag=tag)
 
 
 @operation("work log", WRITES_FILE, '"Use signed cookies" --type DECISION --task AUTH-1')

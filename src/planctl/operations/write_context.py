@@ -9,7 +9,8 @@ from typing import Any
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import Editor
 from planctl.model.document import revision_of
-from planctl.operations.context import STDIN, Context, Write
+from planctl.operations import Context
+from planctl.operations.context import STDIN, Write
 from planctl.project.active import plan_path
 from planctl.project.origins import plan_from
 from planctl.project.plan_editing import finish_edits, open_plan, stage_plan

@@ -1,7 +1,5 @@
 """What an agent should know when its session starts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache

@@ -1,7 +1,5 @@
 """Replacing or removing one file so that a crash leaves the old file or the new one, whole."""
 
-from __future__ import annotations
-
 import os
 import stat
 import sys

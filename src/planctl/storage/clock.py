@@ -1,7 +1,5 @@
 """The only reading of the wall clock."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 
 

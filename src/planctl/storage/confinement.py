@@ -1,7 +1,5 @@
 """Keeping a caller's reads and writes to the places that it allows. It is checked here, so that no path is missed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

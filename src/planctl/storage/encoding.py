@@ -1,7 +1,5 @@
 """Bytes to text and back, without loss. A byte-order mark stays in the text, as U+FEFF."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from pathlib import Path

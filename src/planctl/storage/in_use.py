@@ -1,7 +1,5 @@
 """Windows refuses to replace or delete a file while any program has it open, and to open one in mid-replacement."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Callable

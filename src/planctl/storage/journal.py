@@ -1,7 +1,5 @@
 """Which files were written, for a caller that fails afterwards and must say what was saved."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -4,8 +4,6 @@ The lock is on the folder, because a rename replaces the file's own inode, and a
 `git status`.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import sys

@@ -1,7 +1,5 @@
 """A relative path needs the current folder, which can be deleted under a process, as a removed worktree is."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Reading a file or stream, within the size limit."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import BinaryIO
 

@@ -1,7 +1,5 @@
 """The write path: lock, read, stage, check everything, then write each file in the order staged."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager

@@ -4,8 +4,6 @@ A command's renderer is in the module that is named after its operation's module
 A renderer's keyword parameters are flags of its command, declared as an operation's are.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -18,6 +16,8 @@ from planctl.operations.parameters import Parameter, parameters_of
 from planctl.operations.registry import REGISTRY
 from planctl.operations.results import JsonList, Reported
 from planctl.operations.running import Outcome
+
+__all__ = ["Outcome", "Output", "Renderer", "as_lines", "as_text", "renderer_of", "renders"]
 
 
 def default_text(done: Outcome[Any], out: Output) -> str:

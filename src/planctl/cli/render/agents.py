@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.task import Task, with_ref
-from planctl.operations.running import Outcome
+from planctl.operations import JsonObject
 
 if TYPE_CHECKING:
     from planctl.operations.install import SetUp
-    from planctl.operations.merge import MergeResult
 
 
 @renders("claim")
@@ -25,33 +23,18 @@ def release(done: Outcome[Task], out: Output) -> str:
     return f"Released {done.result}" if done.changed else f"{done.result} was not claimed"
 
 
-@renders("merge", exit_code=lambda result: int(bool(result.merged.conflicts)))
-def merge(done: Outcome[MergeResult], out: Output) -> None:
+@renders("merge", exit_code=lambda result: int(bool(result["conflicts"])))
+def merge(done: Outcome[JsonObject], out: Output) -> None:
     """git shows the notes, which are on standard error."""
 
 
-@renders("install merge-driver")
-def merge_driver(done: Outcome[SetUp], out: Output) -> str:
-    commit = f"Commit {done.result.path}, and run this once in each other clone."
-    return _set_up(done.result, "the merge driver", f"Installed the merge driver. {commit}")
-
-
-@renders("install mcp")
-def mcp(done: Outcome[SetUp], out: Output) -> str:
-    return _set_up(done.result, "the server")
-
-
-@renders("install instructions")
-def instructions(done: Outcome[SetUp], out: Output) -> str:
-    return _set_up(done.result, "the instructions")
-
-
-@renders("install hooks")
-def hooks(done: Outcome[SetUp], out: Output) -> str:
-    return _set_up(done.result, "the hooks")
-
-
-def _set_up(result: SetUp, what: str, installed: str = "") -> str:
-    if result.is_removal:
-        return f"Removed {what} from {result.path}." if result.changed else "Not installed."
-    return (installed or f"Installed {what} in {result.path}.") if result.changed else "Already installed."
+@renders("install merge-driver", "install mcp", "install instructions", "install hooks")
+def install(done: Outcome[SetUp], out: Output) -> str:
+    changed, path, is_removal, what = done.result
+    if not changed:
+        return "Not installed." if is_removal else "Already installed."
+    if is_removal:
+        return f"Removed {what} from {path}."
+    if what == "the merge driver":
+        return f"Installed {what}. Commit {path}, and run this once in each other clone."
+    return f"Installed {what} in {path}."

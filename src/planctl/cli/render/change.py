@@ -5,20 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from planctl.cli import tables
-from planctl.cli.output import Output
-from planctl.cli.render import as_lines, as_text, renders
+from planctl.cli.render import Outcome, Output, as_lines, as_text, renders
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.text import plural
-from planctl.operations.meta import AllFields, OneField, Synced
-from planctl.operations.results import Listed, Reported
-from planctl.operations.running import Outcome
+from planctl.operations import JsonObject, Listed, Reported
+from planctl.operations.meta import OneField
 
 if TYPE_CHECKING:
     from planctl.editors.add import Added
     from planctl.editors.move import MoveResult
     from planctl.operations.phase import PhaseResult
     from planctl.operations.remove import Removed
-    from planctl.operations.renumber import Renamed
     from planctl.operations.section import SectionResult
     from planctl.operations.steps import Applied
 
@@ -63,8 +60,8 @@ def move(done: Outcome[MoveResult], out: Output) -> str:
 
 
 @renders("renumber")
-def renumber(done: Outcome[Renamed], out: Output) -> str:
-    return "\n".join(_arrows(done.result.renamed)) or "Every number is in its place."
+def renumber(done: Outcome[JsonObject], out: Output) -> str:
+    return "\n".join(_arrows(done.result["renamed"])) or "Every number is in its place."
 
 
 def _arrows(renamed: dict[str, str]) -> list[str]:
@@ -109,9 +106,9 @@ def write_section(done: Outcome[SectionResult], out: Output) -> str:
 
 
 @renders("meta get")
-def get_field(done: Outcome[OneField | AllFields], out: Output) -> str | None:
+def get_field(done: Outcome[OneField | JsonObject], out: Output) -> str | None:
     if not isinstance(done.result, OneField):
-        return as_lines(done.result.fields)
+        return as_lines(done.result)
     out.text(as_text(done.result.value))
     return None
 
@@ -127,5 +124,5 @@ def remove_field(done: Outcome[OneField], out: Output) -> str:
 
 
 @renders("meta sync")
-def sync(done: Outcome[Synced], out: Output) -> str:
-    return as_lines(done.result.fields) or "No field needed a change."
+def sync(done: Outcome[JsonObject], out: Output) -> str:
+    return as_lines(done.result["fields"]) or "No field needed a change."

@@ -5,16 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from planctl.cli import tables
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.text import plural
 from planctl.model.work.entry import Entry
 from planctl.model.work.loop import Loop
-from planctl.operations.results import Listed, Reported
-from planctl.operations.running import Outcome
+from planctl.operations import JsonObject, Listed, Reported
 
 if TYPE_CHECKING:
-    from planctl.operations.work import Block, Entries, Understanding
+    from planctl.operations.work import Entries, Understanding
 
 
 @renders("work show")
@@ -24,8 +22,8 @@ def show(done: Outcome[Understanding], out: Output) -> str:
 
 
 @renders("work set", "work append")
-def set_block(done: Outcome[Block], out: Output) -> str:
-    return f"{'Updated' if done.changed else 'No change to'} <{done.result.tag}>"
+def set_block(done: Outcome[JsonObject], out: Output) -> str:
+    return f"{'Updated' if done.changed else 'No change to'} <{done.result['tag']}>"
 
 
 @renders("work log")

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from planctl.cli.output import Output
-from planctl.cli.render import renders
-from planctl.operations.results import Reported
-from planctl.operations.running import Outcome
+from planctl.cli.render import Outcome, Output, renders
+from planctl.operations import Reported
 
 
 @renders("resume", prints_first=lambda out: True)

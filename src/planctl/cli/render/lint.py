@@ -1,18 +1,14 @@
 """Lint findings, as lines of text or as annotations for GitHub."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 from planctl.cli import tables
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.document import Diagnostic
+from planctl.operations import About
 from planctl.operations.lint import Findings
-from planctl.operations.parameters import About
-from planctl.operations.running import Outcome
 from planctl.project.locations import repository_root
 
 

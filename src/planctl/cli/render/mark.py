@@ -1,13 +1,11 @@
 """The commands that set a status, and the log."""
 
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.plan.log import LogEntry
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.status import in_words
+from planctl.operations import Listed, Reported
 from planctl.operations.mark import Marked
-from planctl.operations.results import Listed, Reported
-from planctl.operations.running import Outcome
 
 
 @renders("done", "start", "block", "skip", "reopen")
@@ -18,7 +16,7 @@ def marked(done: Outcome[Marked], out: Output) -> str:
 
 
 def _unmarked(task: Task) -> str:
-    """A status that the family says some other way."""
+    """A status that the dialect says some other way."""
     is_marked = len(task.marker) > 1 or task.marker in surroundings(task).dialect.markers[task.status]
     return "" if is_marked else f" ({in_words(task.status)})"
 

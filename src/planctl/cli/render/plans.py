@@ -1,17 +1,13 @@
 """The list of plans."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.cli.tables import aligned
 from planctl.model.plan.progress import caveats, next_or_why_not
 from planctl.model.plan.task import with_ref
 from planctl.model.text import shorten
-from planctl.operations.results import Listed
-from planctl.operations.running import Outcome
+from planctl.operations import Listed
 from planctl.project.listing import FoundPlan
 
 

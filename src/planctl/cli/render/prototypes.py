@@ -5,19 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from planctl.cli import tables
-from planctl.cli.output import Output
-from planctl.cli.render import renders
-from planctl.operations.results import Listed
-from planctl.operations.running import Outcome
+from planctl.cli.render import Outcome, Output, renders
+from planctl.operations import JsonObject, Listed
 
 if TYPE_CHECKING:
-    from planctl.operations.proto import Project, Validated
+    from planctl.operations.proto import Validated
 
 
 @renders("proto list")
-def list_projects(done: Outcome[Listed[Project]], out: Output) -> str:
+def list_projects(done: Outcome[Listed[JsonObject]], out: Output) -> str:
     rows = []
-    for (project,) in done.result.items:
+    for project in done.result.items:
         stage = "damaged" if project["error"] else "complete" if project["complete"] else project["current_stage"]
         rows.append([project["project_name"], str(stage), str(project["last_updated"] or "")])
     return tables.aligned(rows)

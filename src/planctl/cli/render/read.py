@@ -6,17 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from planctl.cli import tables
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.plan.progress import with_owner
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.plan.task_info import TaskInfo
 from planctl.model.status import Status, in_words
 from planctl.model.text import plural
 from planctl.model.tree.node import Node
-from planctl.operations.parameters import About
-from planctl.operations.results import Counted, Listed
-from planctl.operations.running import Outcome
+from planctl.operations import About, Listed
+from planctl.operations.results import Counted
 
 if TYPE_CHECKING:
     from planctl.model.dependencies.graph import Graph

@@ -1,12 +1,9 @@
 """Where a plan stands, in full and in one line."""
 
-from __future__ import annotations
-
 from datetime import datetime, timedelta
 from typing import Annotated
 
-from planctl.cli.output import Output
-from planctl.cli.render import renders
+from planctl.cli.render import Outcome, Output, renders
 from planctl.model.plan.claims import claim_age, holder_of
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.progress import (
@@ -22,8 +19,7 @@ from planctl.model.plan.progress import (
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
 from planctl.model.text import shorten
-from planctl.operations.parameters import About
-from planctl.operations.running import Outcome
+from planctl.operations import About
 from planctl.operations.status import Overview
 
 

@@ -1,7 +1,5 @@
 """Tasks on a terminal: a tree by phase, wrapped to the width."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -58,7 +56,7 @@ def _branch(screen: Screen, plan: Plan, branches: _Branches, top: Task | Section
 def _described(screen: Screen, plan: Plan, task: Task) -> Text:
     is_open, taken, owner = not task.status.finished, taken_elsewhere(plan).get(task), owner_of(task)
     waits = _waits(plan, task) if is_open else ""
-    # Families differ in what a marker means, and some say a status in another way.
+    # Dialects differ in what a marker means, and some say a status in another way.
     is_plain = task.status in (Status.PENDING, Status.COMPLETED) and task.marker.lower() == task.status.marker
     notes = [
         (in_words(task.status) * (not is_plain), _COLOURS[task.status]),
