@@ -11,7 +11,8 @@ from planctl.model.plan.log import PLAN_CREATED
 from planctl.model.work.work import SPEC_BLOCKS
 
 LOG_HEADING = f"## {DEVLOOP.log_heading.title()}"
-PLAN_ARCHIVED = "Archived the plan to "
+PLAN_LEFT = "Archived the plan"
+PLAN_ARCHIVED = f"{PLAN_LEFT} to "
 NOTE_TITLES = (f"# {DEVLOOP.title_prefix}", "# Archived")
 NO_ACTIVE_PLAN = "No active plan"
 

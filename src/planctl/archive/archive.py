@@ -16,6 +16,7 @@ from planctl.archive.leftovers import leftovers
 from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, warning_of
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import apply_change
+from planctl.editors.status import note_suffix
 from planctl.editors.strict_checks import claims_removed
 from planctl.intent.shared_text import left_behind, without
 from planctl.model.dates import format_stamp
@@ -24,7 +25,7 @@ from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, archived, dialect_of, is_doubtful, numbered_phases, tasks_under
 from planctl.model.plan.progress import caveats
 from planctl.model.plan.section import Section, is_title, lineage, phase_number
-from planctl.model.text import BOM, plural, readable, slug, split_lines
+from planctl.model.text import BOM, plural, readable, slug, split_lines, words
 from planctl.model.tree.node import Node
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import reparse
@@ -55,9 +56,13 @@ def archive(
     *,
     phase: str | int | None = None,
     force: bool = False,
+    note: str | None = None,
     **options: Unpack[WriteOptions],
 ) -> ArchiveResult:
-    """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase."""
+    """Move `phase`; or the whole plan if it is complete or `force` is set; or else each finished phase.
+
+    `note` says why, in the log.
+    """
     with writing(options) as workspace:
         workspace.lock_with_state(found := workspace.find_plan(path))
         file, editor = open_plan(workspace, found)
@@ -71,12 +76,14 @@ def archive(
             plans, phases = read_archive_files(markdown_in(archive_folder(found)), dialect_of(plan))
             if has_own_archive(found):  # the stories in one folder share it, and may read alike
                 plans = [old for old in plans if Path(old.original_path).name == found.name]
-            copies = leftovers(plan, plans, phases, workspace.now.date())
+            copies, why = leftovers(plan, plans, phases, workspace.now.date()), note_suffix(note)
             if phase is None and (force or plan.complete or all_archived):
                 apply_change(editor, [], Effect())  # refuses an unresolved conflict
-                return _archive_plan(workspace, file, plan, copies)
+                if why:  # it goes with the plan, as what is left in its place does not last
+                    editor.log(templates.PLAN_LEFT + why)
+                return _archive_plan(workspace, file, editor.plan, copies, why)
             chosen = _finished_phases(plan) if phase is None else [_named_phase(plan, phase, force)]
-            return _archive_phases(workspace, file, editor, chosen, copies)
+            return _archive_phases(workspace, file, editor, chosen, copies, why)
 
 
 def _write_archive(workspace: Workspace, file: File, plan: Plan, stem: str, text: str, leaving: str) -> Path:
@@ -102,7 +109,7 @@ def _doubts(plan: Plan, sections: Sequence[Node]) -> list[Diagnostic]:
     return claims + [found for found, at in hidden if at and found.line < ends[at - 1]]
 
 
-def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence[_Copy]) -> ArchiveResult:
+def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence[_Copy], why: str) -> ArchiveResult:
     workspace.check(doubts := _doubts(plan, [plan.root]))
     path = next((old.path for old in copies if old.text == plan.text), None)
     if path is None:
@@ -114,9 +121,8 @@ def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence
         note = ""
         workspace.files.remove(file)
     else:
-        note = templates.placeholder_plan(
-            dialect_of(plan), f"{format_stamp(workspace.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
-        )
+        entry = f"{format_stamp(workspace.now)}: {templates.PLAN_ARCHIVED}{from_root(path, file.path)}"
+        note = templates.placeholder_plan(dialect_of(plan), f"{entry} {words(why)}" if why else entry)
         note = BOM * plan.text.startswith(BOM) + note.replace("\n", style.newline_at(plan.text, 0))
         workspace.write_plan(file, note)
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
@@ -161,7 +167,7 @@ def _named_phase(plan: Plan, selector: str | int, force: bool) -> Section:
 
 
 def _archive_phases(
-    workspace: Workspace, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy]
+    workspace: Workspace, file: File, editor: PlanEditor, chosen: list[Section], copies: Sequence[_Copy], why: str
 ) -> ArchiveResult:
     plan = editor.plan
     workspace.check(doubts := _doubts(plan, [section.node for section in chosen]))
@@ -177,7 +183,7 @@ def _archive_phases(
         if (path := by_text.get(text)) is None:
             headed = layout.phase_archive(plan, section, text, kept, workspace.now)
             path = _write_archive(workspace, file, plan, f"{stem}_{workspace.now:%Y%m%d_%H%M%S}", headed, text)
-        editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}")
+        editor.log(f"Archived {readable(_described(plan, section))} to {from_root(path, file.path)}{why}")
         paths.append(path)
     _remove_others(workspace, copies, set(paths))
     workspace.write_plan(file, editor.text)

@@ -15,6 +15,7 @@ from planctl.model.plan.task import Task
 from planctl.model.text import split_lines, words
 from planctl.parsers.plan import reparse
 from planctl.project.archives import PhaseArchive, PlanArchive, named_in
+from planctl.writers.templates import PLAN_LEFT
 
 
 def leftovers(
@@ -76,9 +77,10 @@ def _is_earlier_state(old: PlanArchive, current: _Current, today: date) -> bool:
     earlier = reparse(plan, old.text)
     if (earlier.name, _created(earlier)) != (plan.name, _created(plan)) or not current.has_most_of(earlier.tasks):
         return False
-    if earlier.log:
-        return {entry[:2] for entry in earlier.log} <= {entry[:2] for entry in plan.log} and (
-            any(entry.timestamp for entry in earlier.log) or current.has_lines_of(old.text)
+    # The note of the `archive` that crashed is in the copy alone.
+    if log := [entry for entry in earlier.log if not entry.text.startswith(PLAN_LEFT)]:
+        return {entry[:2] for entry in log} <= {entry[:2] for entry in plan.log} and (
+            any(entry.timestamp for entry in log) or current.has_lines_of(old.text)
         )
     return abs(old.archived_at.date() - today).days <= 1 and current.has_lines_of(old.text)
 

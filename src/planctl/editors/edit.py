@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from planctl.editors.session import PlanSession, expect
-from planctl.editors.status import set_tags
+from planctl.editors.status import as_logged, log, note_suffix, set_tags
 from planctl.intent.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
 from planctl.intent.places import as_read
 from planctl.intent.titles import trailer_of
@@ -39,8 +39,9 @@ def edit_task(
     set_details: Mapping[str, str] | None,
     remove_details: Iterable[str | int] | str | int,
     force: bool,
+    note: str | None,
 ) -> Task:
-    found = session.task(task)
+    found, before, suffix = session.task(task), session.text, note_suffix(note)
     holder = owner_of(found)
     if holder and not force and as_read(tags or {}).get("owner", holder) != holder:
         raise held_error(found)
@@ -52,7 +53,13 @@ def edit_task(
         found = _retitle(session, found, title)
     found = set_tags(session, found, others)
     found = _add_details(session, found, details)
-    return _depend(session, _undepend(session, found, several(undepend)), several(depends))
+    found = _depend(session, _undepend(session, found, several(undepend)), several(depends))
+    if suffix and session.text == before:
+        session.warn("note-unused", "the task is the same, so the note was not logged", found.line)
+    elif suffix:
+        log(session, f"Edited {as_logged(found)}{suffix}")
+        session.flush()
+    return session.task(found)
 
 
 def _retitle(session: PlanSession, task: Task, title: str) -> Task:

@@ -14,7 +14,7 @@ from planctl.editors.edit import edit_task
 from planctl.editors.move import MoveResult, move_tasks
 from planctl.editors.phases import add_phase, move_phase, rename_phase
 from planctl.editors.place import Where
-from planctl.editors.remove import remove_phase, remove_task
+from planctl.editors.remove import remove_phase, remove_tasks
 from planctl.editors.renumber import renumber_tasks
 from planctl.editors.sections import remove_field, set_field, sync_fields, write_section
 from planctl.editors.session import Editor, PlanSession
@@ -79,13 +79,14 @@ class PlanEditor(Editor[PlanSession]):
         *,
         note: str | None = None,
         owner: str | None = None,
+        force: bool = False,
     ) -> tuple[Task, ...]:
         """Do what `planctl done` does: set markers, log each change if there is a log, and refresh `Updated`.
 
         All of the tasks are marked, or none. Returns those that changed, as they were.
-        With `owner`, a task that somebody else holds is refused.
+        The log names `owner`; and without `force`, a task that somebody else holds is refused.
         """
-        return statuses.mark(self._session, _several(tasks), status, note, owner)
+        return statuses.mark(self._session, _several(tasks), status, note, owner, force)
 
     def check_owner(self, tasks: Iterable[str | Task], owner: str) -> None:
         """Raise `held` if somebody else now holds one of the tasks, here or in another worktree."""
@@ -152,20 +153,37 @@ class PlanEditor(Editor[PlanSession]):
         set_details: Mapping[str, str] | None = None,
         remove_details: Iterable[str | int] | str | int = (),
         force: bool = False,
+        note: str | None = None,
     ) -> Task:
         """Reword a task, and change its tags, details and dependencies. Changing its owner needs `force`.
 
         A detail is named by its label, or by its number from 1. An unknown dependency or a cycle is refused.
+        Only an edit with a `note` is logged.
         """
         with self._session.all_or_nothing() as session:
             return edit_task(
-                session, task, title, tags, untag, details, depends, undepend, set_details, remove_details, force
+                session, task, title, tags, untag, details, depends, undepend, set_details, remove_details, force, note
             )
 
-    def remove_task(self, task: str | Task, *, force: bool = False) -> Task:
-        """Remove a task with its details and subtasks. If others depend on any of them, that needs `force`."""
+    def remove_task(self, task: str | Task, *, force: bool = False, note: str | None = None) -> Task:
+        """Remove a task with its details and subtasks. If others depend on any of them, that needs `force`.
+
+        Only a removal with a `note` is logged.
+        """
         with self._session.all_or_nothing() as session:
-            return remove_task(session, session.task(task), force)
+            return remove_tasks(session, [session.task(task)], force, note, is_logged=False)[0]
+
+    def remove_tasks(
+        self,
+        tasks: Iterable[str | Task] | str | Task,
+        *,
+        force: bool = False,
+        note: str | None = None,
+        log: bool = True,
+    ) -> tuple[Task, ...]:
+        """Do what `planctl remove` does: remove all the tasks or none, and log each if there is a log or a `note`."""
+        with self._session.all_or_nothing() as session:
+            return remove_tasks(session, statuses.select(session, _several(tasks)), force, note, log)
 
     def move(
         self,
@@ -214,10 +232,10 @@ class PlanEditor(Editor[PlanSession]):
         with self._session.all_or_nothing() as session:
             return move_phase(session, session.phase(phase), before, after)
 
-    def remove_phase(self, phase: str | int | Phase, *, force: bool = False) -> Phase:
+    def remove_phase(self, phase: str | int | Phase, *, force: bool = False, note: str | None = None) -> Phase:
         """Remove a phase with all that is in it. If a task is open, or others depend on it, that needs `force`."""
         with self._session.all_or_nothing() as session:
-            return remove_phase(session, session.phase(phase), force)
+            return remove_phase(session, session.phase(phase), force, note)
 
     def set_section(self, heading: str, text: str, *, create: bool = False) -> Section:
         """Replace a section's body, subsections included. The text is Markdown, but may not leave the section."""

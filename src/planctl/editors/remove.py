@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from planctl.editors.session import PlanSession
+from planctl.editors.status import as_logged, log, note_suffix
 from planctl.editors.strict_checks import claims_removed
 from planctl.intent.places import extent
 from planctl.intent.shared_text import left_behind, without
@@ -13,28 +14,44 @@ from planctl.model.dependencies.references import PHASE_PREFIX
 from planctl.model.errors import PlanError
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.phase_summaries import checkbox_of
-from planctl.model.plan.plan import Plan, task_index, tasks_under, tasks_with_id
+from planctl.model.plan.plan import Plan, keeps_a_log, task_index, tasks_under, tasks_with_id
 from planctl.model.plan.section import Section, lineage
-from planctl.model.plan.task import Task
-from planctl.model.text import listing, plural
+from planctl.model.plan.task import Task, ancestry
+from planctl.model.text import listing, plural, readable
 from planctl.proof import move_effects, plan_effects
 from planctl.proof.effect import removing, together
 from planctl.writers import style
 from planctl.writers.plan import sections, task_list
 
 
-def remove_task(session: PlanSession, found: Task, force: bool) -> Task:
+def remove_tasks(
+    session: PlanSession, tasks: Sequence[Task], force: bool, note: str | None, is_logged: bool
+) -> tuple[Task, ...]:
+    """They may depend on each other, and one may be under another. A note is logged even where there is no log yet."""
+    plan, suffix, chosen = session.plan, note_suffix(note), set(tasks)
+    outermost = [task for task in tasks if chosen.isdisjoint(ancestry(task)[1:])]
+    going = [under for task in outermost for under in tasks_under(plan, task.node)]
+    if outermost:
+        what = f"one of {listing(task.ref for task in outermost)}" if outermost[1:] else outermost[0].ref
+        _check_for_dependents(plan, what, outermost[0].line, set(going), set(), force)
+    _warn_of_claims(session, going)
+    for task in outermost:
+        _remove_task(session, session.task(task))
+    for task in tasks if suffix or (is_logged and keeps_a_log(plan)) else ():
+        log(session, f"Removed {as_logged(task)}{suffix}")
+    session.flush()
+    return tuple(tasks)
+
+
+def _remove_task(session: PlanSession, found: Task) -> None:
     plan = session.plan
-    _check_for_dependents(plan, found.ref, found.line, set(tasks_under(plan, found.node)), set(), force)
-    _warn_of_claims(session, tasks_under(plan, found.node))
     if extent(plan, found).end > found.node.end:
         session.warn("text-kept", f"the text after {found.ref} stays, as it is not indented under it", found.line)
     effects = [plan_effects.task_removed(plan, found), move_effects.run_on_text_freed(plan, found)]
     session.apply(task_list.remove_task(plan, found), together(effects), removed=found)
-    return found
 
 
-def remove_phase(session: PlanSession, phase: Phase, force: bool) -> Phase:
+def remove_phase(session: PlanSession, phase: Phase, force: bool, note: str | None) -> Phase:
     plan, section = session.plan, phase.section
     going = tasks_under(plan, section.node)
     if not force and (left := [task.ref for task in going if not task.status.finished and task.node.kind == "task"]):
@@ -51,6 +68,9 @@ def remove_phase(session: PlanSession, phase: Phase, force: bool) -> Phase:
         session.apply(
             style.delete_lines(session.text, [checkbox.node.span]), removing(session.text, [checkbox.node.span])
         )
+    if suffix := note_suffix(note):
+        log(session, f"Removed {readable(phase.title)}{suffix}")
+        session.flush()
     return phase
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from planctl.model.plan.select import status_named
 from planctl.model.plan.task import Task, describe
 from planctl.model.plan.task_text import tags_of
 from planctl.model.status import TAGGED_STATUSES, Status
-from planctl.model.text import readable, words
+from planctl.model.text import harmless, readable, words
 from planctl.proof import plan_effects
 from planctl.proof.effect import together
 from planctl.writers import style
@@ -49,20 +50,25 @@ def set_status(session: PlanSession, task: str | Task, status: Status | str) -> 
 
 
 def mark(
-    session: PlanSession, selectors: Iterable[str | Task], status: Status | str, note: str | None, owner: str | None
+    session: PlanSession,
+    selectors: Iterable[str | Task],
+    status: Status | str,
+    note: str | None,
+    owner: str | None,
+    force: bool = False,
 ) -> tuple[Task, ...]:
     status, found = _settable(status), select(session, selectors)
     plan, batch = session.plan, _batch(session)
-    if owner is not None:
+    if owner is not None and not force:
         check_owner(session, found, owner)
-    suffix = f" ({style.checked(note, 'note').strip()})" if note and note.strip() else ""
+    suffix = note_suffix(note)
     changes = batch.changes(found, status)
     if suffix and status in (Status.BLOCKED, Status.SKIPPED):  # the reason may come after the status
         changes = {t: status for t in found if t in changes or batch.is_new_reason(t, status, note or "")}
     # A note asks for a log: without one it would be lost.
     needs_log = suffix and not (status is Status.BLOCKED and dialect_of(plan).reason_detail)
     logged = changes if needs_log or keeps_a_log(plan) or batch.has_entries else {}
-    texts = [f"{_VERBS[status]} {readable(describe(task, ' - '))}{suffix}" for task in logged]
+    texts = [f"{_VERBS[status]} {as_logged(task)}{_by(owner)}{suffix}" for task in logged]
     if suffix and (unchanged := next((task for task in found if task not in changes), None)):
         session.warn("note-unused", "the status is the same, so the note was not logged", unchanged.line)
     batch.add(_Call(changes, [progress_log.dated(session.now(), text) for text in texts], bool(changes), note))
@@ -72,6 +78,21 @@ def mark(
 def log(session: PlanSession, text: str) -> None:
     with located(session.plan.path):
         _batch(session).add(_Call({}, [progress_log.dated(session.now(), text)]))
+
+
+def as_logged(task: Task) -> str:
+    return readable(describe(task, " - "))
+
+
+def note_suffix(note: str | None) -> str:
+    """How a log entry ends."""
+    return f" ({style.checked(note, 'note').strip()})" if note and note.strip() else ""
+
+
+def _by(owner: str | None) -> str:
+    """Round brackets in a name would be read as the note."""
+    name = harmless(words(owner or "")).replace("(", "[").replace(")", "]")
+    return name and f" by {name}"
 
 
 def select(session: PlanSession, selectors: Iterable[str | Task]) -> tuple[Task, ...]:
@@ -143,8 +164,9 @@ class _StatusBatch:
             return False
         if status is Status.BLOCKED and dialect_of(plan).reason_detail:
             return blocked_because(plan, task) != words(note)
-        entry = words(f"{_VERBS[status]} {readable(describe(task, ' - '))} ({note.strip()})")
-        return all(words(old.text) != entry for old in plan.log)
+        start, end = words(f"{_VERBS[status]} {as_logged(task)}"), words(note_suffix(note))
+        entry = re.compile(rf"{re.escape(start)}(?: by [^(]+)? {re.escape(end)}")
+        return not any(entry.fullmatch(words(old.text)) for old in plan.log)
 
     def add(self, call: _Call) -> None:
         self._session.check_is_editable()

@@ -5,7 +5,7 @@ from typing import Annotated
 from planctl import state
 from planctl.archive.plan_file import ArchiveResult
 from planctl.operations import About, Context, Reported, operation
-from planctl.operations.common import WRITES_PLAN, PhaseSelector
+from planctl.operations.common import WRITES_PLAN, PhaseSelector, Reason
 from planctl.operations.write_context import WriteContext
 
 
@@ -20,9 +20,11 @@ def archive(
     *,
     phase: PhaseSelector = None,
     force: Annotated[bool, About("archive the phase, or the whole plan, even if unfinished")] = False,
+    note: Reason = None,
 ) -> Reported:
     """Move finished phases, or the finished plan, to its archive folder."""
-    return reported(context, state.archive(context.file_on_disk, phase=phase, force=force, **context.options))
+    moved = state.archive(context.file_on_disk, phase=phase, force=force, note=note, **context.options)
+    return reported(context, moved)
 
 
 @operation("archive restore", WRITES_PLAN, "--phase 1")

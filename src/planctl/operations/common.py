@@ -15,6 +15,7 @@ Details = Annotated[tuple[str, ...], About("add a bullet under the task", "TEXT"
 WithTags = Annotated[tuple[str, ...], About("only a task with this tag", "K:V")]
 WithoutTags = Annotated[tuple[str, ...], About("no task with this tag", "K[:V]")]
 WithOptional = Annotated[bool, About("offer optional tasks too")]
+Reason = Annotated[str | None, About("say why, in the log", "TEXT", is_text=True)]
 StateOwner = Annotated[str | None, About("use this owner's own next-action.NAME.json", "NAME")]
 Order = Annotated[Literal["priority"] | None, About("priority: offer the most urgent first", "ORDER")]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.operations import About, operation
-from planctl.operations.common import WRITES_PLAN, Details, NewTags, TaskSelector, tags_in
+from planctl.operations.common import WRITES_PLAN, Details, NewTags, Reason, TaskSelector, tags_in
 from planctl.operations.parameters import Pair
 from planctl.operations.write_context import WriteContext
 
@@ -26,6 +26,7 @@ def edit(
     depends: Annotated[tuple[str, ...], About("add dependencies: ids, ranges or phase:N", "IDS")] = (),
     undepend: Annotated[tuple[str, ...], About("drop dependencies", "IDS")] = (),
     force: Annotated[bool, About("allow a new owner for a task that somebody holds")] = False,
+    note: Reason = None,
 ) -> Task:
     """Change a task's title, tags, details or dependencies."""
     if title is None and not (tag or untag or detail or set_detail or remove_detail or depends or undepend):
@@ -42,4 +43,5 @@ def edit(
         set_details=dict(set_detail),
         remove_details=remove_detail,
         force=force,
+        note=note,
     )

@@ -61,7 +61,7 @@ def mark(
     changed = (
         {task for task in tasks if editor.set_status(task, status)}
         if no_log
-        else {*editor.mark(tasks, status, note=note)}
+        else {*editor.mark(tasks, status, note=note, owner=owner, force=True)}
     )
     return Marked(editor, tasks, changed)
 

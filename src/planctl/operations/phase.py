@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 from planctl.intent.phase_checkboxes import has_no_heading
 from planctl.model.plan.phase import Phase
 from planctl.operations import About, operation
-from planctl.operations.common import WRITES_PLAN
+from planctl.operations.common import WRITES_PLAN, Reason
 from planctl.operations.write_context import WriteContext
 
 ThePhase = Annotated[str, About("a phase's number, title or line:N", "N")]
@@ -50,6 +50,7 @@ def remove(
     phase: ThePhase,
     *,
     force: Annotated[bool, About("even if it has open tasks, or others depend on it")] = False,
+    note: Reason = None,
 ) -> PhaseResult:
     """Remove a phase, with all that is in it."""
-    return PhaseResult(context.editor().remove_phase(phase, force=force))
+    return PhaseResult(context.editor().remove_phase(phase, force=force, note=note))

@@ -40,6 +40,8 @@ def checked_step(given: object) -> Step:
     if name is not None and not (isinstance(name, str) and re.fullmatch(NAME, name)):
         raise PlanError("usage", '`as` is a word such as "cards", which later steps give as "$cards"')
     keys = {key: value for key, value in given.items() if key not in ("op", "as")}
+    if operation.name == "remove" and "tasks" in keys and "task" not in keys:  # as the other steps call several
+        keys["task"] = keys.pop("tasks")
     return Step(operation, validated(parameters_of_step(operation), keys), name)
 
 

@@ -48,8 +48,10 @@ def edit(done: Outcome[Task], out: Output) -> str:
 
 @renders("remove")
 def remove(done: Outcome[Removed], out: Output) -> str:
-    task, subtasks = done.result
-    return f"Removed {task}" + (f", and {plural(subtasks, 'subtask')}" if subtasks else "")
+    return "\n".join(
+        f"Removed {task}" + f", and {plural(subtasks, 'subtask')}" * bool(subtasks)
+        for task, subtasks in done.result.tasks
+    )
 
 
 @renders("move")
