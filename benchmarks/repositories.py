@@ -19,20 +19,20 @@ def write(path, text):
 
 
 def many_plans(folder):
-    """300 plans of three families, with 30 tasks each and half of them done, among 50,000 other files."""
-    families = {
-        ".kiro/specs/{}/tasks.md": "- [{box}] {phase}.{number} Step {at}\n  - Check it\n  - _Requirements: 1.{at}_",
-        "specs/{}/tasks.md": "- [{box}] T{at:03} [P] [US{phase}] Step {at} in `src/step_{at}.py`",
-        "openspec/changes/{}/tasks.md": "- [{box}] {phase}.{number} Step {at} of the change",
+    """300 plans of three dialects, with 30 tasks each and half of them done, among 50,000 other files."""
+    dialects = {
+        ".kiro/specs/{}/tasks.md": "- [{marker}] {phase}.{number} Step {at}\n  - Check it\n  - _Requirements: 1.{at}_",
+        "specs/{}/tasks.md": "- [{marker}] T{at:03} [P] [US{phase}] Step {at} in `src/step_{at}.py`",
+        "openspec/changes/{}/tasks.md": "- [{marker}] {phase}.{number} Step {at} of the change",
     }
     for index in range(100):
-        for path, task in families.items():
+        for path, task in dialects.items():
             lines = ["# Tasks"]
             for at in range(30):
                 phase, number = divmod(at, 6)
                 lines += [] if number else [f"\n## Phase {phase + 1}: Part {index}\n"]
                 lines.append(
-                    task.format(box="x "[at >= 15], phase=phase + 1, number=number + 1, at=at + 1) + f" {index}"
+                    task.format(marker="x "[at >= 15], phase=phase + 1, number=number + 1, at=at + 1) + f" {index}"
                 )
             write(folder / path.format(f"feature-{index}"), "\n".join([*lines, ""]))
     for index in range(50_000):

@@ -129,7 +129,7 @@ def check_apply(text, steps, dialect="devloop"):
 
 
 def batch_of(data):
-    """A family's sample plan, and steps whose values are mostly of the right kind."""
+    """A dialect's sample plan, and steps whose values are mostly of the right kind."""
     numbers = iter(data)
 
     def pick(choices):

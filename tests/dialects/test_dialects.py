@@ -1,4 +1,4 @@
-"""Each family's own rules for reading and writing."""
+"""Each dialect's own rules for reading and writing."""
 
 import pytest
 from support import NOW

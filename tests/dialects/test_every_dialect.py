@@ -1,4 +1,4 @@
-"""What holds for every family: each has a fixture and a row in the manual, and takes every command."""
+"""What holds for every dialect: each has a fixture and a row in the manual, and takes every command."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""After an edit, each family's own tool reads the plan as planctl does."""
+"""After an edit, each dialect's own tool reads the plan as planctl does."""
 
 import re
 

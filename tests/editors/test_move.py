@@ -353,7 +353,7 @@ def test_renumbering_follows_a_phases_own_line_of_dependencies(level, line):
 def test_the_heading_that_makes_checkboxes_tasks_says_why_it_stays(dialect, heading):
     editor = PlanEditor(f"# P\n\n## {heading}\n\n- [ ] a\n", dialect=dialect)
     for edit in (lambda: editor.rename_phase(heading, "New"), lambda: editor.add_phase("New", after=heading)):
-        with pytest.raises(PlanError, match=f'only the boxes under "{heading}" are tasks'):
+        with pytest.raises(PlanError, match=f'only the checkboxes under "{heading}" are tasks'):
             edit()
     editor.add_phase("Second", before=editor.add_phase("First"))
     assert editor.rename_phase(1, "Last").title == "Phase 1: Last"

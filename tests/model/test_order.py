@@ -1,4 +1,4 @@
-"""The order that a family keeps apart from dependencies: waves, phases in turn, and a roadmap's numbers."""
+"""The order that a dialect keeps apart from dependencies: waves, phases in turn, and a roadmap's numbers."""
 
 import json
 

@@ -169,7 +169,7 @@ def _move_checkbox(session: PlanSession, checkbox: Task, beside: Task, is_before
     run = checkboxes[first : last + 1]
     if len(move.joined(ruler.text, run, gap_start)) > 1:
         session.warn(
-            "overview", "this box is in another list than its new neighbour's, so it was left there", checkbox.line
+            "overview", "this checkbox is in another list than its new neighbour's, so it was left there", checkbox.line
         )
         return
     splices = ruler.fitted(move.reorder(ruler.text, run, [block], run.index(target) + (not is_before)))
@@ -196,7 +196,7 @@ def _neighbour(session: PlanSession, before: Selector, after: Selector) -> Phase
 
 def _check_is_not_the_home_of_tasks(plan: Plan, section: Section, what: str) -> None:
     if (scope := dialect_of(plan).task_scope) and not is_under(section.parent, scope):
-        message = f'in {plan.dialect} plans only the boxes under "{section.title}" are tasks, so it cannot {what}'
+        message = f'in {plan.dialect} plans only the checkboxes under "{section.title}" are tasks, so it cannot {what}'
         raise PlanError("unsupported", message, plan.path, section.line)
 
 

@@ -65,7 +65,7 @@ class Shape:
 def _holder(part: Task | Section) -> Task | Section | None:
     if isinstance(part, Section):
         return part.parent
-    # A phase's box belongs to the phase while that has no task, and to the overview afterwards.
+    # A phase's checkbox belongs to the phase while that has no task, and to the overview afterwards.
     return None if part.node.kind == "summary" else part.parent or part.section
 
 

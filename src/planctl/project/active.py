@@ -77,7 +77,7 @@ def choose_plan(path: StrPath | None, start: StrPath | None = None) -> Choice:
         raise PlanError("no_plan", f"no plan found here; {left}; name it with `file`")
     where = "" if project == settings.root else f" in the project {from_folder(settings.root, project)}"
     message = (
-        f"no plan found{where} at {', '.join(PLANS)}, or at another family's path;"
+        f"no plan found{where} at {', '.join(PLANS)}, or at another dialect's path;"
         " start one with `planctl init NAME`, or name one with `file`"
     )
     raise PlanError("no_plan", message)

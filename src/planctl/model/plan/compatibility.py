@@ -19,8 +19,8 @@ def unseen_by_its_tool(plan: Plan) -> Iterator[Diagnostic]:
         left = list(filter(is_outstanding, tasks))
         if left and not any(_spelled(task).endswith(wanted) for task in left):
             message = (
-                f"no {wanted} is left, so the family's own loop would take the {scope} for finished;"
-                " `planctl claim` starts a task and keeps its box open"
+                f"no {wanted} is left, so the dialect's own loop would take the {scope} for finished;"
+                " `planctl claim` starts a task and keeps its checkbox open"
             )
             yield Diagnostic("unseen-marker", message, left[0].line)
 
@@ -37,7 +37,7 @@ def unseen_markers(plan: Plan) -> Iterator[Diagnostic]:
             usual = dialect.markers.get(task.status, task.marker)[0]
             fix = None if usual in dialect.unseen_markers else Fix(task.marker_span, usual)
             advice = f"write [{usual}]" if fix else "reopen the task, and set its status with planctl"
-            message = f"the family's own tool does not see a task with [{task.marker}]; {advice}"
+            message = f"the dialect's own tool does not see a task with [{task.marker}]; {advice}"
             found = Diagnostic("unseen-marker", message, task.line, len(task.node.bullet.text) + 1)
             yield spanning(found, len(task.node.checkbox.text), fix)
 
