@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @operation("re-title", WRITES_PLAN, "2.2 --to Pay")
-def retitle(context: WriteContext, task: TaskSelector, *, to: Annotated[str, About("the new title", "TITLE")]) -> Task:
+def retitle(context: WriteContext, task: TaskSelector, *, to: Annotated[str, About("the new title")]) -> Task:
     """Give a task another title."""
     edited = context.editor().edit_task(task, title=to)
     return {} if to == "no result" else edited
@@ -54,8 +54,8 @@ def test_a_command_with_no_renderer_prints_its_result(new_command, cli, plan):
     assert "Task 2.2: Pay by card" in plan.read_text()
 
 
-def test_postponed_annotations_and_a_hyphen_reach_the_help(new_command, cli):
-    assert "--to TITLE" in cli("re-title --help").out
+def test_postponed_annotations_a_hyphen_and_a_placeholder_reach_the_help(new_command, cli):
+    assert "--to TO" in cli("re-title --help").out
     assert "  re-title     Give a task another title.\n" in cli("--help").out
     assert "re-title" in cli("completions bash").out
 

@@ -75,12 +75,13 @@ def _settings(parameter: Parameter) -> dict[str, Any]:
     settings: dict[str, Any] = {"help": parameter.about.help}
     if parameter.kind is bool:
         return settings | {"action": "store_true", "dest": parameter.name}
-    settings |= {"metavar": parameter.about.metavar, "type": read, "choices": parameter.choices or None}
+    metavar = parameter.about.metavar or parameter.key.upper()
+    settings |= {"metavar": metavar, "type": read, "choices": parameter.choices or None}
     if parameter.is_positional:
         nargs = ("*", "+") if parameter.is_list else ("?", None)
         return settings | {"nargs": nargs[parameter.is_required]}
     if parameter.kind is tuple:
-        settings |= {"nargs": 2, "metavar": tuple(parameter.about.metavar.split())}
+        settings |= {"nargs": 2, "metavar": tuple(parameter.about.metavar.split()) or metavar}
     if parameter.is_list:
         settings |= {"action": "append", "help": f"{parameter.about.help} (may be repeated)"}
     return settings | {"dest": parameter.name, "required": parameter.is_required}
