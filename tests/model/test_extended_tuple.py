@@ -1,8 +1,9 @@
-"""Diagnostics and counts are tuples with more attributes, which a changed copy keeps."""
+"""Diagnostics, counts and archive results are tuples with more attributes, which a changed copy keeps."""
 
 import pytest
 
 import planctl
+from planctl import state
 
 
 def test_a_diagnostic_keeps_its_range_and_fix_when_a_field_is_replaced():
@@ -23,3 +24,9 @@ def test_the_range_can_be_replaced_and_an_unknown_name_cannot():
 def test_counts_keep_their_optional_tasks():
     counts = planctl.parse("- [ ] 1. Sow\n- [ ]* 2. Weed\n", dialect="kiro").counts
     assert counts._replace(total=5).optional == 1
+
+
+def test_an_archive_result_keeps_its_warnings(plan):
+    plan.write_text("# Garden\n\n- [~] Sow [owner:ann]\n")
+    result = state.archive(force=True)._replace(message="")
+    assert [found.code for found in result.warnings] == ["claimed-task-removed"]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Unpack
 
 from planctl.archive.leftovers import leftovers
-from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, warning_of
+from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import apply_change
 from planctl.editors.status import note_suffix
@@ -128,9 +128,8 @@ def _archive_plan(workspace: Workspace, file: File, plan: Plan, copies: Sequence
     message = f"Archived the plan ({plan.counts.completed}/{plan.counts.total} tasks completed) to {path}"
     if plan.complete and (left_out := caveats(plan)):
         message += f"\nIt was complete{left_out}."
-    return warning_of(
-        [*workspace.warnings, *doubts], ArchiveResult(reparse(plan, note), (path,), message, workspace.diff())
-    )
+    result = ArchiveResult(reparse(plan, note), (path,), message, workspace.diff())
+    return result._replace(warnings=(*workspace.warnings, *doubts))
 
 
 def _unfinished(plan: Plan, section: Section) -> int:
@@ -190,6 +189,5 @@ def _archive_phases(
     message = "\n".join(
         f"Archived {_described(plan, section)} to {path}" for section, path in zip(chosen, paths, strict=True)
     )
-    return warning_of(
-        [*workspace.warnings, *doubts], ArchiveResult(editor.plan, tuple(paths), message, workspace.diff())
-    )
+    result = ArchiveResult(editor.plan, tuple(paths), message, workspace.diff())
+    return result._replace(warnings=(*workspace.warnings, *doubts))

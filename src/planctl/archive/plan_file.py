@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from planctl.editors.session import PlanSession
 from planctl.model.document import Diagnostic
+from planctl.model.extended_tuple import ExtendedTuple
 from planctl.model.plan.plan import Plan, log_nodes
 from planctl.model.text import BOM, split_lines, words
 from planctl.parsers.plan import parse_plan
@@ -20,22 +20,17 @@ from planctl.writers import templates
 from planctl.writers.plan import progress_log
 
 
-class _Moved(NamedTuple):
+class _ArchiveResult(NamedTuple):
     plan: Plan
     archives: tuple[Path, ...]
     message: str
     diff: str
 
 
-class ArchiveResult(_Moved):
+class ArchiveResult(ExtendedTuple, _ArchiveResult):
     """`plan` is the plan afterwards; `archives` are the files that text went to or came from."""
 
     warnings: tuple[Diagnostic, ...] = ()  # no part of the tuple, which callers may unpack
-
-
-def warning_of(doubts: Iterable[Diagnostic], moved: ArchiveResult) -> ArchiveResult:
-    moved.warnings = tuple(doubts)
-    return moved
 
 
 def existing_or_default(path: StrPath | None, start: Path) -> Path:

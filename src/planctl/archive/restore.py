@@ -12,14 +12,7 @@ from pathlib import Path
 from typing import Unpack
 
 from planctl.archive.homes import restore_target
-from planctl.archive.plan_file import (
-    ArchiveResult,
-    from_root,
-    is_vacant,
-    logged_in_note,
-    warning_of,
-    with_entries,
-)
+from planctl.archive.plan_file import ArchiveResult, from_root, is_vacant, logged_in_note, with_entries
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import apply_change
 from planctl.editors.strict_checks import new_faults
@@ -71,12 +64,12 @@ def restore(
         with located(file.path):
             chosen = _in_file(archive, plan) if archive else _last_archived(plan, file.path, phase)
             if isinstance(chosen, PlanArchive):
-                moved = _restore_plan(workspace, file, chosen)
+                result = _restore_plan(workspace, file, chosen)
             else:
-                moved = _restore_phases(workspace, file, PlanEditor(plan, now=workspace.now), chosen)
+                result = _restore_phases(workspace, file, PlanEditor(plan, now=workspace.now), chosen)
         if has_own_archive(found):
             workspace.files.then(partial(_remove_if_empty, archive_folder(found)))
-        return warning_of([*workspace.warnings, *moved.warnings], moved)
+        return result._replace(warnings=(*workspace.warnings, *result.warnings))
 
 
 def _remove_if_empty(folder: Path) -> None:
@@ -182,7 +175,8 @@ def _restore_phases(workspace: Workspace, file: File, editor: PlanEditor, chosen
     doubts = [found for found in new_faults(before, editor.plan) if found.code != "missing-dependency"]
     doubts += _from_another_plan(before, chosen)
     workspace.check(doubts)
-    return warning_of(doubts, ArchiveResult(editor.plan, tuple(old.path for old in chosen), message, workspace.diff()))
+    result = ArchiveResult(editor.plan, tuple(old.path for old in chosen), message, workspace.diff())
+    return result._replace(warnings=tuple(doubts))
 
 
 def _from_another_plan(plan: Plan, phases: Sequence[PhaseArchive]) -> list[Diagnostic]:
