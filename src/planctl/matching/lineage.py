@@ -7,17 +7,16 @@ doubt gives all the candidates.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable
 from functools import cached_property
 
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.pairing import paired_tasks
+from planctl.matching.pairs import Pairs, grouped
 from planctl.matching.units import heading_of
 from planctl.model.plan.log import RENUMBERED, former_ids, renamings_since
 from planctl.model.plan.plan import Plan, keeps_a_log
 from planctl.model.plan.task import Task, own_text
-
-_Key = Callable[[Task], Hashable]
 
 
 class Lineage:
@@ -26,48 +25,48 @@ class Lineage:
     def __init__(self, old: Plan, new: Plan) -> None:
         self._old, self._new = old, new
         self._renamings = renamings_since(old.log, new.log) if RENUMBERED in new.text else []
-        self._forward: dict[Task, Task] = {}
-        self._back: dict[Task, Task] = {}
+        self._pairs = Pairs(old.tasks, new.tasks)
         if not self._renamings and len(old.tasks) == len(new.tasks) and all(map(_is_alike, old.tasks, new.tasks)):
-            self._settle(zip(old.tasks, new.tasks, strict=True))
+            self._pairs.settle(zip(old.tasks, new.tasks, strict=True))
         else:
             self._pair_the_certain()
 
     def successors(self, task: Task, is_claimed: bool = False) -> list[Task]:
         """A task that `is_claimed` is looked for harder: it is less likely to have been removed than retitled."""
-        if task in self._forward:
-            return [self._forward[task]]
+        if task in self._pairs.forward:
+            return [self._pairs.forward[task]]
         namesakes = self._loose_titles[1].get(task.title, [])
         return list(dict.fromkeys([*namesakes, *self._retitled(task, is_claimed)]))
 
     def predecessors(self, task: Task, is_claimed: bool = False) -> list[Task]:
-        if task in self._back:
-            return [self._back[task]]
+        if task in self._pairs.back:
+            return [self._pairs.back[task]]
         return [old for old in self._loose[0] if task in self.successors(old, is_claimed)]
 
     def is_carried_over(self, task: Task) -> bool:
         """Whether this task of the new version is certainly one of the old."""
-        return task in self._back
+        return task in self._pairs.back
 
     def _pair_the_certain(self) -> None:
         self._ids = {task: task.id.lower() for task in self._old.tasks if task.id}
         self._ids |= former_ids(self._new.tasks, self._renamings)
         self._is_logged = keeps_a_log(self._old) and keeps_a_log(self._new)
-        unique = self._pairs(lambda task: task.title, most=1)
+        pairs = self._pairs
+        unique = pairs.alike(lambda task: task.title, most=1)
         stayed = [(old, new) for old, new in unique if _home(old) == _home(new)]
         self._are_ids_steady = all(self._has_same_id(*pair) for pair in stayed)
 
-        self._settle(pair for pair in unique if pair[0].id and self._has_same_id(*pair))
-        self._settle(pair for pair in stayed if not (self._is_logged and pair[0].id))
-        self._settle(self._pairs(lambda task: (task.title, lasting_part(task)) if task.details else None, most=1))
+        pairs.settle(pair for pair in unique if pair[0].id and self._has_same_id(*pair))
+        pairs.settle(pair for pair in stayed if not (self._is_logged and pair[0].id))
+        pairs.settle(pairs.alike(lambda task: (task.title, lasting_part(task)) if task.details else None, most=1))
         if self._is_logged and self._are_ids_steady:  # without a log, a renumbering leaves no trace
-            self._settle(self._pairs(lambda task: (task.title, self._ids[task]) if task in self._ids else None, most=1))
-        places, ids = self._places(), self._ids if self._are_ids_steady and stayed else {}
-        self._settle(self._pairs(lambda task: (task.title, places[task], ids.get(task))))
+            pairs.settle(pairs.alike(lambda task: (task.title, self._ids[task]) if task in self._ids else None, most=1))
+        places, ids = pairs.places(_home), self._ids if self._are_ids_steady and stayed else {}
+        pairs.settle(pairs.alike(lambda task: (task.title, places[task], ids.get(task))))
 
     def _retitled(self, task: Task, is_claimed: bool) -> list[Task]:
         """The loose tasks that it may be under another title, by the surest sign that there is."""
-        if not self._forward and (self._old.name != self._new.name or not self._shares_a_home):
+        if not self._pairs.forward and (self._old.name != self._new.name or not self._shares_a_home):
             return []  # another plan has taken the file's place
         by_id = self._loose_ids.get(self._ids.get(task), [])
         if task.id and self._is_logged and self._are_ids_steady:
@@ -85,24 +84,23 @@ class Lineage:
 
     @cached_property
     def _loose(self) -> tuple[list[Task], list[Task]]:
-        old = [task for task in self._old.tasks if task not in self._forward]
-        return old, [task for task in self._new.tasks if task not in self._back]
+        return self._pairs.loose()
 
     @cached_property
     def _loose_titles(self) -> list[dict[Hashable, list[Task]]]:
-        return [_grouped(tasks, lambda task: task.title) for tasks in self._loose]
+        return [grouped(tasks, lambda task: task.title) for tasks in self._loose]
 
     @cached_property
     def _loose_ids(self) -> dict[Hashable, list[Task]]:
-        return _grouped(self._loose[1], self._ids.get)
+        return grouped(self._loose[1], self._ids.get)
 
     @cached_property
     def _loose_places(self) -> dict[Task, Hashable]:
-        return self._places()
+        return self._pairs.places(_home)
 
     @cached_property
     def _loose_at(self) -> dict[Hashable, list[Task]]:
-        return _grouped(self._loose[1], self._loose_places.get)
+        return grouped(self._loose[1], self._loose_places.get)
 
     @cached_property
     def _title_counts(self) -> Counter[str]:
@@ -123,49 +121,12 @@ class Lineage:
     def _shares_a_home(self) -> bool:
         return not set(map(_home, self._old.tasks)).isdisjoint(map(_home, self._new.tasks))
 
-    def _pairs(self, key: _Key, most: int | None = None) -> list[tuple[Task, Task]]:
-        """The tasks not yet paired, in order, wherever both versions have as many with one key."""
-        old = _grouped((task for task in self._old.tasks if task not in self._forward), key)
-        new = _grouped((task for task in self._new.tasks if task not in self._back), key)
-        pairs: list[tuple[Task, Task]] = []
-        for name, group in old.items():
-            if len(group) == len(new.get(name, ())) and (most is None or len(group) <= most):
-                pairs += zip(group, new[name], strict=True)
-        return pairs
-
-    def _settle(self, pairs: Iterable[tuple[Task, Task]]) -> None:
-        for old, new in pairs:
-            self._forward[old], self._back[new] = new, old
-
     def _has_same_id(self, old: Task, new: Task) -> bool:
         return self._ids.get(old) == self._ids.get(new)
-
-    def _places(self) -> dict[Task, Hashable]:
-        """Each task's home, and the last paired task before it that has stayed there."""
-        stayed = {old: old for old, new in self._forward.items() if _home(old) == _home(new)}
-        stayed |= {self._forward[old]: old for old in stayed}
-        places: dict[Task, Hashable] = {}
-        for plan in (self._old, self._new):
-            last: dict[Hashable, Task] = {}
-            for task in plan.tasks:
-                home = _home(task)
-                places[task] = home, last.get(home)
-                if task in stayed:
-                    last[home] = stayed[task]
-        return places
 
 
 def _home(task: Task) -> Hashable:
     return heading_of(task), task.parent and task.parent.title
-
-
-def _grouped(tasks: Iterable[Task], key: _Key) -> dict[Hashable, list[Task]]:
-    """Less those whose key is None."""
-    groups: dict[Hashable, list[Task]] = {}
-    for task in tasks:
-        if (name := key(task)) is not None:
-            groups.setdefault(name, []).append(task)
-    return groups
 
 
 def _is_alike(old: Task, new: Task) -> bool:

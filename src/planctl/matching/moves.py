@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from planctl.matching.namesakes import lasting_part
+from planctl.matching.sections import own_keys, section_keys
 from planctl.matching.units import Unit, bare_title, heading_of
-from planctl.model.dates import runs_newest_first
-from planctl.model.plan.log import renamings_in
-from planctl.model.plan.section import Section
+from planctl.model.plan.log import LogEntry, former_ids, renamings_in, renamings_since
+from planctl.model.plan.section import Section, lineage
 from planctl.model.plan.task import Task
 
 # A shorter title, such as `Write tests`, may be given again to other work.
@@ -18,13 +18,12 @@ _TELLING_WORDS = 3
 
 def match_renumbered(base: Sequence[Unit], side: Sequence[Unit]) -> None:
     """By the ids that the side's own log says they had, where nothing else about them disagrees."""
-    renamings = _new_renamings(base, side)
+    log = _log(side)
+    renamings = renamings_since(_log(base), log) if any(renamings_in(entry.text) for entry in log) else []
     if not renamings:
         return
-    former = {unit: unit.id for unit in side if unit.task and unit.id}
-    for changes in renamings:
-        olds, news = {old for old, _ in changes}, {new: old for old, new in changes}
-        former = {unit: news.get(name, name) for unit, name in former.items() if name in news or name not in olds}
+    ids = former_ids(filter(None, (unit.task for unit in side)), renamings)
+    former = {unit: ids[unit.task] for unit in side if unit.task and unit.task in ids}
     originals = {unit.id: unit for unit in base if unit.task}
     counts = Counter(unit.id for unit in base if unit.task) | Counter(former.values())
     for unit, name in former.items():
@@ -51,17 +50,8 @@ def _said_of(unit: Unit) -> Hashable:
     return unit.title, unit.task and lasting_part(unit.task)
 
 
-def _new_renamings(base: Sequence[Unit], side: Sequence[Unit]) -> list[list[tuple[str, str]]]:
-    """Newest first."""
-    known = Counter((unit.stamp, unit.body) for unit in base if unit.kind == "log")
-    log, found = [unit for unit in side if unit.kind == "log"], []
-    if not any(renamings_in(unit.body) for unit in log):
-        return []
-    for unit in log[::-1] if runs_newest_first([unit.stamp for unit in log]) else log:
-        known[unit.stamp, unit.body] -= 1
-        if known[unit.stamp, unit.body] < 0 and (changes := renamings_in(unit.body)):
-            found.append([(old.lower(), new.lower()) for old, new in changes])
-    return found[::-1]
+def _log(units: Sequence[Unit]) -> list[LogEntry]:
+    return [LogEntry(unit.stamp, unit.body, 0) for unit in units if unit.kind == "log"]
 
 
 def trust_moves(base: Sequence[Unit], side: Sequence[Unit]) -> None:
@@ -84,7 +74,8 @@ def mark_interchangeable(base: Sequence[Unit], side: Sequence[Unit], told_apart:
     titles = Counter(unit.title for unit in old) | Counter(unit.title for unit in new)
     if not any(titles[unit.title] > 1 and unit.key not in told_apart for unit in new):
         return
-    before, after = _lists(old, {}), _lists(new, _former_sections(old, new))
+    sections = _sections(old, new)
+    before, after = _lists(old, sections), _lists(new, sections)
     by_id = _titles_with_steady_ids(old, new)
     doubted: set[Hashable] = set()
     for home, units in after.items():  # a parent's list comes before that of its subtasks
@@ -107,27 +98,20 @@ def _titles_with_steady_ids(old: Sequence[Unit], new: Sequence[Unit]) -> set[str
     return {title for title, _ in pairs} - unsteady
 
 
-def _former_sections(old: Sequence[Unit], new: Sequence[Unit]) -> dict[Section | None, Section | None]:
-    """By the heading's words; or if those are new or shared, by where most of its tasks were."""
-    sections = {unit.key: unit.task.section for unit in old if unit.task}
-    named: dict[str | None, set[Section | None]] = {}
-    for task in filter(None, (unit.task for unit in old)):
-        named.setdefault(heading_of(task), set()).add(task.section)
-    votes: dict[Section | None, Counter[Section | None]] = {}
-    for unit in new:
-        if unit.task and unit.key in sections:
-            same = named.get(heading_of(unit.task), set())
-            votes.setdefault(unit.task.section, Counter()).update(same if len(same) == 1 else [sections[unit.key]])
-    return {section: counts.most_common(1)[0][0] for section, counts in votes.items()}
+def _sections(old: Sequence[Unit], new: Sequence[Unit]) -> Mapping[Section, Hashable]:
+    """A key for each section that holds tasks, the same in both versions."""
+    keys = [{unit.task: unit.key for unit in units if unit.task} for units in (old, new)]
+    before, after = ([*dict.fromkeys(s for task in tasks for s in lineage(task.section))] for tasks in keys)
+    return own_keys(before) | section_keys(before, keys[0], after, keys[1])
 
 
-def _lists(units: Sequence[Unit], former: dict[Section | None, Section | None]) -> dict[Hashable, list[Unit]]:
-    """Siblings, by their parent's key or their section in the base."""
+def _lists(units: Sequence[Unit], sections: Mapping[Section, Hashable]) -> dict[Hashable, list[Unit]]:
+    """Siblings, by their parent's key or their section's."""
     keys = {unit.task: unit.key for unit in units}
     lists: dict[Hashable, list[Unit]] = {}
     for unit in units:
         section = unit.task.section if unit.task else None
-        lists.setdefault(keys.get(unit.parent) if unit.parent else former.get(section, section), []).append(unit)
+        lists.setdefault(keys.get(unit.parent) if unit.parent else section and sections.get(section), []).append(unit)
     return lists
 
 

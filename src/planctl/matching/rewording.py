@@ -9,14 +9,13 @@ from difflib import get_close_matches
 from itertools import islice, product
 
 from planctl.matching.units import Unit
+from planctl.matching.wording import WORD
 
 _ALIKE = 0.5
 # `Mop the hall` and `Paint the hall` share half of their words. In doubt, a conflict costs less than a wrong tick.
 _REWORDED = 0.75
 _UNDOING = r"\b(?:remove|delete|drop|disable|revert|undo|stop|deprecate|not|never|don.t)\b"
 _MOST_RIVALS = 400
-# Chinese and Japanese have no spaces: a Han character or a run of katakana is a word, and hiragana is grammar.
-_WORD = r"[\u3400-\u9fff]|[\u30a1-\u30ff]+|[^\s!-/:-@\[-`{-~\u2000-\u30ff\u3400-\u9fff]+"
 _FILLER = (
     "an?|the|and|or|for|with|from|into|in|on|of|to|at|up|all|new|add|fix|make|write|create|update|implement"
     "|de[lrs]?|l[ae]s?|el|d[ai]s|die"
@@ -55,7 +54,7 @@ def likely_rewordings(gone: Sequence[Unit], come: Sequence[Unit]) -> list[tuple[
 def _likeness(one: Unit, other: Unit) -> float:
     """The share of the shorter wording's words that the longer one has too."""
     texts = (unicodedata.normalize("NFKC", f"{unit.title} {unit.body}"[:200]).casefold() for unit in (one, other))
-    words = [set(re.findall(_WORD, text) or [text]) for text in texts]
+    words = [set(re.findall(WORD, text) or [text]) for text in texts]
     telling = [{word for word in found if not re.fullmatch(_FILLER, word)} for found in words]
     few, many = sorted(telling if all(telling) else words, key=len)
     return sum(word in many or _has_variant(word, many) for word in few) / len(few)

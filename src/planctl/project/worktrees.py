@@ -6,11 +6,11 @@ import shlex
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from planctl.matching.files import likely_renames
 from planctl.model.errors import PlanError
 from planctl.model.text import words
 from planctl.project.git import first_line, git_bytes, git_folder, run_git
@@ -167,22 +167,13 @@ def _search(worktrees: Worktrees, folder: Path, commit: str) -> dict[str, str]:
     gone = {name: _titles(data) for (_, name), data in worktrees.files((commit, name) for name in names).items()}
     if not any(gone.values()):
         return {}
-    scored = []
+    come = {}
     for new in (*listed(*compare, "--diff-filter=A"), *listed("ls-files", "-z", "--others", "--exclude-standard")):
         if ".devloop/archive/" in new:  # planctl's archives have a header, and are read as archives
             continue
-        try:
-            titles = _titles(read_bytes(folder / new) or b"")
-        except PlanError:
-            continue
-        for old, before in gone.items():
-            if before and (share := len(before & titles) / len(before)) >= 0.5:
-                scored.append((share, SequenceMatcher(None, old, new).ratio(), old, new))
-    found: dict[str, str] = {}
-    for *_, old, new in sorted(scored, reverse=True):
-        if old not in found and new not in found.values():
-            found[old] = new
-    return found
+        with suppress(PlanError):
+            come[new] = _titles(read_bytes(folder / new) or b"")
+    return likely_renames(gone, come)
 
 
 def _titles(data: bytes) -> set[str]:

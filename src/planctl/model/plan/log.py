@@ -45,14 +45,25 @@ def renamings_in(entry: str) -> list[tuple[str, str]]:
     return re.findall(_CHANGE, words(entry).replace("\\", "")) if entry.startswith(RENUMBERED) else []
 
 
-def renamings_since(earlier: Sequence[LogEntry], log: Sequence[LogEntry]) -> list[list[tuple[str, str]]]:
-    """The renumberings that the log has and its earlier version has not, newest first."""
-    known, found = Counter((entry.timestamp, words(entry.text)) for entry in earlier), []
+def entries_since(earlier: Sequence[LogEntry], log: Sequence[LogEntry]) -> list[LogEntry]:
+    """The entries that the log has and its earlier version has not, oldest first."""
+    known, found = Counter(map(_gist, earlier)), []
     for entry in log[::-1] if runs_newest_first([entry.timestamp for entry in log]) else log:
-        known[entry.timestamp, words(entry.text)] -= 1
-        if known[entry.timestamp, words(entry.text)] < 0 and (changes := renamings_in(entry.text)):
-            found.append([(old.lower(), new.lower()) for old, new in changes])
-    return found[::-1]
+        known[gist := _gist(entry)] -= 1
+        if known[gist] < 0:
+            found.append(entry)
+    return found
+
+
+def _gist(entry: LogEntry) -> tuple[str | None, str]:
+    """The same after a formatter has been over it."""
+    return entry.timestamp, re.sub(r"[\\\s*_+-]+", "", entry.text)
+
+
+def renamings_since(earlier: Sequence[LogEntry], log: Sequence[LogEntry]) -> list[list[tuple[str, str]]]:
+    """The renumberings among those entries, newest first."""
+    found = filter(None, (renamings_in(entry.text) for entry in reversed(entries_since(earlier, log))))
+    return [[(old.lower(), new.lower()) for old, new in changes] for changes in found]
 
 
 def former_ids(tasks: Iterable[Task], renamings: Iterable[list[tuple[str, str]]]) -> dict[Task, str]:
