@@ -75,6 +75,13 @@ def files_at_home(root: Path, folder: Path, archived: bool = False) -> Iterator[
                 yield name
 
 
+def is_plan_path(settings: Settings, name: str) -> bool:
+    """Whether a dialect's paths or the settings cover this path from the root. There need be no such file."""
+    return bool(
+        dialect_at(name) or settings.dialect_for(settings.root / name) or Path(settings.plan or "") == Path(name)
+    )
+
+
 def is_secondary(settings: Settings, name: str) -> bool:
     """Whether it is a part of a larger plan, or only another project's settings name it."""
     if settings.dialect_for(settings.root / name):

@@ -36,11 +36,36 @@ def ask_git(folder: StrPath, purpose: str, *arguments: str) -> str:
 def git_bytes(folder: StrPath | None, given: bytes, *arguments: str) -> subprocess.CompletedProcess[Any]:
     import subprocess  # heavy, and most commands run no git
 
-    environment = {name: value for name, value in os.environ.items() if folder is None or name not in _REDIRECTS}
     try:
-        return subprocess.run(["git", *arguments], cwd=folder, env=environment, input=given, capture_output=True)
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, env=_environment(folder), input=given, capture_output=True
+        )
     except OSError as error:
-        raise PlanError("git_failed", f"cannot run git: {error}") from None
+        raise _cannot_run(error) from None
+
+
+def start_git(folder: StrPath, *arguments: str) -> subprocess.Popen[bytes]:
+    """For a command that answers each line that it is sent."""
+    from subprocess import DEVNULL, PIPE, Popen
+
+    try:
+        return Popen(["git", *arguments], cwd=folder, env=_environment(folder), stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    except OSError as error:
+        raise _cannot_run(error) from None
+
+
+def _environment(folder: StrPath | None) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if folder is None or name not in _REDIRECTS}
+    # In a hook of `git commit -a`, what is being committed is in an index of its own, beside the usual one.
+    index = os.environ.get("GIT_INDEX_FILE")
+    own = git_folder(Path(folder)) if index and folder is not None else None
+    if index and own and os.path.realpath(own) == os.path.dirname(os.path.realpath(index)):
+        environment["GIT_INDEX_FILE"] = os.path.realpath(index)
+    return environment
+
+
+def _cannot_run(error: OSError) -> PlanError:
+    return PlanError("git_failed", f"cannot run git: {error}")
 
 
 def git_folder(root: Path) -> Path | None:

@@ -48,7 +48,7 @@ def settings_for(start: Path) -> Settings:
     settings = Settings(folders[-1])
     for folder in reversed(folders):
         if os.path.exists(folder / SETTINGS):
-            settings = _overridden(settings, folder)
+            settings = _overridden(settings, folder, read_text(folder / SETTINGS).text)
     return settings
 
 
@@ -61,9 +61,14 @@ def is_inside(path: Path, folder: Path) -> bool:
     return Path(os.path.abspath(anchored(path))).is_relative_to(os.path.abspath(anchored(folder)))
 
 
-def _overridden(settings: Settings, folder: Path) -> Settings:
+def settings_from(text: str, root: Path, name: str) -> Settings:
+    """Those of an earlier version of the file that has this path from the root."""
+    return _overridden(Settings(root), (root / name).parent, text)
+
+
+def _overridden(settings: Settings, folder: Path, text: str) -> Settings:
     """A project's own file wins, key by key. Its paths are from its folder."""
-    values, home = _read(folder / SETTINGS), PurePosixPath(from_folder(settings.root, folder))
+    values, home = _read(folder / SETTINGS, text), PurePosixPath(from_folder(settings.root, folder))
     if "plan" in values:
         values["plan"] = str(home / values["plan"])
     own = {str(home / glob): dialect for glob, dialect in values.get("plans", {}).items()}
@@ -71,10 +76,10 @@ def _overridden(settings: Settings, folder: Path) -> Settings:
     return settings._replace(**values)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, text: str) -> dict[str, Any]:
     import tomllib  # heavy, and most projects have no settings file
 
-    text = with_lf(read_text(path).text.removeprefix(BOM))
+    text = with_lf(text.removeprefix(BOM))
 
     def wrong(key: str, message: str) -> PlanError:
         line = re.search(rf"(?m)^[^\w\n#]*{re.escape(key)}(?![\w-])", text)
