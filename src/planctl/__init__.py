@@ -20,9 +20,12 @@ __all__ = [
     "Work",
     "WorkEditor",
     "claim",
+    "diff",
+    "diff_revisions",
     "edit",
     "edit_work",
     "find_plans",
+    "history",
     "install_hooks",
     "install_merge_driver",
     "lint_file",
@@ -51,6 +54,9 @@ def _exporter(package: str, names_by_module: dict[str, str]) -> Callable[[str], 
 
 
 if TYPE_CHECKING:
+    from planctl.changes.comparison import diff
+    from planctl.changes.history import history
+    from planctl.changes.revisions import diff_revisions
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
     from planctl.install.hooks import install_hooks
@@ -79,6 +85,9 @@ else:
             ".project.documents": "load load_work parse parse_work",
             ".project.listing": "find_plans use_plan",
             ".project.waiting": "claim",
+            ".changes.comparison": "diff",
+            ".changes.revisions": "diff_revisions",
+            ".changes.history": "history",
             ".editors.plan": "PlanEditor",
             ".editors.work": "WorkEditor",
             ".model.errors": "PlanError",

@@ -4,6 +4,8 @@ Their attributes are promised, and not their constructors.
 """
 
 from planctl.archive.plan_file import ArchiveResult
+from planctl.changes.change import Diff, TaskChange
+from planctl.changes.history import History, HistoryEntry
 from planctl.editors.move import MoveResult
 from planctl.install.result import Installed
 from planctl.lint.run import Linted
@@ -34,6 +36,7 @@ __all__ = [
     "Checkpoint",
     "Counts",
     "Created",
+    "Diff",
     "Dismissed",
     "Entry",
     "Fix",
@@ -42,6 +45,8 @@ __all__ = [
     "Graph",
     "GraphEdge",
     "GraphNode",
+    "History",
+    "HistoryEntry",
     "Installed",
     "Link",
     "Linted",
@@ -55,6 +60,7 @@ __all__ = [
     "Saved",
     "Section",
     "Span",
+    "TaskChange",
     "TaskInfo",
     "WorkStatus",
     "WorktreeClaim",

@@ -1,7 +1,7 @@
 """Lines and words. `str.splitlines` also splits at form feed and U+2028, so documents never meet it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 BOM = "\ufeff"
@@ -40,8 +40,8 @@ def start_of_line(text: str, number: int) -> int:
     return end.end() if end else 0
 
 
-def shared_start(one: list[str], other: list[str]) -> int:
-    """How many lines the two have in common at their start."""
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many lines, or characters, the two have in common at their start."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
 

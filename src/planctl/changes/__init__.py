@@ -1,0 +1,1 @@
+"""What happened to plans, task by task: changes, concerns and history."""

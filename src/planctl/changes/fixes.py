@@ -1,0 +1,57 @@
+"""How to put a concern right, and how to give a reason for it."""
+
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from planctl.changes.change import Diff, TaskChange
+from planctl.project.repository import REASON_TRAILER
+
+_MOST_REFS = 40
+
+
+class Advice(NamedTuple):
+    """`command` is for a shell, in the folder that the diff was made from. It is empty if there is none."""
+
+    words: str
+    command: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.words}: {self.command}" if self.command else self.words
+
+
+def fix_for(change: TaskChange, diff: Diff) -> str:
+    """In words, with the commands."""
+    return ". ".join(map(str, advice_for([change], diff)))
+
+
+def advice_for(changes: Sequence[TaskChange], diff: Diff) -> tuple[Advice, Advice]:
+    """The remedy, and the way to give a reason. The changes have one path, one concern and one kind."""
+    first = changes[0]
+    them = "them" if changes[1:] else "it"
+    path = diff.root / first.path if first.path else None
+    refs = [change.ref for change in changes if change.ref]
+    refs = refs if len(refs) <= _MOST_REFS else ["TASK..."]
+
+    def planctl(*arguments: str) -> str:
+        return shlex.join(["planctl", *arguments, *(["-f", _as_argument(str(path))] if path else [])])
+
+    trailer = Advice("Or say why, in the commit's message", f"{REASON_TRAILER}: WHY")
+    names = ", ".join(f"Task {ref}" if ref.isdecimal() else ref for ref in refs)
+    why = Advice("Or say why", planctl("log", f"{names or first.title}: WHY"))
+    if first.concern == "dropped" and path and diff.base and not path.exists():
+        return Advice(
+            "Bring the plan back", shlex.join(["git", "restore", f"--source={diff.base}", "--", str(path)])
+        ), trailer
+    if first.kind == "archived":
+        return Advice(f"Bring {them} back from {first.after}"), why
+    if first.concern == "no-work":
+        return Advice(f"Do the work, or reopen {them}", planctl("reopen", *refs)), why
+    if first.concern == "not-done" or (first.concern == "waived" and first.kind == "status"):
+        return Advice(f"Reopen {them}", planctl("reopen", *refs)), why
+    undo = planctl("undo", *refs, "--to", diff.base) if refs and diff.base else ""
+    return Advice(f"Put {them} back" + (" as before" if first.concern != "dropped" else ""), undo), why
+
+
+def _as_argument(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
