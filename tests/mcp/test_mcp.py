@@ -21,7 +21,7 @@ import planctl
 from planctl.mcp.server import server_for
 from planctl.operations.registry import step_names
 
-NAMES = ["plans", "status", "tasks", "show", "claim", "mark", "apply", "lint", "fresh", "resume"]
+NAMES = ["plans", "status", "tasks", "show", "diff", "claim", "mark", "apply", "lint", "fresh", "resume"]
 
 
 class Agent:
@@ -68,7 +68,14 @@ def test_the_list_is_short_and_says_what_only_reads(agent, golden):
     tools = agent.tools
     assert list(tools) == NAMES
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools.values()])) <= 8000
-    assert [name for name, tool in tools.items() if tool.annotations] == ["plans", "status", "tasks", "show", "lint"]
+    assert [name for name, tool in tools.items() if tool.annotations] == [
+        "plans",
+        "status",
+        "tasks",
+        "show",
+        "diff",
+        "lint",
+    ]
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert "plan" in tool.input_schema["properties"] and len(tool.description) < 2048
@@ -406,3 +413,15 @@ def test_a_blank_is_an_optional_parameter_left_out(agent, project, blank):
     agent("apply", steps=[step], if_revision=blank)
     assert "- [ ] Task 1.3: Mop\n" in read(project / "PLAN.md")
     assert "step 0 (add)" in agent.fails("apply", steps=[step | {"title": blank}])
+
+
+def test_diff(agent, plan):
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-m", "Plan")
+    plan.write_text(read(plan).replace("- [ ] Task 2.4", "- Task 2.4"))
+    found = agent("diff")
+    assert (found["concerns"], found["changes"][0]["ref"]) == (1, "2.4")
+    assert agent("diff", revisions=["HEAD", "HEAD"], plan=".devloop/plan.md") == {"changes": [], "concerns": 0}
+    assert agent.fails("diff", revisions=["--output=x"]).startswith("bad_revision")
+    assert agent.fails("diff", plan="../plan.md").startswith("outside")

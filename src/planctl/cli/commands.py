@@ -42,6 +42,7 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
         Path(), _pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None
     )
     out.saved, prints_first = context.saved, renderer.prints_first(out)
+    context.show_progress = out.progress
 
     def show(outcome: Outcome[Any]) -> None:
         _warn(context, out)

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, place
+from planctl.model.status import progress_bar
 from planctl.model.text import harmless
 
 _ASCII = {
@@ -27,6 +28,7 @@ _ASCII = {
     "→": "->",
 }
 _MOST_WARNINGS = 20
+_LONG_JOB = 50  # steps
 
 
 def _to_ascii(error: UnicodeError) -> tuple[str, int]:
@@ -77,6 +79,18 @@ class Output:
     def note(self, message: str) -> None:
         with suppress(CannotPrint):  # there is nowhere to say so, and the result may still get through
             _write(sys.stderr, f"{harmless(message)}\n")
+
+    def progress(self, done: int, total: int) -> None:
+        """On a terminal, a line that the next one overwrites. It is wiped at the end."""
+        if (
+            total >= _LONG_JOB
+            and sys.stderr
+            and sys.stderr.isatty()
+            and (done == total or not done % (total // _LONG_JOB))
+        ):
+            line = f"{progress_bar(done * 100 // total, 20)} {done}/{total}"
+            with suppress(CannotPrint):
+                _write(sys.stderr, f"{' ' * len(line) if done == total else line}\r")
 
     def note_if_written(self, message: str) -> None:
         """For a renderer that prints before the write."""

@@ -44,12 +44,14 @@ class Context:
         self.folder = folder
         self.owner = owner  # the default for each `owner`
         self.dialect: str | None = options.get("dialect")
+        self.plan_name: str | None = options.get("plan")
         self.is_local: bool = options.get("local", False)
         self.warnings: list[tuple[Path | None, Diagnostic]] = []
         self.notes: list[str] = []  # warnings that are about no line
         self.saved: list[Path] = []
         self.transactions = ExitStack()  # committed when the operation ends
         self.check_is_wanted: Callable[[], None] = lambda: None  # raises once the caller has given up
+        self.show_progress: Callable[[int, int], None] = lambda done, total: None
         self._given: set[tuple[Path | None, Diagnostic]] = set()
         self._options = options
         self._stdin = stdin
@@ -74,7 +76,7 @@ class Context:
     def file(self) -> str | None:
         """The one that the caller named, from the folder."""
         file: str | None = self._options.get("file")
-        if (name := self._options.get("plan")) is None:
+        if (name := self.plan_name) is None:
             return file
         if file is not None:
             raise PlanError("usage", "name the plan once: with `file`, or with `plan`")

@@ -35,7 +35,7 @@ class Page(NamedTuple):
 
 
 def _plans(context: Context, *, all: Annotated[bool, About("archived ones too")] = False) -> Listed[FoundPlan]:
-    """List the repository's plans, each with its path, progress and next task."""
+    """List the plans, with progress and next task."""
     if context.file is None:
         return list_plans(context, all=all)
     wanted = from_folder(context.folder, context.folder / context.file)
@@ -51,12 +51,12 @@ def _tasks(
     status: Annotated[StatusName | None, About("")] = None,
     phase: PhaseSelector = None,
     tag: Annotated[str | None, About("KEY:VALUE or KEY")] = None,
-    ready: Annotated[bool, About("only those that can start now")] = False,
-    optional: Annotated[bool, About("with ready, optional tasks too")] = False,
+    ready: Annotated[bool, About("can start now")] = False,
+    optional: Annotated[bool, About("with ready")] = False,
     limit: Annotated[int, About("default 50")] = 50,
-    offset: Annotated[int, About("the last page's next_offset")] = 0,
+    offset: Annotated[int, About("")] = 0,
 ) -> Page:
-    """List tasks, a page at a time. Other tools select a task by its ref."""
+    """List a page of tasks. Other tools select one by its ref."""
     if not limit:
         raise PlanError("usage", "`limit` must be 1 or more")
     found = list_tasks(context, status=status, phase=phase, tag=tag, ready=ready, optional=optional).items

@@ -40,6 +40,8 @@ _ROWS = (
     Row("status", "status", "read", is_tool=True),
     Row("tasks", "tasks", "read", is_tool=True),
     Row("show", "show", "read", is_tool=True),
+    Row("diff", "diff", "read", is_tool=True),
+    Row("history", "diff", "read"),
     Row("next", "next", "read"),
     Row("count", "count", "read"),
     Row("check", "check", "read"),
