@@ -9,6 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import changes
 import contention
 import inputs
 import limits
@@ -118,6 +119,7 @@ def main():
             "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
             "contention": lambda: contention.both(Path(folder, "crowd")),
+            "changes": lambda: changes.diff_and_history(plan, Path(folder, "changes")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
             # Imported last: the SDK's objects would slow every collection in the rows above.
             "agents": lambda: import_module("agents").inside_an_agent(plan, Path(folder, "agent")),
