@@ -36,7 +36,7 @@ from planctl.writers.plan.phase_summaries import set_summary
 _Document = TypeVar("_Document", bound=Document)
 _Session = TypeVar("_Session", bound="EditSession[Any]")
 # The declared values that say nothing of ids, titles or dependencies; and the nodes that hold none.
-_STATUS_VALUES = {"status", "depth", "section", "paragraph"}
+_STATUS_VALUES = {"status", "checkbox", "depth", "section", "paragraph"}
 _RECORDS = {"log_entry", "field", "front_matter", "phase_status"}
 
 

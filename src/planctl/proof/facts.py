@@ -82,6 +82,7 @@ def tag_keys(task: Task) -> list[str]:
 _OF_A_TASK: dict[str, Callable[[Task], object]] = {
     "section": lambda task: section_path(task.section),
     "details": lambda task: tuple(map(words_by_line, task.details)),
+    "checkbox": lambda task: task.node.checkbox.text,
     "label": label_text,
     "paragraph": lambda task: task.node.paragraph.text.rstrip("\r\n"),
     "tag_keys": tag_keys,

@@ -53,6 +53,8 @@ def task_changed(
         values["paragraph"] = node.paragraph.text.rstrip("\r\n")
     if depends is not None:
         values["depends"] = _are(depends)
+    if status is not None:
+        values["checkbox"] = lambda new: new == node.checkbox.text or not _is_padded(new)
     values |= {"status": status or task.status, "depth": len(ancestry(task)) - 1, "section": section_path(task.section)}
     effect = rewriting(node, spans, values, TITLE_HINT * (title is not None))
     if details is not None:
@@ -193,7 +195,7 @@ def logged(plan: Plan, texts: Sequence[str], *, on_top: bool) -> Effect:
 def phase_added(plan: Plan, within: Span, level: int, number: str, title: str) -> Effect:
     """The label may be spelled as its neighbours are."""
     heading = rf"\W*[^\W\d]*\s*{re.escape(number)}(?:\s?[^\W\d]{{2}})?[-–—:.)\uff1a ]*{re.escape(words(title))}"
-    values = {"title": lambda read: re.fullmatch(heading, read), "number": number, "level": level}
+    values = {"title": lambda read: re.fullmatch(heading, read), "number": number, "level": level, "tags": {}}
     place = around(plan.text, *within)
     expected = [Expected(("heading",), place, values, TITLE_HINT)]
     if statuses := dialect_of(plan).phase_statuses:
@@ -293,17 +295,25 @@ def _fields_read(old: Plan, values: Sequence[tuple[Field, str]]) -> dict[str, ob
     def count(plan: Plan, key: str) -> int:
         return sum(name_key(field.key) == key for field in all_fields(plan.fields))
 
-    def hashes(plan: Plan) -> int:
-        return (child_text(plan.root, "front_matter") or "").count("#")
+    def comments(plan: Plan) -> int:
+        in_yaml = (child_text(plan.root, "front_matter") or "").count("#")
+        return in_yaml + sum(node.text.count("<!--") for node in field_nodes(plan))
 
     def holds(new: Plan) -> bool:
         read = {(name_key(field.key), str(field.value).strip()) for field in all_fields(new.fields)}
         wanted = {(name_key(field.key), value.strip()) for field, value in values}
         is_repeated = any(count(new, key) > max(count(old, key), 1) for key, _ in wanted)
-        has_new_comment = hashes(new) > hashes(old) + sum(f"{field.key}{value}".count("#") for field, value in values)
+        given = sum(len(re.findall("#|<!--", f"{field.key}{value}")) for field, value in values)
+        has_new_comment = comments(new) > comments(old) + given
         return read >= wanted and others(new) == others(old) and not is_repeated and not has_new_comment
 
     return {"document": holds}
+
+
+def _is_padded(checkbox: str) -> bool:
+    """`[x ]` reads as completed, but is no checkbox to other tools."""
+    marker = checkbox.strip("\\[]")
+    return marker != (marker.strip() or " ")
 
 
 def _are(names: Iterable[str]) -> Callable[[Iterable[str]], bool]:
