@@ -134,7 +134,7 @@ def test_ranges_and_phases_select_several(cli, plan):
     cli("remove 2.3 --force")
     assert marked("done 2.1-2.4") == ["2.1", "2.2", "2.4"]
     assert marked("skip phase:3 3.1") == ["3.1", "3.2", "3.3"]
-    for line in ("reopen 2.1-2.9", "reopen phase:9", "remove phase:1", "edit 1.1-1.2 --title a"):
+    for line in ("reopen 2.1-2.9", "reopen phase:9", "show phase:1", "edit 1.1-1.2 --title a"):
         assert marked(line, code=2) == []
 
 

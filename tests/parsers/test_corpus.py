@@ -26,7 +26,7 @@ def test_plan(cli, plan, name, newline):
     if not loaded.tasks:
         return
     for place in [[], *(["--phase", f"line:{phase.section.line}"] for phase in loaded.phases)]:
-        cli("remove", f"line:{cli('add New --json', *place).json['line']}")
+        cli("remove --no-log", f"line:{cli('add New --json', *place).json['line']}")
         assert read(plan) == text
     cli("archive --force")
     cli("archive restore")
