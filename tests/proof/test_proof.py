@@ -239,7 +239,7 @@ WRONG = {
     "a wrong value": (FIELD, says("Late", "Early")),
     "the wrong field": (FIELD, instead("Phase 2\n", "Late\n")),
     "a second field": (NEW_FIELD, says("ann", "ann **Due**: May")),
-    "a comment after a value": (FIELD, says("Late", "Late <!-- x -->")),
+    "a comment after a field": (FIELD, says("Late", "Late <!-- x -->")),
     "a comment after a new field": (NEW_FIELD, says("ann", "ann <!-- x -->")),
     "a marker with a space beside it": (TICK, says("x", "x ")),
     "a tag on a new phase": (PHASE, says("Delivery", "Delivery [parallel:a]")),
