@@ -272,9 +272,9 @@ def moved(position: int, changes: Iterable[Change]) -> int:
     return position
 
 
-def expect(reads_back: bool, what: str, hint: str = "") -> None:
+def expect(reads_back: bool, what: str) -> None:
     if not reads_back:
-        raise PlanError("unsafe_edit", f"edit refused, as the {what} would not read back as given{hint}")
+        raise PlanError("unsafe_edit", f"edit refused, as the {what} would not read back as given")
 
 
 def _reshapes(effect: Effect) -> bool:

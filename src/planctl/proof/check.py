@@ -145,9 +145,7 @@ class _Proof:
         start = self._last_match.get((expected.kinds, expected.within), window.start)
         first, *others = (waiting[kind].within(start, window.end) for kind in expected.kinds)
         for fact in sorted(chain(first, *others)) if others else first:
-            name = next(
-                (name for name, wanted in values if not _is(reader.value(fact, found[fact], name), wanted)), None
-            )
+            name = next((name for name, wanted in values if not _is(reader.value(found[fact], name), wanted)), None)
             if name is None:
                 self._last_match[expected.kinds, expected.within] = fact.position
                 return fact

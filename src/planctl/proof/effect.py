@@ -60,9 +60,9 @@ def rewriting(node: Node, spans: Sequence[Span], values: Mapping[str, object], h
     return Effect(tuple(spans), (), ((node.start, node.kind),), (expected,))
 
 
-def becoming(span: Span, text: str | Callable[[str], object], hint: str = "") -> Effect:
+def becoming(span: Span, text: str | Callable[[str], object]) -> Effect:
     """The span comes to hold that text, or text that passes that test."""
-    return Effect((span,), expects=(Expected(SPAN, span, {"source": text}, hint),))
+    return Effect((span,), expects=(Expected(SPAN, span, {"source": text}),))
 
 
 def removing(text: str, spans: Sequence[Span]) -> Effect:

@@ -97,7 +97,7 @@ class Reader:
     def __init__(self, document: Document) -> None:
         self._document = document
 
-    def value(self, fact: Fact, node: Node, name: str) -> object:
+    def value(self, node: Node, name: str) -> object:
         if name == "document":
             return self._document
         if name == "source":
