@@ -4,8 +4,6 @@ The archive is written first, so a crash leaves the text in both places, and the
 command run again finds the copy, keeps it if it is still true or else replaces it, and finishes the job.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence, Set

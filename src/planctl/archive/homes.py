@@ -1,7 +1,5 @@
 """The plan that an archive came from, which need not be the active one."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from datetime import UTC, datetime

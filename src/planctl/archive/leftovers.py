@@ -1,7 +1,5 @@
 """Copies that an interrupted `archive` left, of text that is still in the plan and may have been edited since."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date

@@ -1,7 +1,5 @@
 """The place where a plan lives, and the note that stands there while it is archived."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Bringing archived phases or a whole plan back. The plan is written before the archive is removed."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -12,7 +12,6 @@ from typing import Any
 from planctl.cli.output import Output
 from planctl.cli.parser import Command
 from planctl.cli.render import Renderer, renderer_of
-from planctl.cli.render.handover import confirm_overwrite
 from planctl.model.errors import PlanError
 from planctl.operations.context import Context
 from planctl.operations.parameters import About, Parameter
@@ -54,7 +53,10 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
     except PlanError as error:
         _warn(context, out)
         if operation.name == "fresh" and error.code == "exists" and error.path and out.may_ask:
-            return _ask_to_overwrite(error.path, partial(_run, operation, renderer, arguments | {"force": True}), out)
+            if _confirm_overwrite(error.path, out):
+                return _run(operation, renderer, arguments | {"force": True}, out)
+            out.text("Kept the existing state.")
+            return 1
         raise
     if not prints_first:
         show(outcome)
@@ -63,12 +65,17 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
     return renderer.exit_code(outcome.result)
 
 
-def _ask_to_overwrite(path: Path, overwrite: partial[int], out: Output) -> int:
+def _confirm_overwrite(path: Path, out: Output) -> bool:
     """The question is asked outside the lock, so that other writers do not wait on a person."""
-    if confirm_overwrite(out, path):
-        return overwrite(out)
-    out.text("Kept the existing state.")
-    return 1
+    while True:
+        try:
+            answer = input("Fresh start state already exists. [o]verwrite, [k]eep or [s]how? ").strip().lower()
+        except EOFError:
+            return False
+        if answer in ("o", "overwrite", "y", "yes", "k", "keep", "n", "no", ""):
+            return answer.startswith(("o", "y"))
+        if answer in ("s", "show"):
+            out.text(path.read_bytes().decode("utf-8-sig", "replace").replace("\r", "").rstrip())
 
 
 def _warn(context: Context, out: Output) -> None:

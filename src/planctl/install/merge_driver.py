@@ -75,7 +75,8 @@ def install_merge_driver(
             ]
         )
         lines = [f"{pattern} merge=planctl" for pattern in patterns if [pattern, "merge=planctl"] not in present]
-        workspace.files.then(lambda: _set_config(root, unset))
+        for key, value in unset.items():
+            workspace.files.then(partial(_configure, root, "--replace-all", key, value))
         workspace.files.write(file, apply(file.text, [style.insert_lines(file.text, len(file.text), lines)]))
         return Installed(bool(lines or unset), file.path, workspace.diff())
 
@@ -126,11 +127,6 @@ def _pattern(path: Path, root: Path) -> str:
     if name.startswith("../"):
         raise PlanError("bad_value", "the file is outside the repository", path)
     return "/" + "".join("[[:space:]]" if char.isspace() else "\\" * (char in "*?[\\") + char for char in name)
-
-
-def _set_config(root: Path, values: dict[str, str]) -> None:
-    for key, value in values.items():
-        _configure(root, "--replace-all", key, value)
 
 
 def _configure(root: Path, *arguments: str) -> None:

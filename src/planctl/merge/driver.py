@@ -171,10 +171,10 @@ def _merge_structure(texts: list[str], newline: str, origin: Origin) -> tuple[li
     clean = [piece for piece in pieces if isinstance(piece, str)]
     if len(clean) == len(pieces) and not is_gsd and origin.dialect.has_summaries:
         # Each side may have finished half of a phase.
-        workspace = PlanSession(reparse(blank, "".join(clean)))
+        session = PlanSession(reparse(blank, "".join(clean)))
         for text in given:
-            workspace.sync_phase_summaries(reparse(blank, text))
-        pieces = [workspace.text]
+            session.sync_phase_summaries(reparse(blank, text))
+        pieces = [session.text]
     return pieces, notes_on(incoming, _units(versions[2])) + reasons
 
 

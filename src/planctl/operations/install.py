@@ -38,11 +38,8 @@ def merge_driver(
 ) -> SetUp:
     """Set the repository's git config and .gitattributes."""
     files = [context.folder / name for name in file]
-    return SetUp(
-        *install_merge_driver(context.folder, files=files, remove=remove, **context.options)[:2],
-        remove,
-        "the merge driver",
-    )
+    done = install_merge_driver(context.folder, files=files, remove=remove, **context.options)
+    return SetUp(done.changed, done.path, remove, "the merge driver")
 
 
 @operation("install hooks", WRITING)
@@ -71,9 +68,8 @@ def mcp(context: WriteContext, *, remove: Remove = False) -> SetUp:
 @operation("install instructions", WRITING)
 def instructions(context: WriteContext, *, remove: Remove = False) -> SetUp:
     """Put a short block on planctl in AGENTS.md, or in CLAUDE.md if only that exists."""
-    return SetUp(
-        *install_instructions(context.folder, remove=remove, **context.options)[:2], remove, "the instructions"
-    )
+    done = install_instructions(context.folder, remove=remove, **context.options)
+    return SetUp(done.changed, done.path, remove, "the instructions")
 
 
 def _add_notes(context: Context, done: Installed, remove: bool, is_users: bool, what: str) -> None:

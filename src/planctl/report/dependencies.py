@@ -10,12 +10,7 @@ from planctl.report.drawing import MOST_EDGES, MOST_NODES, drawings, is_drawable
 
 _MOST_ON_THE_PATH = 40
 _MOST_PROBLEMS = 12
-_LEGEND = {
-    "ready": "ready",
-    "started": "in progress",
-    "waiting": "waiting",
-    "problem": "cannot go on",
-}
+_LEGEND = {"ready": "ready", "started": "in progress", "waiting": "waiting", "problem": "cannot go on"}
 
 
 def dependencies(plan: Plan) -> str:

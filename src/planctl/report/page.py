@@ -126,14 +126,7 @@ def _header(plan: Plan, name: str) -> str:
 
 
 def _bar(counts: Counts) -> str:
-    shown = (
-        Status.COMPLETED,
-        Status.SKIPPED,
-        Status.IN_PROGRESS,
-        Status.BLOCKED,
-        Status.UNKNOWN,
-        Status.PENDING,
-    )
+    shown = (Status.COMPLETED, Status.SKIPPED, Status.IN_PROGRESS, Status.BLOCKED, Status.UNKNOWN, Status.PENDING)
     numbers = {status: number for status in shown if (number := getattr(counts, status.value))}
     label = ", ".join(f"{number} {in_words(status)}" for status, number in numbers.items()) or "no tasks"
     parts = "".join(f'<span class="{status}" style="flex:{number}"></span>' for status, number in numbers.items())

@@ -18,6 +18,7 @@ from planctl.project.listing import find_plans
 from planctl.project.locations import WORK_FILES, StrPath, find_file, project_root, state_path
 from planctl.state.devloop.next_action import handover, read_state, saved_at, staleness
 from planctl.state.prototype.resuming import unfinished_brief
+from planctl.state.prototype.store import FOLDER
 from planctl.state.work.briefs import resume
 from planctl.storage import clock
 from planctl.storage.reading import read_text
@@ -41,7 +42,7 @@ def session_brief(start: StrPath | None = None) -> str:
         lambda: "".join(f"Warning: {doubt.message}" for doubt in choice.warnings) if choice else "",
         lambda: _fresh_start(state_path(path, folder), plan),
         lambda: _work(folder),
-        lambda: _prototype(folder),
+        lambda: unfinished_brief(project_root(FOLDER, folder)),
     ]
     return "\n\n".join(filter(None, map(_guarded, parts)))
 
@@ -59,10 +60,8 @@ def _active(folder: Path) -> tuple[Choice | None, str]:
     lines = [
         shorten(f"{headline(plan)}, in {plan.path}; next: {next_or_why_not(plan)}", 200) for plan in plans[:_MOST_TASKS]
     ]
-    head = (
-        f"{plural(len(plans), 'plan is', 'plans are')} unfinished. `planctl "
-        f"plans` lists them; `planctl use NAME` chooses."
-    )
+    count = plural(len(plans), "plan is", "plans are")
+    head = f"{count} unfinished. `planctl plans` lists them; `planctl use NAME` chooses."
     return None, "\n".join([head, *lines]) if plans else ""
 
 
@@ -114,13 +113,4 @@ def _fresh_start(saved: Path, read_plan: Callable[[], Plan | None]) -> str:
 
 def _work(folder: Path) -> str:
     path = find_file(WORK_FILES, folder)
-    if path is None:
-        return ""
-    return resume(path, max_chars=_MOST_CHARS_A_PART).text
-
-
-def _prototype(folder: Path) -> str:
-    root = project_root(".claude/prototypes", folder)
-    if not (root / ".claude/prototypes").is_dir():
-        return ""
-    return unfinished_brief(root)
+    return resume(path, max_chars=_MOST_CHARS_A_PART).text if path else ""

@@ -59,16 +59,8 @@ def tasks(
 
 def _row(task: Task) -> list[str]:
     tags = " ".join(f"{key}:{value}" for key, value in task.tags.items() if key != "depends")
-    return [
-        task.id or "",
-        task.title,
-        task.status,
-        task.phase or "",
-        str(task.line),
-        ",".join(task.depends),
-        tags,
-        task.ref,
-    ]
+    depends = ",".join(task.depends)
+    return [task.id or "", task.title, task.status, task.phase or "", str(task.line), depends, tags, task.ref]
 
 
 @renders("next", takes_path=True)

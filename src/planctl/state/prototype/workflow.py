@@ -8,14 +8,7 @@ from planctl.model.text import listing, plural
 from planctl.project.locations import StrPath
 from planctl.project.workspace import WriteOptions
 from planctl.state.prototype.reports import completion_message
-from planctl.state.prototype.shape import (
-    METRICS,
-    STAGES,
-    completed_stages,
-    is_count,
-    part,
-    validate_state_schema,
-)
+from planctl.state.prototype.shape import METRICS, STAGES, completed_stages, is_count, part, validate_state_schema
 from planctl.state.prototype.store import Saved, logger, update
 
 

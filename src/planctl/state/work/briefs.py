@@ -1,7 +1,5 @@
 """`work resume` and `work status`. Neither writes."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

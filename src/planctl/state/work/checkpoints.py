@@ -1,7 +1,5 @@
 """Starting GSD-Lite's files, and the checkpoint that hands work to the next session."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Unpack

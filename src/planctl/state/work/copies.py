@@ -1,7 +1,5 @@
 """The files under HISTORY/: their text, and finding those that an interrupted promotion left."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

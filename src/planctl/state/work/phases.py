@@ -1,7 +1,5 @@
 """Which log entries make up a phase."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

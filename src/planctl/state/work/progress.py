@@ -1,7 +1,5 @@
 """The progress that a state block gives, and whether it is the phase's or the current task's."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Promotion, the one thing that trims the log: the entries of tasks or a phase move to HISTORY/, word for word."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack

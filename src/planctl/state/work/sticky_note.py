@@ -1,7 +1,5 @@
 """Where the work stands, as far as the files say, and the sticky note that shows it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
