@@ -161,7 +161,7 @@ WRONG = {
     "two new tasks in reverse order": (ADD_TWO, swaps("- [ ] Task 2.5", "- [ ] Task 2.6")),
     "a log entry's lines made one": ((*LOG[:3], lambda e: e.log("Two\nlines")), says("\n  lines", " lines")),
     "a hard line break lost": ((*BODY[:3], lambda e: e.set_section("Overview", "A  \nB")), says("A  ", "A")),
-    "a comment after a value": (YAML, says("M", "M # by a tool")),
+    "a comment after a YAML value": (YAML, says("M", "M # by a tool")),
     "a comment lost with a field": (UNSET, also("# Keep this\n", "")),
     "a comment left for a field": (UNSET, instead("size: S\n", "# gone\n")),
     "a field written twice": (NEW_FIELD, says("ann", "ann | **Owner**: ann")),
