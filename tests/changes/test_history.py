@@ -1,6 +1,7 @@
 """`planctl history`, and a plan's counts over time."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from repositories import DIG, PLAN, SOW, WATER, brief, commit, garden, ticked, write
@@ -9,7 +10,7 @@ from terminal import run_on_terminal
 
 import planctl
 from planctl.changes import plan_sets
-from planctl.changes.history import counts_over_time
+from planctl.changes.history import timelines
 
 OLD, NEW = "specs/a/tasks.md", "specs/b/tasks.md"
 
@@ -129,6 +130,6 @@ def test_counts_over_time_follow_renames(project):
     commit({"dig.py": ""})
     second = commit({OLD: None, NEW: "- [x] T001 Dig\n- [ ] T002 Sow\n"})
     write({NEW: "- [x] T001 Dig\n- [-] T002 Sow\n"})
-    points = counts_over_time()
+    points = timelines([Path(NEW)])[0].counts
     assert [(p.commit, p.counts.done, p.counts.total) for p in points] == [(first, 0, 1), (second, 1, 2), (None, 2, 2)]
     assert points[0].time.isoformat() == "2026-03-01T09:00:00+00:00"

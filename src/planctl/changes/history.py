@@ -4,8 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from planctl.changes.change import TaskChange
 from planctl.changes.comparison import Comparison
@@ -54,6 +57,14 @@ class CountsAt(NamedTuple):
     counts: Counts
 
 
+class Timeline(NamedTuple):
+    """A plan's counts after each commit that changed it, oldest first; and its last changes, newest first."""
+
+    counts: list[CountsAt]
+    recent: list[HistoryEntry]
+    warnings: tuple[str, ...]
+
+
 def history(
     task: str | None = None,
     *,
@@ -84,10 +95,8 @@ def history(
                 changes = [change for comparison in comparisons for change in comparison.changes]
             for change in changes:
                 change.old_task = change.new_task = None
-            if changes and commit:
-                found.append(HistoryEntry(commit.id, commit.author, commit.time, commit.subject, tuple(changes)))
-            elif changes:
-                found.append(HistoryEntry(None, None, None, None, tuple(changes)))
+            if changes:
+                found.append(_entry(commit, changes))
             if progress:
                 progress(done, len(past.commits))
         if follower and not follower.is_found:
@@ -98,18 +107,22 @@ def history(
         return found
 
 
-def counts_over_time(
-    path: StrPath | None = None, *, dialect: str | None = None, folder: StrPath = ""
-) -> list[CountsAt]:
-    """Oldest first: the plan's counts after each commit that changed it, along first parents and through renames."""
-    path = os.path.relpath(plan_path(path, folder), folder or ".")
-    with tracked_plans(folder, path, dialect) as plans:
-        past, found = _Past(plans, path, None, None), []
-        for commit, files in past.first_parents():
-            if comparisons := past.follow(plans.compare(files, commit and commit.id, "", past.paths)):
-                time = datetime.fromisoformat(commit.time) if commit else clock.local_time(None)
-                found.append(CountsAt(commit and commit.id, time, comparisons[0].new.counts))
-        return found[::-1]
+def timelines(paths: Sequence[Path], dialect: str | None = None, recent: int = 10) -> list[Timeline]:
+    """For plans of one repository, whose commits are listed once for all of them."""
+    with tracked_plans("", paths[0], dialect) as plans:
+        whole, found = _Past(plans, None, None, None), []
+        for path in paths:
+            past = whole.of(path)
+            entries = (_entry(commit, [c for one in step for c in one.changes]) for commit, step in past.steps())
+            changed = list(islice((entry for entry in entries if entry.changes), recent))
+            found.append(Timeline(list(past.counts())[::-1], changed, tuple(plans.warnings)))
+        return found
+
+
+def _entry(commit: Commit | None, changes: Sequence[TaskChange]) -> HistoryEntry:
+    if commit is None:
+        return HistoryEntry(None, None, None, None, tuple(changes))
+    return HistoryEntry(commit.id, commit.author, commit.time, commit.subject, tuple(changes))
 
 
 class _Past:
@@ -129,6 +142,19 @@ class _Past:
             if not (os.path.exists(repository.root / name) or any(f.path == name for files in lists for f in files)):
                 raise PlanError("no_plan", "no such file, now or in the history", repository.root / name)
 
+    def of(self, path: Path) -> Self:
+        """The same commits, for one plan."""
+        past = copy(self)
+        past.paths = self._plans.named(path, None, ())
+        return past
+
+    def counts(self) -> Iterator[CountsAt]:
+        """Along first parents, so that the counts of two branches do not alternate."""
+        for commit, files in self._first_parents():
+            if comparisons := self.follow(self._plans.compare(files, commit and commit.id, "", self.paths)):
+                time = datetime.fromisoformat(commit.time) if commit else clock.local_time(None)
+                yield CountsAt(commit and commit.id, time, comparisons[0].new.counts)
+
     def steps(self) -> Iterator[tuple[Commit | None, list[Comparison]]]:
         plans = self._plans
         found = self.follow(plans.compare(self._uncommitted, "HEAD", "", self.paths))
@@ -144,7 +170,7 @@ class _Past:
             mark_no_work(plans, found, None if others else parent, files)
             yield commit, found
 
-    def first_parents(self) -> Iterator[tuple[Commit | None, Sequence[FileChange]]]:
+    def _first_parents(self) -> Iterator[tuple[Commit | None, Sequence[FileChange]]]:
         yield None, self._uncommitted
         name = self._head
         while name:

@@ -1,7 +1,7 @@
 """A plan as one self-contained page. It has no script, and fetches nothing."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from importlib.resources import files
@@ -18,6 +18,7 @@ from planctl.model.tree.node import Node
 from planctl.parsers.inline import block_html, inline_html
 from planctl.project.listing import FoundPlan
 from planctl.report.dependencies import dependencies
+from planctl.report.history import history_sections
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SHOWN_APART = frozenset({"heading", "section", "task", "log_entry", "field", "comment", "front_matter", "bom"})
@@ -31,7 +32,10 @@ def render_report(plan: Plan | Iterable[FoundPlan]) -> str:
 
     Raw HTML in a plan is escaped; only http, https, mailto and relative links stay.
     """
-    name, body = (plan.name or "Plan", _body(plan)) if isinstance(plan, Plan) else ("Plans", _several(list(plan)))
+    if isinstance(plan, Plan):
+        name, body = plan.name or "Plan", _body(plan, history_sections([plan]))
+    else:
+        name, body = "Plans", _several(list(plan))
     style = files("planctl.report").joinpath("style.css").read_text(encoding="utf-8")
     parts = [
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -44,12 +48,13 @@ def render_report(plan: Plan | Iterable[FoundPlan]) -> str:
     return re.sub(_CONTROLS, "\ufffd", with_lf(readable("\n".join(parts))))
 
 
-def _body(plan: Plan, name: str = "") -> str:
+def _body(plan: Plan, histories: Mapping[Plan, str], name: str = "") -> str:
     shown = {log_section(plan), *(phase.section for phase in plan.phases)}
     parts = [
         _header(plan, name or plan.name or "Plan"),
         _panels(plan),
         _summary(plan),
+        histories.get(plan),
         dependencies(plan),
         *_phases(plan),
         _timeline(plan),
@@ -60,6 +65,7 @@ def _body(plan: Plan, name: str = "") -> str:
 
 def _several(found: Sequence[FoundPlan]) -> str:
     rows, articles = [], []
+    histories = history_sections([row.plan for row in found if row.plan])
     for number, row in enumerate(found, 1):
         place = escape(row.path_from_root)
         about = f'<br><span class="quiet">{place}, {row.dialect}{", active" * row.active}</span>'
@@ -69,7 +75,7 @@ def _several(found: Sequence[FoundPlan]) -> str:
             continue
         rows.append(_progress(f'<a href="#plan-{number}">{escape(row.name)}</a>{about}', row.plan, row.plan.tasks))
         # Each plan has anchors of its own. A plan's text cannot match here, as its `<` is escaped.
-        body = re.sub(r'<\w+ (?:id="|href="#)', rf"\g<0>plan-{number}-", _body(row.plan, row.name))
+        body = re.sub(r'<\w+ (?:id="|href="#)', rf"\g<0>plan-{number}-", _body(row.plan, histories, row.name))
         articles.append(
             f'<article id="plan-{number}"><nav><a href="#top">All plans</a> / {place}</nav>{body}</article>'
         )
