@@ -118,7 +118,9 @@ def test_shell_examples(plan, project, page):
 
 def test_pre_commit_example():
     (example,) = blocks("docs/lint-rules.md", "yaml")
-    assert YAML().load(example)["repos"][0]["hooks"] == [{"id": YAML().load(ROOT / ".pre-commit-hooks.yaml")[0]["id"]}]
+    assert YAML().load(example)["repos"][0]["hooks"] == [
+        {"id": hook["id"]} for hook in YAML().load(ROOT / ".pre-commit-hooks.yaml")
+    ]
 
 
 def test_each_command_in_the_prose_is_one_that_exists():
