@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from planctl.model.dependencies.references import split_letter
 from planctl.model.document import Diagnostic
 from planctl.model.plan.phase import is_declared_finished, says_finished
-from planctl.model.plan.plan import Plan, archived, dialect_of, readiness, tasks_under, tasks_with_id
+from planctl.model.plan.plan import Plan, archived, dialect_of, is_boxless, readiness, tasks_under, tasks_with_id
 from planctl.model.plan.section import (
     heading_text,
     is_phase,
@@ -28,7 +28,7 @@ from planctl.model.text import (
     width,
 )
 from planctl.model.tree.node import Node, child, child_text
-from planctl.model.vocabulary import TASK_WORD
+from planctl.model.vocabulary import STATUS_LABEL_WORD, TASK_WORD
 from planctl.parsers.missing_checkboxes import DRAWN_CHECKBOXES, missing_checkboxes
 from planctl.parsers.plan_rules import PlanRules, rules_of
 
@@ -37,6 +37,8 @@ _EMPTY_CHECKBOXES = f"[{DRAWN_CHECKBOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
+_MAY_HAVE_A_STATUS = rf"[{DRAWN_CHECKBOXES}⚪⏳⌛🚧🔄⏸]|\|[^|\n]{{0,20}}{STATUS_LABEL_WORD}|{STATUS_LABEL_WORD}[* ]*\|"
+_MAY_BE_A_TASK = r"\d|[-–—:(\[]|[A-Z]{3}"
 _EXAMPLES = ("markdown", "md", "text", "txt")
 
 
@@ -52,7 +54,23 @@ def hidden_work(plan: Plan) -> list[Diagnostic]:
     lines = {problem.line for problem in found}
     guesses = (*_joined_lines(plan), *missing_checkboxes(plan, rules), *dict.fromkeys(_drawn_checkboxes(plan)))
     found += (problem for problem in guesses if problem.line not in lines)
-    return sorted(found, key=lambda problem: problem.line)
+    lines = {problem.line for problem in found}
+    found += (problem for problem in _other_forms(plan) if problem.line not in lines)
+    doubted = {problem.line for problem in plan.diagnostics if problem.code == "unsure-task"}
+    return sorted((problem for problem in found if problem.line not in doubted), key=lambda problem: problem.line)
+
+
+def _other_forms(plan: Plan) -> Iterable[Diagnostic]:
+    if is_boxless(plan) or not (plan.tasks or dialect_of(plan).has_milestones):
+        return ()
+    empty = (s for s in plan.sections if not tasks_under(plan, s.node) and not is_phase(s))
+    if not re.search(_MAY_HAVE_A_STATUS, plan.text) and not any(
+        re.search(_MAY_BE_A_TASK, heading_text(section).text) for section in empty
+    ):
+        return ()
+    from planctl.parsers.boxless.hidden import open_boxless_tasks  # an ordinary plan does not pay for it
+
+    return open_boxless_tasks(plan)
 
 
 def quoted_checkboxes(holder: Node, rules: PlanRules) -> Iterator[tuple[Diagnostic, bool]]:
@@ -236,6 +254,6 @@ def _in_colour(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
 
 
 def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:
-    """In some dialects they are open, and so not hidden."""
-    for section in () if dialect_of(plan).empty_phase_is_open else readiness(plan).empty_phases:
+    """In some dialects they are open, and so not hidden. Where tasks have no checkbox, they are doubts already."""
+    for section in () if dialect_of(plan).empty_phase_is_open or is_boxless(plan) else readiness(plan).empty_phases:
         yield Diagnostic("empty-phase", f"{section.title} has no task, so none of it is counted", section.line)

@@ -16,13 +16,13 @@ from planctl.model.tree.node import Node
 from planctl.parsers.plan_rules import PlanRules
 
 DRAWN_CHECKBOXES = "⬜☐◻□🔲🔳"
-_REMAINING = (
+REMAINING = (
     r"(?:(?:remaining|outstanding|pending|open|unfinished|incomplete)(?: (?:work|tasks?|items?|steps?|to ?dos?))?"
     r"|(?:work|tasks?|items?|steps?) (?:remaining|left)|(?:still |left )?to ?dos?|not (?:yet )?(?:done|started)"
     r"|in progress|what(?:.s| is) left|what remains)(?: ?\(.*\))?\W*"
 )
 _BULLET = r" ?(?:[-*+]|\d{1,9}[.)])[ \t]+(\S.*)"
-_NOTHING = r"(?i)\W*(?:none|nothing|n/a|no\b|all\b|$)"
+NOTHING = r"(?i)\W*(?:none|nothing|n/a|no\b|all\b|$)"
 _CHECKBOX = r"\\?\[[^\[\]]{1,14}\]"
 
 
@@ -88,16 +88,16 @@ def _bare_checkboxes(holder: Node) -> Iterator[Diagnostic]:
 def _remaining(plan: Plan, section: Section) -> Iterator[Diagnostic]:
     """Plain bullets under a heading such as Remaining or its subheadings, or straight under a label that says so."""
     is_named = any(
-        re.fullmatch(_REMAINING, section_key(outer)) and not tasks_under(plan, outer.node) for outer in lineage(section)
+        re.fullmatch(REMAINING, section_key(outer)) and not tasks_under(plan, outer.node) for outer in lineage(section)
     )
     label, left = section.title if is_named else "", dict[str, list[int]]()
     for line, text in _lines(section.node):
         if item := re.match(_BULLET, text):
-            if label and not says_finished(item[1]) and not re.match(_NOTHING, item[1]):
+            if label and not says_finished(item[1]) and not re.match(NOTHING, item[1]):
                 left.setdefault(label, []).append(line)
         elif text.strip() and not text[0].isspace() and not is_named:
             is_label = len(text) < 60 and text.rstrip().endswith((":", "**")) and not _has_open_task(plan, section)
-            label = text.strip("*_: ") if is_label and re.fullmatch(_REMAINING, heading_key(text)) else ""
+            label = text.strip("*_: ") if is_label and re.fullmatch(REMAINING, heading_key(text)) else ""
     for name, lines in left.items() if plan.tasks else ():
         message = f'"{name}" lists {plural(len(lines), "item")} with no checkbox, and none is counted as a task'
         yield Diagnostic("missing-checkbox", message, lines[0])

@@ -9,11 +9,11 @@ from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import located
 from planctl.model.plan.fields import Field
-from planctl.model.plan.plan import Origin, Plan, origin_of, task_index
+from planctl.model.plan.plan import Origin, Plan, is_boxless, origin_of, task_index
 from planctl.model.plan.section import Section, is_phase, phase_number, sections_in
 from planctl.model.plan.task import Link, Task, ancestry, surroundings
 from planctl.model.plan.task_index import Reader, TaskIndex
-from planctl.model.plan.task_text import Wording
+from planctl.model.plan.task_text import Wording, read_wording
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import number_key, split_lines
 from planctl.model.tree.node import Node, child, child_text
@@ -23,37 +23,60 @@ from planctl.parsers.dependencies import stated_dependencies
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan_rules import PlanRules, rules_of
 from planctl.parsers.plan_tokens import PlanTokens
-from planctl.parsers.task_problems import foreign_syntax, marker_problems, range_problems
+from planctl.parsers.task_problems import foreign_syntax, foreign_todos, marker_problems, range_problems
 from planctl.parsers.tree import parse_document
 
 _NOWHERE = Origin(DEVLOOP)
+# A task with no checkbox needs an emoji, a table's rule, or a heading below the title.
+_MAY_BE_BOXLESS = r"[\u2300-\u2bff\U0001f300-\U0001faff]|-[ :]*\||\|[ :]*-|##|[\r\n] *(?:#|--|==)"
 
 
 @collector.paused()
 def parse_plan(
-    text: str, origin: Origin = _NOWHERE, diagnostics: Iterable[Diagnostic] = (), reader: Reader | None = None
+    text: str,
+    origin: Origin = _NOWHERE,
+    diagnostics: Iterable[Diagnostic] = (),
+    reader: Reader | None = None,
+    *,
+    boxless: bool = True,
 ) -> Plan:
-    """Any text within the limits gives a plan. `diagnostics` are those that reading the file gave."""
+    """Any text within the limits gives a plan. `diagnostics` are those that reading the file gave.
+
+    Without `boxless`, emoji bullets, headings and rows are never tasks.
+    """
     dialect, given = origin.dialect, list(diagnostics)
     if dialect.otherwise is None:
-        return _parse(text, origin, dialect, given, reader)
-    plan = _parse(text, origin, dialect, given, reader) if re.search(dialect.phase_word, text) else None
-    return (
-        plan if plan and any(map(is_phase, plan.sections)) else _parse(text, origin, dialect.otherwise, given, reader)
-    )
+        return _parse(text, origin, dialect, given, reader, boxless)
+    plan = _parse(text, origin, dialect, given, reader, boxless) if re.search(dialect.phase_word, text) else None
+    if plan and (any(map(is_phase, plan.sections)) or is_boxless(plan)):
+        return plan
+    return _parse(text, origin, dialect.otherwise, given, reader, boxless)
 
 
-def _parse(text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagnostic], reader: Reader | None) -> Plan:
+def _parse(
+    text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagnostic], reader: Reader | None, boxless: bool
+) -> Plan:
     rules = rules_of(dialect)
     with located(origin.path):
         tokens = PlanTokens(text, dialect)
         root = parse_document(rules.grammar, tokens.leaves)
         fields, matter_problems = _front_matter(root, rules)
+        has_todos = any(field.key == "todos" and isinstance(field.value, list) and field.value for field in fields)
+        may_be_boxless = boxless and not tokens.has_tasks and not dialect.has_milestones
+        if (has_todos and dialect.todo_statuses) or (may_be_boxless and re.search(_MAY_BE_BOXLESS, text)):
+            from planctl.parsers.boxless.plan import parse_boxless  # an ordinary plan does not pay for it
+
+            other_root, dialect, doubts = parse_boxless(text, root, dialect, has_todos)
+            root, diagnostics = other_root or root, [*diagnostics, *doubts]
+        if has_todos and not dialect.todo_statuses and not origin.is_dialect_named:
+            diagnostics = [*diagnostics, *foreign_todos(fields, dialect)]
     sections = sections_in(root, dialect)
     listed = TaskIndex(dialect, sections, reader or _OnDemand(rules), origin.path)
     items = _items_in(root, None, None, listed, rules)
     for section in sections:
         items += _items_in(section.node, None, section, listed, rules)
+    if not tokens.has_tasks or has_todos:  # a heading that is a task may follow a subsection
+        items.sort(key=lambda item: item.node.start)
     listed.tasks = tuple([item for item in items if item.node.kind == "task"])
     listed.criteria = tuple([item for item in items if item.node.kind == "criterion"])
     if rules.has("summary_text"):
@@ -69,9 +92,9 @@ def parse_as(text: str, dialect: str | None) -> Plan:
     return parse_plan(text, _NOWHERE if dialect is None else Origin(dialect_named(dialect), is_dialect_named=True))
 
 
-def reparse(plan: Plan, text: str) -> Plan:
+def reparse(plan: Plan, text: str, *, boxless: bool = True) -> Plan:
     """Another version of the same file."""
-    return parse_plan(text, origin_of(plan), (), task_index(plan).reader)
+    return parse_plan(text, origin_of(plan), (), task_index(plan).reader, boxless=boxless)
 
 
 def _items_in(
@@ -81,7 +104,7 @@ def _items_in(
     dialect = task_index.dialect
     for node in holder.children:
         if isinstance(node, ItemNode):
-            status = rules.status_of(node.checkbox.text)
+            status = form.status if (form := node.form) else rules.status_of(node.checkbox.text)
             if dialect.reason_blocks and not status.finished and task_index.reasons(node):
                 status = Status.BLOCKED
             if dialect.has_status_tag and status is Status.PENDING and "status:" in node.paragraph.text.lower():
@@ -94,7 +117,7 @@ def _items_in(
             items.append(task)
             if node.body:
                 items += _items_in(node, None if node.kind == "summary" else task, section, task_index, rules)
-        elif isinstance(node, LogEntryNode) and node.body:
+        elif node.kind == "front_matter" or (isinstance(node, LogEntryNode) and node.body):
             items += _items_in(node, None, section, task_index, rules)
     return items
 
@@ -153,6 +176,9 @@ class _OnDemand:
 
     def hidden_work(self, plan: Plan) -> list[Diagnostic]:
         return hidden_work(plan)
+
+    def plain_wording(self, text: str) -> Wording:
+        return read_wording(self._rules.as_plain_text(text))
 
     def read(self, rule: str, text: str) -> Node | None:
         return self._rules.read(rule, text)

@@ -20,6 +20,7 @@ class PlanRules:
         self._dialect = dialect
         self.checkbox = (grammar, ("checkbox",))
         self.task_text = (grammar, ("task_text", "plain_text"))
+        self.plain_text = (grammar, ("plain_text",))
         self.heading_text = (grammar, ("heading_text",))
         self.field = (self.grammar, ("field",))
         self.log_text = (self.grammar, ("log_text", "log_message"))
@@ -57,6 +58,13 @@ class PlanRules:
 
     def as_task_text(self, text: str) -> Node:
         return Leaf("TASK_TEXT", text, 0, 1, self.task_text)
+
+    def as_plain_text(self, text: str) -> Node:
+        """A task's text that holds no id."""
+        return Leaf("TASK_TEXT", text, 0, 1, self.plain_text)
+
+    def reads_as_dependencies(self, value: str) -> bool:
+        return bool(Leaf("STATED", f"Depends: {value}", 0, 1, self.stated_dependencies).children)
 
     def as_heading_text(self, text: str) -> Node:
         return Leaf("HEADING_TEXT", text, 0, 1, self.heading_text)

@@ -43,7 +43,7 @@ class PlanTokens(Tokens):
         self._criteria_level = 0  # of the criteria heading that we are under
         self._phase_level = 0  # of a phase inside it, whose checkboxes are tasks again
         self._scope_level = 0  # of the heading that holds the tasks, in a dialect that has one
-        self._is_titled = False
+        self._is_titled = self.has_tasks = False
         self._log_level = 0
         self._in_log = False
         self._above_first_h2 = True
@@ -83,7 +83,7 @@ class PlanTokens(Tokens):
         if kind == "CHECKBOX" and self._in_log and len(marker_in(self.text[slice(*line.inner)])) > 2:
             line, kind = line._replace(kind="ITEM", inner=(line.inner[0], line.end)), "ITEM"  # `[done]` labels an entry
         if kind == "ITEM" and self._items and line.indent >= self._items[-1] + 2:  # a task's detail
-            self.plain(line.start, self._scanner.take_siblings(line), line.number)
+            self.plain(line.start, self._details_end(line), line.number)
             return
         if self._items and kind != "WRAPPED":
             self._close_items(0 if kind == "HEADING" else line.indent, self._number(line) if self._numbers else "")
@@ -107,6 +107,9 @@ class PlanTokens(Tokens):
                 self._note_checkbox_below(line)
             if kind[0] == "U" and (hidden := self._rules.count_checkboxes(self.text[line.start : line.end])):
                 self.note_unclosed(line, hidden, "checkbox line")
+
+    def _details_end(self, line: Line) -> int:
+        return self._scanner.take_siblings(line)
 
     def _count_block(self, line: Line) -> None:
         self._blocks += 1
@@ -183,6 +186,8 @@ class PlanTokens(Tokens):
             self.emit("_SUMMARY", start, start, line.number)
         elif self._is_criterion(line, paragraph_end):
             self.emit("_CRITERION", start, start, line.number)
+        else:
+            self.has_tasks = True
         text, number = self.text, line.number
         if self._run or self._gap:
             self.flush()

@@ -1,15 +1,16 @@
 """Diagnostics for parsed tasks: bad markers, ranges that are too wide, and another dialect's syntax."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from planctl.model.dependencies.references import MAX_RANGE, wide_ranges
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, Fix, spanning
+from planctl.model.plan.fields import Field
 from planctl.model.plan.task import Task, own_text
 from planctl.model.status import Status
-from planctl.model.text import BLANK, SPACES, UNSEEN, seen, split_lines, tidy_bullet
+from planctl.model.text import BLANK, SPACES, UNSEEN, seen, shorten, split_lines, tidy_bullet
 from planctl.model.tree.node import Span
 
 _STARS = ("* ", "\\* ", *(f"*{digit}" for digit in range(10)))
@@ -43,13 +44,19 @@ def _near_miss_cause(spelled: str) -> str:
     return "a no-break space" if "\xa0" in spelled else "a backslash" if "\\" in spelled else "spacing"
 
 
+def _unknown_marker(task: Task) -> Diagnostic:
+    checkbox = task.node.checkbox
+    what = f'status "{shorten(task.marker, 50)}"' if task.node.form else f"marker [{task.marker}]"
+    column = len(split_lines(task.node.text[: checkbox.start - task.node.start])[-1]) + 1
+    found = Diagnostic("unknown-marker", f"unknown {what}; it counts as unfinished", checkbox.line, column)
+    return spanning(found, len(checkbox.text))
+
+
 def marker_problems(items: list[Task]) -> Iterator[Diagnostic]:
     for task in items:
         if task.status is Status.UNKNOWN:
-            message = f"unknown marker [{task.marker}]; it counts as unfinished"
-            found = Diagnostic("unknown-marker", message, task.line, len(task.node.bullet.text) + 1)
-            yield spanning(found, len(task.node.checkbox.text))
-        if _has_near_miss(task):
+            yield _unknown_marker(task)
+        if _has_near_miss(task) and not task.node.form:
             bullet, checkbox = task.node.bullet.text, task.node.checkbox.text
             cause = _near_miss_cause(bullet + checkbox + task.node.paragraph.text[:1])
             meant = f"{seen(bullet).strip(BLANK)} [{task.marker}] "
@@ -83,6 +90,14 @@ def foreign_syntax(items: list[Task], text: str, dialect: Dialect) -> Iterator[D
             return
     if dialect.usual_id and items and not re.search(dialect.usual_id, text):
         yield _foreign(f"no id is like {dialect.first_label[0]}, but the file is read as {dialect.name}", items[0].line)
+
+
+def foreign_todos(fields: Iterable[Field], dialect: Dialect) -> Iterator[Diagnostic]:
+    for field in fields:
+        todos = field.value if field.key == "todos" else ()
+        if any(isinstance(todo, dict) and todo.get("status") in ("pending", "in_progress") for todo in todos):
+            reason = f"the open `todos` are cursor syntax, and are not counted, as the file is read as {dialect.name}"
+            yield _foreign(reason, field.line)
 
 
 def _foreign(reason: str, line: int) -> Diagnostic:

@@ -89,7 +89,7 @@ class _Reduction:
         name, size, kept = rule
         self.origin = NonTerminal(name)
         self.expansion = range(size)
-        make = None if name.startswith("_") else partial(NODE_TYPES.get(name, Node), name)
+        make = None if name.startswith("_") else partial(NODE_TYPES.get(name, Node), _KINDS[name])
         self.build: Callable[[list[Any]], Any] = (make or list) if kept is None else partial(_gathered, make, kept)
         if not make and kept == ((0, True), (1, False)):
             self.build = _repeated

@@ -4,7 +4,7 @@ Every scalar stays the text that was written: `1.10` is not 1.1, and `no` is not
 """
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
@@ -15,6 +15,22 @@ from planctl.model.text import count_line_ends
 from planctl.model.tree.node import Span
 
 COLLECTION = "collection"
+
+
+class Item(NamedTuple):
+    """An item of a list. If it is a mapping, `fields` are its own keys."""
+
+    value: Any
+    span: Span
+    style: str
+    fields: list[Field]
+
+
+def read_list(text: str, key: str, offset: int, first_line: int) -> list[Item]:
+    """The items under that top-level key, in text that `read_yaml` accepts."""
+    reader = _Reader(text, offset, first_line, nulls=False, listed=(key,))
+    reader.document()
+    return reader.items
 
 
 def read_yaml(text: str, offset: int = 0, first_line: int = 1, *, nulls: bool = False) -> tuple[Any, list[Field]]:
@@ -40,7 +56,10 @@ def _too_much(what: str, line: int) -> PlanError:
 
 
 class _Reader:
-    def __init__(self, text: str, offset: int, first_line: int, nulls: bool) -> None:
+    def __init__(self, text: str, offset: int, first_line: int, nulls: bool, listed: tuple[str, ...] = ()) -> None:
+        self.listed = listed  # the path of the list whose items are wanted
+        self.items: list[Item] = []
+        self.end = 0  # of the last value that was read
         self.nulls = nulls
         self.text = text
         self.offset = offset
@@ -72,6 +91,7 @@ class _Reader:
 
     def _value(self, event: Any, path: tuple[str, ...] | None, depth: int) -> Any:
         if isinstance(event, events.AliasEvent):
+            self.end = event.end_mark.index
             return self._alias(event, depth)
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self._reach(depth, event)
@@ -80,10 +100,13 @@ class _Reader:
             is_null = self.nulls and not event.style and event.value in ("null", "~")
             value = "" if is_null else event.value
             self.size += len(value)
+            self.end = event.end_mark.index if event.start_mark.index < event.end_mark.index else self.end
         elif isinstance(event, events.SequenceStartEvent):
             value = []
             while not isinstance(item := next(self.events), events.SequenceEndEvent):
-                value.append(self._value(item, None, depth + 1))
+                is_wanted = self.listed and path == self.listed
+                value.append(self._item(item, depth + 1) if is_wanted else self._value(item, None, depth + 1))
+            self._note_end(item)
         else:
             value = self._mapping(path, depth + 1)
         self.size += 1
@@ -91,6 +114,23 @@ class _Reader:
             self.anchors[event.anchor] = (value, self.size - size_before, self.deepest - depth)
         self.deepest = max(self.deepest, deepest_before)
         return value
+
+    def _item(self, event: Any, depth: int) -> Any:
+        outer, self.fields = self.fields, []
+        value = self._value(event, ("",), depth)
+        own = [field._replace(key=field.key[1:]) for field in self.fields]
+        start = event.start_mark.index
+        end = start + len(self.text[start : self.end].rstrip())
+        span = Span(self.offset + start, max([self.offset + end, *(field.span.end for field in own)]))
+        if value:
+            self.items.append(Item(value, span, getattr(event, "style", None) or "", own))
+        self.fields = outer
+        return value
+
+    def _note_end(self, event: Any) -> None:
+        """A closing bracket is part of the value. A block has none, and its end's mark is at the next key."""
+        if event.start_mark.index < event.end_mark.index:
+            self.end = event.end_mark.index
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
@@ -116,6 +156,7 @@ class _Reader:
                 span = Span(self.offset + start, self.offset + end)
                 name = ".".join((*path, key))
                 self.fields.append(Field(name, mapping[key], span, self._line(key_event), style, bool(path)))
+        self._note_end(key_event)
         return mapping
 
     def _written(self, key_event: Any, event: Any) -> tuple[int, int, str]:

@@ -20,12 +20,15 @@ from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, widt
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers import style
+from planctl.writers.plan.boxless import as_written, set_marker
 
 _PAIRS = (("[", "]"), ("](", ")"), ("<!--", "-->"))
 
 
 def set_status(task: Task, status: Status, *, is_claim: bool = False) -> Splice:
     """Replace the character between the task's brackets."""
+    if form := task.node.form:
+        return set_marker(task, form, status)
     dialect = surroundings(task).dialect
     if status is Status.BLOCKED and dialect.reason_blocks:
         status = Status.PENDING
@@ -96,7 +99,7 @@ def set_title(task: Task, title: str) -> list[Splice]:
     if not spans:
         at = label.start + len(label.text.rstrip(BLANK)) if label else rest.start
         return [insertion(at, f" {title}")]
-    return [Splice(spans[0], title), *(Splice(_with_gap(rest, span), "") for span in spans[1:])]
+    return [Splice(spans[0], as_written(task, title)), *(Splice(_with_gap(rest, span), "") for span in spans[1:])]
 
 
 def _new_tag_position(rest: Node, commit_suffix: str) -> int:
@@ -113,15 +116,17 @@ def set_tags(task: Task, tags: Mapping[str, str | None]) -> list[Splice]:
     """Set each tag in its place, or after the others. None removes a tag."""
     rest = task.node.paragraph
     end = _new_tag_position(rest, surroundings(task).dialect.commit_suffix)
+    if (form := task.node.form) and form.name != "bullet":  # its text has no later lines of details
+        end = rest.start + len(rest.text.rstrip(BLANK))
     splices = []
     for key, value in tags.items():
         old = [tag for tag in children_of(rest, TagNode) if tag_key(tag) == key.lower()]
         if value is not None:
             new = format_tag(key, value)
             if old:
-                splices.append(Splice(old.pop(0).value.span, write_value(value.strip())))
+                splices.append(Splice(old.pop(0).value.span, as_written(task, write_value(value.strip()))))
             else:
-                splices.append(insertion(end, f" {new}"))
+                splices.append(insertion(end, f" {as_written(task, new)}"))
         splices += [Splice(_with_gap(rest, tag.span), "") for tag in old]
     return splices
 

@@ -58,6 +58,7 @@ def queue_task(
     details: Iterable[str] | str,
 ) -> Added:
     title, depends = style.one_line(title, "title"), several(depends)
+    session.need_checkboxes("add a task")
     session.siblings.reserve(session.plan)
     batch = session.queue
     if not isinstance(batch, Additions) or (spot := batch.spot_for(where, depends)) is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from planctl.editors.session import PlanSession, expect
+from planctl.editors.session import PlanSession, expect, unsupported
 from planctl.editors.status import as_logged, log, note_suffix, set_tags
 from planctl.intent.dialect_syntax import flags_of, keeping_marks, new_task, with_flags
 from planctl.intent.places import as_read
@@ -42,6 +42,11 @@ def edit_task(
     note: str | None,
 ) -> Task:
     found, before, suffix = session.task(task), session.text, note_suffix(note)
+    if (form := found.node.form) and form.name != "bullet":
+        if several(details) or set_details or remove_details:
+            raise unsupported(found, "change details")
+        if (several(depends) or several(undepend)) and (form.name == "todo" or form.depends):
+            raise unsupported(found, "change these dependencies")
     holder = owner_of(found)
     if holder and not force and as_read(tags or {}).get("owner", holder) != holder:
         raise held_error(found)

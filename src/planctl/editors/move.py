@@ -37,6 +37,7 @@ class MoveResult(NamedTuple):
 
 
 def move_tasks(session: PlanSession, selectors: Sequence[str | Task], where: Where, renumber: bool) -> MoveResult:
+    session.need_checkboxes("move a task")
     plan = session.plan
     if where == Where():
         raise PlanError("usage", "say where to, with `before`, `after`, `phase` or `parent`")

@@ -34,6 +34,7 @@ Selector = str | int | Phase | None
 
 
 def add_phase(session: PlanSession, title: str, before: Selector, after: Selector) -> Phase:
+    session.need_checkboxes("add a phase")
     plan, title = session.plan, style.one_line(title, "title")
     session.siblings.reserve(plan)
     dialect, checkbox = dialect_of(plan), _listed_neighbour(session, before, after)

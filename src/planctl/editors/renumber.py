@@ -45,6 +45,7 @@ def renumber_tasks(
     session: PlanSession, scope: Collection[Task], phases: bool = False, former: Mapping[Task, str] | None = None
 ) -> dict[str, str]:
     """`former` has the ids by which the plan still names tasks that a move had to give others."""
+    session.need_checkboxes("renumber")
     plan = session.plan
     check_can_renumber(plan)
     session.siblings.reserve(plan, for_tasks=True)

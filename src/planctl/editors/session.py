@@ -21,7 +21,8 @@ from planctl.model.document import Diagnostic, Document, in_text
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.phase_summaries import outdated
-from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
+from planctl.model.plan.plan import Plan, dialect_of, is_boxless, origin_of, task_index
+from planctl.model.plan.section import is_phase
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.status import Status
@@ -153,7 +154,19 @@ class PlanSession(EditSession[Plan]):
     def _parse(self, text: str) -> Plan:
         for part in (task_index(self.plan), *self.plan.sections):
             self._versions[part] = len(self.changes)
-        return reparse(self.plan, text)
+        # Removing the last checkbox, or adding a phase that has none yet, does not make other lines into tasks.
+        return reparse(self.plan, text, boxless=is_boxless(self.plan))
+
+    def need_checkboxes(self, action: str) -> None:
+        """Refuse if the tasks have none; unless they are headings that the dialect can also read as its phases."""
+        if not is_boxless(self.plan):
+            return
+        self.flush()
+        plan = reparse(self.plan, self.text, boxless=False)
+        phases = {section.line for section in plan.sections if is_phase(section)}
+        if not dialect_of(plan).empty_phase_is_open or not phases.issuperset(task.line for task in self.plan.tasks):
+            raise unsupported(self.plan.tasks[0], action)
+        self.document = plan
 
     def apply(
         self,
@@ -170,7 +183,13 @@ class PlanSession(EditSession[Plan]):
         """
         old = self.plan
         with self.all_or_nothing():
-            new = super().apply(splices, effect, check)
+            try:
+                new = super().apply(splices, effect, check)
+            except PlanError as error:
+                if error.code != "unsafe_edit" or not is_boxless(old):
+                    raise
+                message = f"{error.message}; its tasks have no checkboxes, so edit this plan by hand"
+                raise PlanError("unsupported", message, old.path, error.line) from None
             if new is not old:
                 met = [criterion for criterion in old.criteria if criterion.status.finished]
                 removable = {task.node.start for task in (*met, removed) if task and effect.removes}
@@ -270,6 +289,14 @@ def moved(position: int, changes: Iterable[Change]) -> int:
         else:
             position = change.shifts.moved(position)
     return position
+
+
+def unsupported(task: Task, action: str) -> PlanError:
+    """For a task with no checkbox."""
+    assert task.node.form
+    kind = {"bullet": "emoji bullets", "heading": "headings", "row": "table rows", "todo": "todos"}[task.node.form.name]
+    message = f"planctl cannot {action} where tasks are {kind}; edit the file by hand"
+    return PlanError("unsupported", message, surroundings(task).path, task.line)
 
 
 def expect(reads_back: bool, what: str) -> None:

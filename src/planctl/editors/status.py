@@ -118,11 +118,12 @@ def set_tags(session: PlanSession, task: Task, tags: Mapping[str, str | None], s
         task = session.task(task)
     status = None if status is task.status else status
     splices = [
+        *task_lines.set_tags(task, tags),  # first, as a heading's new status goes to the same place, after them
         *([task_lines.set_status(task, status, is_claim=bool(tags.get("claimed")))] if status else []),
-        *task_lines.set_tags(task, tags),
     ]
     if splices:
-        written = as_read({**tags_of(task.node.paragraph.children), **tags})
+        old = task.tags if task.node.form else tags_of(task.node.paragraph.children)
+        written = as_read({**old, **tags})
         read = flags_of(dialect_of(session.plan), task.title) | written
         session.apply(splices, plan_effects.task_changed(task, status=status, tags=read))
     session.check_is_editable()
@@ -155,7 +156,7 @@ class _StatusBatch:
         changes = {task: status for task in tasks if self._statuses.get(task, task.status) is not status}
         with located(self._session.plan.path):
             if changes:
-                dialect_of(self._session.plan).marker(status)  # refuses one that the dialect cannot say
+                dialect_of(self._session.plan).check_can_say(status)
         return changes
 
     def is_new_reason(self, task: Task, status: Status, note: str) -> bool:

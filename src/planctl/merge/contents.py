@@ -68,30 +68,38 @@ def _later(ours: str | None, theirs: str | None) -> str | None:
 
 
 def _own_line(task: Task) -> str:
-    return "".join(_pieces(task))
+    return "".join(part.text for part in task.node.own_lines)
 
 
-def _pieces(task: Task) -> tuple[str, str, str]:
-    return task.node.bullet.text, task.node.checkbox.text, task.node.paragraph.text
+def _rebuilt(tasks: tuple[Task, ...], checkbox: str, text: str) -> str:
+    """The line with that marker and text. Each other part, such as a bullet or a row's later cells, merges alone."""
+    lines = [task.node.own_lines for task in tasks]
+    if len({tuple(part.kind for part in line) for line in lines}) > 1:
+        raise Clash
+    merged = {"checkbox": checkbox, "task_text": text}
+    return "".join(
+        merged[parts[0].kind] if parts[0].kind in merged else _one_change(part.text for part in parts)
+        for parts in zip(*lines, strict=True)
+    )
 
 
 def _merge_line(*tasks: Task) -> str:
     """The bullet, marker, wording, commit and each tag merge on their own."""
-    bullets, checkboxes, texts = zip(*map(_pieces, tasks), strict=True)
+    checkboxes, texts = [task.node.checkbox.text for task in tasks], [task.node.paragraph.text for task in tasks]
     _, ours, theirs = tasks
     statuses = [task.status for task in tasks]
     if statuses[0] not in statuses[1:] and set(statuses[1:]) == {Status.IN_PROGRESS, Status.COMPLETED}:
         kept = statuses.index(Status.COMPLETED)
     else:
         # A word such as `[done]` is another spelling of a status. A sign that we do not know, such as `[?]`, is not.
-        has_word = any(len(task.marker) > 1 for task in tasks)
+        has_word = any(len(task.marker) > 1 or task.node.form for task in tasks)
         states = [(task.status if has_word else task.marker.lower(), _status_tag(task)) for task in tasks]
         kept = (
             1 if _one_change(states) == states[1] and (states[1] != states[2] or checkboxes[1] != checkboxes[0]) else 2
         )
     checkbox, has_status_tag = checkboxes[kept], any(map(_status_tag, tasks))
     if len(set(texts)) < 3 and not has_status_tag and not _worked_despite_a_claim(tasks):
-        return f"{_one_change(bullets)}{checkbox}{_one_change(texts)}"
+        return _rebuilt(tasks, checkbox, _one_change(texts))
     wordings = [
         (task.id, words(f"{bare_title(task).removesuffix(_commit(task))} {wrapped_lines(task)}")) for task in tasks
     ]
@@ -110,7 +118,7 @@ def _merge_line(*tasks: Task) -> str:
             raise Clash
         title = title.removesuffix(_commit(carrier)) + commit
     splices = [*(set_title(carrier, title) if title != carrier.title else []), *set_tags(carrier, changes)]
-    return f"{_one_change(bullets)}{checkbox}{apply_within(carrier.node.paragraph, splices)}"
+    return _rebuilt(tasks, checkbox, apply_within(carrier.node.paragraph, splices))
 
 
 def _commit(task: Task) -> str:

@@ -71,6 +71,7 @@ class Dialect(NamedTuple):
     has_milestones: bool = False  # they say which phases are shipped; so is one below all those in the file
     phase_statuses: Mapping[Status, str] = {}  # the words in which a phase says where it stands
     plan_statuses: Mapping[Status, str] = {}  # the only words that its tool knows for a plan's `Status`
+    todo_statuses: Mapping[Status, str] = {}  # if any, the front matter's `todos` are the tasks, and these their words
     otherwise: "Dialect | None" = None  # the rules for a file that has no phase
 
     # ---- How more is said of a task. Without these, it is said in tags.
@@ -109,9 +110,14 @@ class Dialect(NamedTuple):
         """Whether its plans say where each phase stands."""
         return bool(self.phase_statuses) or "summary_text" in self.rules
 
-    def marker(self, status: Status) -> str:
+    def check_can_say(self, status: Status) -> None:
         if status in self.unwritten:
             raise PlanError("unsupported", f"{self.name} plans cannot say {in_words(status)}: {self.unwritten[status]}")
+
+    def marker(self, status: Status) -> str:
+        self.check_can_say(status)
+        if status not in self.markers:  # a criterion's, where the tasks have no checkboxes
+            raise PlanError("unsupported", f"a checkbox in a {self.name} plan cannot say {in_words(status)}")
         return self.markers[status][0]
 
     def is_log(self, key: str) -> bool:

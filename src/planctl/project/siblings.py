@@ -272,6 +272,11 @@ def _may_have(data: bytes, task: Task) -> bool:
     except PlanError:
         return False
     sign = task.tags.get("claimed") or task.title[:20]
+    if task.node.form:  # its status may come after its title, or on another line
+        return (
+            task.node.checkbox.text in text
+            and (task.tags.get("claimed") or task.node.paragraph.text.strip()[:20]) in text
+        )
     lines = (
         text[text.rfind("\n", 0, found.start()) + 1 : found.start()] for found in re.finditer(re.escape(sign), text)
     )

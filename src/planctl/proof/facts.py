@@ -14,7 +14,7 @@ from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.task import Task, ancestry, label_of, own_text
 from planctl.model.plan.task_text import tag_key
 from planctl.model.text import split_lines, words
-from planctl.model.tree.node import Node
+from planctl.model.tree.node import Node, children
 from planctl.model.tree.syntax import BlockNode, ItemNode, LogEntryNode, SectionNode, TagNode, children_of
 from planctl.model.work.work import Work, block_body, block_tag
 
@@ -42,11 +42,17 @@ def facts_of(nodes: Iterable[Node], depth: int = 0, owner: int = -1) -> Iterator
     for node in nodes:
         kind = node.kind
         if isinstance(node, ItemNode):
-            yield Fact(node.start, kind, node.checkbox.text + node.paragraph.text.rstrip(), depth, owner), node
+            text = node.checkbox.text + node.paragraph.text.rstrip()
+            if form := node.form:  # its status may rest on a heading above it, or on a YAML anchor
+                text += repr((form.name, form.status, form.id, form.details, form.depends))
+            yield Fact(node.start, kind, text, depth, owner), node
             if body := node.body:
                 if details := words(own_text(node)):
                     yield Fact(node.start, "details", details), node
                 yield from facts_of(body, depth + 1, owner)
+        elif kind == "front_matter" and node.children:
+            yield Fact(node.start, kind, "".join(part.text for part in children(node, "yaml"))), node
+            yield from facts_of(node.children)
         elif kind in _BY_TEXT or kind in PROSE_BLOCKS:
             yield Fact(node.start, kind, node.text.rstrip()), node
         elif kind in _BY_PRESENCE:

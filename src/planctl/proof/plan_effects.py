@@ -53,7 +53,7 @@ def task_changed(
         values["paragraph"] = node.paragraph.text.rstrip("\r\n")
     if depends is not None:
         values["depends"] = _are(depends)
-    if status is not None:
+    if status is not None and not node.form:  # a heading's new emoji brings its own space
         values["checkbox"] = lambda new: new == node.checkbox.text or not _is_padded(new)
     values |= {"status": status or task.status, "depth": len(ancestry(task)) - 1, "section": section_path(task.section)}
     effect = rewriting(node, spans, values, TITLE_HINT * (title is not None))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planctl.model.escapes import unescape_line
 from planctl.model.text import BLANK, dedent, indent_of, lines_with_ends, split_lines, width, words
-from planctl.model.tree.node import Span
+from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import ItemNode
 
 _BULLET = r"\s*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]"
@@ -40,6 +40,11 @@ def read_details(item: ItemNode, wrapped: str) -> list[Detail]:
     return [Detail("\n".join(map(unescape_line, lines)).strip(BLANK), spans) for lines, spans in details]
 
 
+def is_detail(node: Node) -> bool:
+    """Whether this part of a task's body is neither a subtask nor its status."""
+    return not isinstance(node, ItemNode) and node.kind != "status_line"
+
+
 def _lines(item: ItemNode, wrapped: str) -> Iterator[tuple[str, Span]]:
     paragraph = item.paragraph
     if wrapped:
@@ -47,7 +52,7 @@ def _lines(item: ItemNode, wrapped: str) -> Iterator[tuple[str, Span]]:
         yield from ((line, later) for line in split_lines(wrapped)[:-1])
     for node in item.body:
         position = node.start
-        for line in () if isinstance(node, ItemNode) else lines_with_ends(node.text):
+        for line in lines_with_ends(node.text) if is_detail(node) else ():
             yield line.rstrip("\r\n"), Span(position, position := position + len(line))
 
 

@@ -31,7 +31,7 @@ from planctl.model.tree.node import Node, Span, child, children
 from planctl.model.tree.syntax import LogEntryNode, children_of
 
 # With one of these, some of the plan's tasks may be unseen or seen twice.
-_DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks"})
+_DOUBTS = frozenset({"conflict-markers", "unclosed-fence", "unclosed-comment", "hidden-tasks", "unsure-task"})
 
 
 # A title that would suit any plan.
@@ -232,6 +232,11 @@ def readiness(plan: Plan) -> Readiness:
 
 def task_index(plan: Plan) -> TaskIndex:
     return plan._task_index
+
+
+def is_boxless(plan: Plan) -> bool:
+    """Whether its tasks are emoji bullets, headings, rows or todos. Then none has a checkbox."""
+    return plan._task_index.is_boxless
 
 
 def is_doubtful(plan: Plan) -> bool:

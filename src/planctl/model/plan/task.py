@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from planctl.model.dialect import Dialect
 from planctl.model.errors import PlanError
-from planctl.model.plan.details import Detail, Labelled, has_label, read_details, read_label
+from planctl.model.plan.details import Detail, Labelled, has_label, is_detail, read_details, read_label
 from planctl.model.plan.section import Section, is_phase, is_title, lineage
 from planctl.model.plan.task_text import Wording
 from planctl.model.status import Status
 from planctl.model.text import BLANK, listing, plural, seen
 from planctl.model.tree.node import Node, Span, child
-from planctl.model.tree.syntax import ItemNode, children_of
+from planctl.model.tree.syntax import Form, ItemNode, children_of
 
 
 class Link(NamedTuple):
@@ -27,10 +28,14 @@ class Surroundings(Protocol):
     """What a task asks of the plan around it."""
 
     dialect: Dialect
+    path: Path | None
+    tasks: tuple[Task, ...]
 
     def read_inline(self, markdown: str) -> tuple[str, tuple[Link, ...]]: ...
 
     def wording_of(self, text: Node) -> Wording: ...
+
+    def boxless_wording(self, item: ItemNode, form: Form) -> Wording: ...
 
     def under(self, node: Node) -> tuple[Task, ...]: ...
     def ref_of(self, task: Task) -> str: ...
@@ -46,7 +51,7 @@ class Surroundings(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Task:
-    """A checkbox item: a task, a subtask or a criterion."""
+    """A task, a subtask or a criterion: a checkbox item, or an emoji bullet, heading, table row or Cursor todo."""
 
     node: ItemNode
     status: Status
@@ -63,13 +68,14 @@ class Task:
 
     @property
     def marker(self) -> str:
-        """The character or word between the brackets."""
-        return marker_in(self.node.checkbox.text)
+        """The character or word between the brackets. With no brackets, the emoji or word; a space if there is none."""
+        written = self.node.checkbox.text
+        return marker_in(written) if _has_brackets(written) else written.strip() or " "
 
     @property
     def marker_span(self) -> Span:
         checkbox = self.node.checkbox
-        start, end = _inside(checkbox.text)
+        start, end = _inside(checkbox.text) if _has_brackets(checkbox.text) else (0, len(checkbox.text))
         return Span(checkbox.start + start, checkbox.start + end)
 
     @property
@@ -121,7 +127,8 @@ class Task:
     @property
     def details(self) -> tuple[str, ...]:
         """Each bullet or paragraph under the task, subtasks aside."""
-        return tuple(detail.text for detail in details_of(self))
+        written = tuple(detail.text for detail in details_of(self))
+        return (*form.details, *written) if (form := self.node.form) else written
 
     def to_dict(self) -> dict[str, Any]:
         """The task as `planctl tasks --json` prints it."""
@@ -143,7 +150,8 @@ class Task:
     @property
     def _wording(self) -> Wording:
         if (known := self._known_wording) is None:
-            known = self._around.wording_of(self.node.paragraph)
+            form, around = self.node.form, self._around
+            known = around.boxless_wording(self.node, form) if form else around.wording_of(self.node.paragraph)
             object.__setattr__(self, "_known_wording", known)
         return known
 
@@ -153,6 +161,10 @@ class Task:
 
     def __repr__(self) -> str:
         return f"<Task [{self.marker}] {self} at line {self.line}>"
+
+
+def _has_brackets(checkbox: str) -> bool:
+    return checkbox.startswith(("[", "\\[")) and checkbox.endswith("]")
 
 
 def _inside(checkbox: str) -> tuple[int, int]:
@@ -173,7 +185,7 @@ def subtask_nodes(item: ItemNode) -> list[ItemNode]:
 
 def own_text(item: ItemNode) -> str:
     """The lines under a task's first paragraph, less its subtasks."""
-    return "".join([node.text for node in item.body if not isinstance(node, ItemNode)])
+    return "".join([node.text for node in item.body if is_detail(node)])
 
 
 def label_of(task: Task) -> Node | None:

@@ -28,7 +28,7 @@ from planctl.model.plan.task_text import Wording, read_wording
 from planctl.model.status import Status
 from planctl.model.text import number_key, words
 from planctl.model.tree.node import Node, child_text, children
-from planctl.model.tree.syntax import ItemNode
+from planctl.model.tree.syntax import Form, ItemNode
 from planctl.model.vocabulary import STATUS_WORDS
 
 _FEW = 12
@@ -46,6 +46,7 @@ class Reader(Protocol):
     def stated_dependencies(self, run: Node) -> Iterable[Node]: ...
 
     def hidden_work(self, plan: Any) -> Sequence[Diagnostic]: ...
+    def plain_wording(self, text: str) -> Wording: ...
     def read(self, rule: str, text: str) -> Node | None: ...
 
 
@@ -71,6 +72,10 @@ class TaskIndex:
             if checkbox.section and not checkbox.section.node.start <= checkbox.node.start < checkbox.section.node.end:
                 self._stand_ins.setdefault(checkbox.section.node, []).append(checkbox)
 
+    @property
+    def is_boxless(self) -> bool:
+        return bool(self.tasks and self.tasks[0].node.form)
+
     @cached_property
     def phases(self) -> tuple[Phase, ...]:
         return phases_in(self.sections, self.tasks)
@@ -90,7 +95,7 @@ class TaskIndex:
     def with_id(self, name: str) -> Sequence[Task]:
         """A few look-ups parse only the tasks that have the id somewhere in their text."""
         name, self._look_ups = name.lower(), self._look_ups + 1
-        if self._look_ups > _FEW or "by_id" in vars(self):
+        if self._look_ups > _FEW or "by_id" in vars(self) or self.is_boxless:
             return self.by_id.get(name, ())
         found = [t for t in self.tasks if name in t.node.paragraph.text[:_LONGEST_LABEL].replace("\\", "").lower()]
         return [task for task in found if task.id and task.id.lower() == name]
@@ -138,6 +143,10 @@ class TaskIndex:
         """Kept in place of the paragraph's tree, which takes far more memory."""
         known, written = self.reader.wordings, text.text
         return known.get(written) or known.setdefault(written, read_wording(text))
+
+    def boxless_wording(self, item: ItemNode, form: Form) -> Wording:
+        wording = read_wording(item.paragraph) if form.content is None else self.reader.plain_wording(form.content)
+        return wording._replace(id=form.id or wording.id)
 
     def is_optional(self, task: Task) -> bool:
         """By its heading, its mark, or an ancestor's."""
@@ -207,7 +216,12 @@ class TaskIndex:
         ]
         own = (holder.id or "").lower() if isinstance(holder, Task) else ""
         names: dict[str, None] = {}
-        for item in (item for value in values if value for item in items_of(value)):
+        items = [item for value in values if value for item in items_of(value)]
+        if isinstance(holder, Task) and (form := holder.node.form):
+            if form.name == "todo":  # these are ids, whatever they look like
+                names.update(dict.fromkeys(form.depends))
+            items = [self._as_task(item) for item in (*items, *form.depends * (form.name != "todo"))]
+        for item in items:
             names.update(dict.fromkeys(self.names_in(item, own)))
         if len(names) > _FEW and holder not in self._counted:
             self._counted.add(holder)
@@ -216,6 +230,12 @@ class TaskIndex:
             message = f"ranges of dependencies name more than {MAX_ABSENT_NAMES:,} ids that no task has; narrow them"
             raise PlanError("too_large", message, self.path, holder.line)
         return tuple(names)
+
+    def _as_task(self, item: str) -> str:
+        """A heading or a row such as `Phase 2` may itself be a task, with the id 2."""
+        number = phase_named(item)
+        has_tasks = any(self.under(section.node) for section in self.by_phase_number.get(number or "", ()))
+        return number if number in self.by_id and not has_tasks else item
 
     def stated(self, holder: Task | Section) -> Iterator[Node]:
         """The details or fields that list dependencies."""

@@ -1,16 +1,42 @@
 """The nodes whose children have names. Positions among a node's children are known here alone."""
 
-from typing import TypeVar, cast
+from typing import Literal, NamedTuple, TypeVar, cast
 
-from planctl.model.tree.node import Node
+from planctl.model.status import Status
+from planctl.model.tree.node import Node, child
 
 _Kind = TypeVar("_Kind", bound=Node)
+
+
+class Form(NamedTuple):
+    """What a task with no checkbox says outside its text, and how its status is written."""
+
+    name: Literal["bullet", "heading", "row", "todo"]
+    status: Status
+    id: str | None
+    details: tuple[str, ...] = ()  # a row's other cells, or the remark after a status
+    depends: tuple[str, ...] = ()
+    group: int = 0  # tasks of one group, such as a table, share their spelling of statuses
+    blank: str = "{}"  # what to write where there is no status yet
+    may_be_bare: bool = False  # with no status, it is still a pending task
+    content: str | None = None  # a todo's text, as YAML reads it
+    quote: str = ""  # and that value's style
 
 
 class ItemNode(Node):
     """A task or criterion. `paragraph` is its first one, from just after the checkbox."""
 
     __slots__ = ()
+
+    @property
+    def form(self) -> Form | None:
+        """None for a list item with a checkbox."""
+        return None
+
+    @property
+    def own_lines(self) -> tuple[Node, ...]:
+        """All that comes before the body."""
+        return self._children[:3]
 
     @property
     def bullet(self) -> Node:
@@ -27,6 +53,33 @@ class ItemNode(Node):
     @property
     def body(self) -> tuple[Node, ...]:
         return self._children[3:]
+
+
+class BoxlessNode(ItemNode):
+    """An emoji bullet, a heading, a row or a todo. `checkbox` is whatever says its status, wherever that stands."""
+
+    __slots__ = ()
+
+    @property
+    def form(self) -> Form:
+        return cast(Form, getattr(self._children[0], "form", None))
+
+    @property
+    def own_lines(self) -> tuple[Node, ...]:
+        has_status = len(self._children) > 3 and "checkbox" in (self._children[1].kind, self._children[3].kind)
+        return self._children[: 5 if has_status else 3]
+
+    @property
+    def checkbox(self) -> Node:
+        return cast(Node, child(self, "checkbox") or child(child(self, "status_line"), "checkbox"))
+
+    @property
+    def paragraph(self) -> Node:
+        return cast(Node, child(self, "task_text"))
+
+    @property
+    def body(self) -> tuple[Node, ...]:
+        return self._children[len(self.own_lines) :]
 
 
 class LogEntryNode(Node):
@@ -143,6 +196,9 @@ NODE_TYPES: dict[str, type[Node]] = {
     "task": ItemNode,
     "criterion": ItemNode,
     "summary": ItemNode,
+    "task__boxless": BoxlessNode,
+    "task__heading": BoxlessNode,
+    "criterion__boxless": BoxlessNode,
     "log_entry": LogEntryNode,
     "heading": HeadingNode,
     "section": SectionNode,

@@ -1,0 +1,38 @@
+"""The tree of a plan whose tasks have no checkbox."""
+
+from typing import NamedTuple
+
+from planctl.model.dialect import Dialect
+from planctl.model.document import Diagnostic
+from planctl.model.tree.node import Node, child
+from planctl.parsers.boxless.find import find_tasks, hidden_by_unclosed, without_checkbox_rules
+from planctl.parsers.boxless.outline import Found, Outline
+from planctl.parsers.boxless.tokens import BoxlessTokens, boxless_grammar
+from planctl.parsers.tree import parse_document
+
+
+class Boxless(NamedTuple):
+    """With no such task, there is no `root`, but there may be doubts."""
+
+    root: Node | None
+    dialect: Dialect
+    diagnostics: list[Diagnostic]
+
+
+def parse_boxless(text: str, root: Node, dialect: Dialect, has_todos: bool) -> Boxless:
+    """`root` is the tree that the text has as an ordinary plan."""
+    tasks: list[Found] = []
+    doubts: list[Diagnostic] = []
+    if has_todos and dialect.todo_statuses and (matter := child(root, "front_matter")):
+        from planctl.parsers.boxless.todos import todos  # imports ruamel.yaml
+
+        tasks = list(todos(text, matter))
+    else:
+        outline = Outline(text, dialect)
+        tasks = find_tasks(outline)
+        doubts = [*outline.unsure, *hidden_by_unclosed(outline)]
+    if not tasks:
+        return Boxless(None, dialect, doubts)
+    dialect = without_checkbox_rules(dialect, has_todos=tasks[0].form.name == "todo")
+    root = parse_document(boxless_grammar(), BoxlessTokens(text, dialect, tasks).leaves)
+    return Boxless(root, dialect, doubts)

@@ -1,0 +1,16 @@
+"""Cursor's plans. The tasks are the `todos` in the front matter; a plan with none reads by the general rules."""
+
+from planctl.dialects.devloop import BASE
+from planctl.model.status import Status
+
+DIALECT = BASE._replace(
+    name="cursor",
+    paths=(".cursor/plans/*.md",),
+    first_label=("", ""),
+    todo_statuses={
+        Status.PENDING: "pending",
+        Status.IN_PROGRESS: "in_progress",
+        Status.COMPLETED: "completed",
+        Status.SKIPPED: "cancelled",
+    },
+)
