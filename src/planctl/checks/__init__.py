@@ -1,0 +1,1 @@
+"""Finding, trusting and running the shell commands that must pass before a task is done."""
