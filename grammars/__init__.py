@@ -53,6 +53,7 @@ class Grammar:
 
 _shared_grammar = cache(Grammar)  # a grammar is a key, by identity, for each line that is parsed
 WORK = Grammar(("work",))
+REQUIREMENTS = Grammar(("requirements",))
 
 
 @cache

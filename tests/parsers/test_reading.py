@@ -174,3 +174,9 @@ def test_tree(cli, golden, name):
 def test_a_checkbox_under_an_empty_bullet_does_not_vanish():
     plan = planctl.parse("- [x] a\n-\n  [ ] b\n")
     assert (plan.complete, [found.code for found in plan.diagnostics]) == (False, ["hidden-tasks"])
+
+
+def test_the_grammar_of_requirements_has_no_conflicts():
+    records = filter(None, (dialect.requirements for dialect in every_dialect()))
+    starts = {rule for rules in records for rule in (rules.citation, rules.definition, rules.group)} - {""}
+    assert grammars.build(grammars.REQUIREMENTS, tuple(starts), strict=True).rules

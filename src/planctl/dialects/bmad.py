@@ -1,6 +1,7 @@
 """BMAD's stories. The heading is `Tasks / Subtasks`, `Tasks/Subtasks` or, in its newer specs, `Tasks & Acceptance`."""
 
 from planctl.dialects.devloop import BASE
+from planctl.model.dialect import RequirementRules
 from planctl.model.status import Status
 
 DIALECT = BASE._replace(
@@ -13,5 +14,6 @@ DIALECT = BASE._replace(
     first_label=("1", "Task {}: "),
     task_headings=("tasks / subtasks",),
     plan_statuses={Status.PENDING: "ready-for-dev", Status.IN_PROGRESS: "in-progress", Status.COMPLETED: "in-review"},
+    requirements=RequirementRules("criteria_remark", "numbered_criterion", group="criteria_heading"),
     task_scope=("tasks",),
 )

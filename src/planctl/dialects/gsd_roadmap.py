@@ -1,7 +1,7 @@
 """GSD's roadmap. Its own tool adds a second row for a plan whose checkbox holds neither a space nor an x."""
 
 from planctl.dialects.devloop import BASE
-from planctl.model.dialect import Pointer
+from planctl.model.dialect import Pointer, RequirementRules
 
 DIALECT = BASE._replace(
     name="gsd-roadmap",
@@ -20,12 +20,21 @@ DIALECT = BASE._replace(
     phases_by_number=True,
     empty_phase_is_open=True,
     has_milestones=True,
+    requirements=RequirementRules(
+        "requirements_field",
+        "coded_requirement",
+        ("REQUIREMENTS.md", "milestones/*REQUIREMENTS.md"),
+        cited_by_phase=True,
+        later_headings=r"(?i)\b(?:out of scope|future|deferred|backlog|later)\b|^\W*v[2-9]\+?(?: requirements|$)",
+    ),
     claim_keeps_checkbox=True,
     has_status_tag=True,
     unseen_markers="~!-",
     fixed_numbers="its folders and PLAN files are named by those numbers",
     archive_step="run /gsd-complete-milestone",
     parts="workstreams/*/ROADMAP.md",
+    spec_files=("PROJECT.md", "REQUIREMENTS.md", "STATE.md"),
+    task_files=("phases/*/*-PLAN.md", "milestones/*/*/*-PLAN.md"),
     project_folder=".planning",
     pointer=Pointer(
         ".planning/workstreams/{}/ROADMAP.md",

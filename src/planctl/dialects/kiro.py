@@ -1,6 +1,7 @@
 """Kiro's and cc-sdd's specs."""
 
 from planctl.dialects.devloop import BASE
+from planctl.model.dialect import RequirementRules
 from planctl.model.status import Status
 
 DIALECT = BASE._replace(
@@ -18,6 +19,9 @@ DIALECT = BASE._replace(
     depends_detail="_Depends: {}_",
     reason_detail="_Blocked: {}_",
     reason_blocks=True,
+    requirements=RequirementRules(
+        "requirements_detail", "numbered_criterion", ("requirements.md",), group="requirement_heading"
+    ),
     foreign_syntax={},
     unwritten={Status.SKIPPED: "Kiro reads [-] as in progress; tick the task or remove it"},
 )

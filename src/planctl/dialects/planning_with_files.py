@@ -15,6 +15,7 @@ DIALECT = BASE._replace(
     empty_phase_is_open=True,
     homes=(".planning/task_plan.md", ".planning/*/task_plan.md"),
     phase_statuses={Status.COMPLETED: "complete", Status.IN_PROGRESS: "in_progress", Status.PENDING: "pending"},
+    spec_files=("findings.md", "progress.md"),
     project_folder=".planning",
     attestations=(".attestation", ".plan-attestation"),
     pointer=Pointer(

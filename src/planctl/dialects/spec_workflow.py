@@ -1,6 +1,7 @@
 """spec-workflow-mcp's specs. Its parser knows four markers, and passes over a checkbox with no number."""
 
 from planctl.dialects.devloop import BASE
+from planctl.model.dialect import RequirementRules
 from planctl.model.status import Status
 
 DIALECT = BASE._replace(
@@ -16,6 +17,9 @@ DIALECT = BASE._replace(
     needs_number=True,
     depends_detail="_Depends: {}_",
     reason_detail="_Blocked: {}_",
+    requirements=RequirementRules(
+        "requirements_detail", "numbered_criterion", ("requirements.md",), group="requirement_heading"
+    ),
     foreign_syntax={"]*": "kiro", "]\\*": "kiro"},
     unseen_markers="X!",
     unwritten={Status.SKIPPED: "spec-workflow reads [-] as in progress; tick the task or remove it"},

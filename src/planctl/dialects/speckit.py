@@ -1,7 +1,7 @@
 """GitHub's Spec Kit."""
 
 from planctl.dialects.devloop import BASE
-from planctl.model.dialect import Pointer
+from planctl.model.dialect import Pointer, RequirementRules
 
 DIALECT = BASE._replace(
     name="speckit",
@@ -13,6 +13,7 @@ DIALECT = BASE._replace(
     phases_in_order=True,
     flags={"parallel": "[P]", "story": "[{}]"},
     depends_remark="(depends on {})",
+    requirements=RequirementRules("story_mark", "story_heading", ("spec.md",), prefix="US"),
     usual_id=r"T\d{3}",
     project_folder=".specify",
     pointer=Pointer(

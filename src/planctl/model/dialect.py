@@ -34,6 +34,20 @@ class Pointer(NamedTuple):
         return self.plan.rpartition("/")[2]
 
 
+class RequirementRules(NamedTuple):
+    """Where a dialect's requirements are, and the rules of `requirements.lark` that read them."""
+
+    citation: str
+    definition: str
+    files: tuple[
+        str, ...
+    ] = ()  # globs from the plan's folder, of which the later are archives; or else the plan itself
+    group: str = ""  # the heading that definitions stand under; its number, if any, starts their ids
+    prefix: str = ""  # before the number in an id
+    cited_by_phase: bool = False
+    later_headings: str = ""  # a pattern for the headings of those that no task needs to cite yet
+
+
 class Dialect(NamedTuple):
     """Headings are in lower case, and match by how they start."""
 
@@ -81,6 +95,7 @@ class Dialect(NamedTuple):
     commit_suffix: str = ""  # a pattern for the commit that its tool notes at the end of a task's line
     reason_detail: str = ""  # why it is blocked
     reason_blocks: bool = False  # that detail blocks it, and no marker is written
+    requirements: RequirementRules | None = None
 
     # ---- Its own tool
     foreign_syntax: Mapping[str, str] = {}  # text in a task that gives another dialect away
@@ -98,6 +113,8 @@ class Dialect(NamedTuple):
     homes: tuple[str, ...] = ()  # its own places at the root, besides `paths`; they are often ignored by git
     project_folder: str = ""  # a folder that holds it is a project, even before it has a plan
     parts: str = ""  # a glob from a plan's folder, for the plans that hold more of its work
+    spec_files: tuple[str, ...] = ()  # globs from a plan's folder; by default, all in a folder that is named for it
+    task_files: tuple[str, ...] = ()  # globs for the files that each spell out one task; the later are archives
     attestations: tuple[str, ...] = ()  # the files beside a plan that may hold its approved SHA-256
     pointer: Pointer | None = None
 
