@@ -19,7 +19,9 @@ __all__ = [
     "Task",
     "Work",
     "WorkEditor",
+    "brief",
     "claim",
+    "coverage",
     "diff",
     "diff_revisions",
     "edit",
@@ -30,6 +32,7 @@ __all__ = [
     "install_merge_driver",
     "lint_file",
     "lint_text",
+    "list_checks",
     "load",
     "load_work",
     "merge_files",
@@ -37,7 +40,10 @@ __all__ = [
     "parse",
     "parse_work",
     "render_report",
+    "trust_checks",
+    "untrust_checks",
     "use_plan",
+    "verify",
 ]
 
 
@@ -57,6 +63,9 @@ if TYPE_CHECKING:
     from planctl.changes.comparison import diff
     from planctl.changes.history import history
     from planctl.changes.revisions import diff_revisions
+    from planctl.checks.brief import brief
+    from planctl.checks.coverage import coverage
+    from planctl.checks.verify import list_checks, trust_checks, untrust_checks, verify
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
     from planctl.install.hooks import install_hooks
@@ -88,6 +97,9 @@ else:
             ".changes.comparison": "diff",
             ".changes.revisions": "diff_revisions",
             ".changes.history": "history",
+            ".checks.brief": "brief",
+            ".checks.coverage": "coverage",
+            ".checks.verify": "list_checks trust_checks untrust_checks verify",
             ".editors.plan": "PlanEditor",
             ".editors.work": "WorkEditor",
             ".model.errors": "PlanError",

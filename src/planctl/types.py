@@ -6,6 +6,10 @@ Their attributes are promised, and not their constructors.
 from planctl.archive.plan_file import ArchiveResult
 from planctl.changes.change import Diff, TaskChange
 from planctl.changes.history import History, HistoryEntry
+from planctl.checks.brief import TaskBrief
+from planctl.checks.coverage import Coverage, Requirement
+from planctl.checks.running import CheckResult, Verified
+from planctl.checks.verify import ListedCheck
 from planctl.editors.move import MoveResult
 from planctl.install.result import Installed
 from planctl.lint.run import Linted
@@ -33,8 +37,10 @@ from planctl.state.work.promotion import Promotion
 __all__ = [
     "ArchiveResult",
     "Brief",
+    "CheckResult",
     "Checkpoint",
     "Counts",
+    "Coverage",
     "Created",
     "Diff",
     "Dismissed",
@@ -50,18 +56,22 @@ __all__ = [
     "Installed",
     "Link",
     "Linted",
+    "ListedCheck",
     "LogEntry",
     "Loop",
     "Merged",
     "MoveResult",
     "Phase",
     "Promotion",
+    "Requirement",
     "Resumed",
     "Saved",
     "Section",
     "Span",
+    "TaskBrief",
     "TaskChange",
     "TaskInfo",
+    "Verified",
     "WorkStatus",
     "WorktreeClaim",
     "WriteOptions",

@@ -8,7 +8,7 @@ from planctl.changes.change import TaskChange, tasks_of
 from planctl.matching.pairs import grouped
 from planctl.matching.wording import SMALL_WORDS, own_title, stem, unformatted, words_in
 from planctl.model.dependencies.references import expand
-from planctl.model.plan.log import entries_since, renamings_in
+from planctl.model.plan.log import entries_since, renamings_in, without_verdict
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import lineage
 from planctl.model.plan.task import Task, ancestry
@@ -44,7 +44,7 @@ class Reasons:
         self._done_notes: dict[Task, str | None] = {}
         self._section_notes: dict[str, _Said] = {}
         self._mentions: dict[str, list[_Said]] = {}  # by each id and word in them
-        entries = [words(entry.text) for entry in entries_since(old.log, new.log)]
+        entries = [without_verdict(words(entry.text)) for entry in entries_since(old.log, new.log)]
         tasks = [task for plan in (old, new) for task in (*plan.tasks, *plan.criteria)] if entries else []
         self._by_title = grouped(tasks, lambda task: unformatted(task.title))
         self._by_id = grouped(tasks, lambda task: task.id and task.id.lower())

@@ -40,6 +40,7 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
     context = operation.new_context(
         Path(), _pick(arguments, operation.shared), stdin, os.environ.get("PLANCTL_OWNER") or None
     )
+    context.show_output = out.running_output if out.shows_running_output else None
     out.saved, prints_first = context.saved, renderer.prints_first(out)
     context.show_progress = out.progress
 

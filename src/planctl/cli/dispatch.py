@@ -22,6 +22,8 @@ _ANSWER_IS_NO = (
     "nothing_to_archive",
     "nothing_to_restore",
     "plan_complete",
+    "untrusted",
+    "unverified",
 )
 EXIT_CODES = {**dict.fromkeys(_ANSWER_IS_NO, 1), "lock_timeout": 3, "changed": 3}
 _PIPE_CLOSED = 141

@@ -56,6 +56,10 @@ class Output:
         return bool(sys.stdout and sys.stdout.isatty())
 
     @property
+    def shows_running_output(self) -> bool:
+        return bool(sys.stderr and sys.stderr.isatty()) and not self.as_json
+
+    @property
     def may_ask(self) -> bool:
         return self.is_terminal and bool(sys.stdin and sys.stdin.isatty()) and not self.as_json
 
@@ -91,6 +95,11 @@ class Output:
             line = f"{progress_bar(done * 100 // total, 20)} {done}/{total}"
             with suppress(CannotPrint):
                 _write(sys.stderr, f"{' ' * len(line) if done == total else line}\r")
+
+    def running_output(self, text: str) -> None:
+        """Part of a running command's output."""
+        with suppress(CannotPrint):
+            _write(sys.stderr, harmless(text))
 
     def note_if_written(self, message: str) -> None:
         """For a renderer that prints before the write."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from planctl.editors.session import PlanSession, expect, unsupported
 from planctl.editors.status import as_logged, log, note_suffix, set_tags
@@ -14,6 +15,7 @@ from planctl.model.dependencies.cycles import cycle_through, describe_cycle
 from planctl.model.dependencies.lists import key_of, lettered_ids, lists_of
 from planctl.model.dependencies.references import items_of
 from planctl.model.errors import PlanError
+from planctl.model.plan.checks import check_details, check_in, task_checks, verify_details
 from planctl.model.plan.claimant import held_error
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.details import Detail, Labelled, has_label, read_label
@@ -40,6 +42,7 @@ def edit_task(
     remove_details: Iterable[str | int] | str | int,
     force: bool,
     note: str | None,
+    verify: Iterable[str] | str,
 ) -> Task:
     found, before, suffix = session.task(task), session.text, note_suffix(note)
     if (form := found.node.form) and form.name != "bullet":
@@ -57,7 +60,7 @@ def edit_task(
     if title != found.title:
         found = _retitle(session, found, title)
     found = set_tags(session, found, others)
-    found = _add_details(session, found, details)
+    found = _set_checks(session, _add_details(session, found, details), check_details(verify))
     found = _depend(session, _undepend(session, found, several(undepend)), several(depends))
     if suffix and session.text == before:
         session.warn("note-unused", "the task is the same, so the note was not logged", found.line)
@@ -109,6 +112,17 @@ def _change_details(
         ) != detail.text:
             changes[detail.lines[0]] = detail, new
     return _write_details(session, task, list(changes.values()), added)
+
+
+def _set_checks(session: PlanSession, task: Task, details: Sequence[str]) -> Task:
+    """A `Verify:` that is prose stays, and so does the spelling of a check that is kept."""
+    wanted = {check_in(text): text for text in details}
+    present = [(detail, command) for detail in verify_details(task) if wanted and (command := check_in(detail.text))]
+    going = [detail for detail, command in present if command not in wanted]
+    new = [text for command, text in wanted.items() if command not in {kept for _, kept in present}]
+    task = _write_details(session, task, list(zip_longest(going, new[: len(going)])), new[len(going) :])
+    expect(wanted.keys() <= set(task_checks(task)), "check")
+    return task
 
 
 def _write_details(

@@ -22,12 +22,14 @@ from planctl.editors.strict_checks import doubts_of
 from planctl.model.dependencies.graph import Graph
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
+from planctl.model.plan.checks import check_details
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan, origin_of, tasks_under
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task
 from planctl.model.plan.task_info import TaskInfo
 from planctl.model.status import Status
+from planctl.model.text import several
 from planctl.parsers.plan import parse_as, parse_plan
 
 
@@ -135,9 +137,11 @@ class PlanEditor(Editor[PlanSession]):
         depends: Iterable[str] | str = (),
         tags: Mapping[str, str] | None = None,
         details: Iterable[str] | str = (),
+        verify: Iterable[str] | str = (),
     ) -> Task:
         """Add a pending task with the next free id, in its neighbours' style; by default in the last phase."""
         with self._session.all_or_nothing() as session:
+            details = [*several(details), *check_details(verify)]
             return queue_task(session, title, Where(phase, after, before, parent), depends, tags, details).settle()
 
     def edit_task(
@@ -154,15 +158,28 @@ class PlanEditor(Editor[PlanSession]):
         remove_details: Iterable[str | int] | str | int = (),
         force: bool = False,
         note: str | None = None,
+        verify: Iterable[str] | str = (),
     ) -> Task:
         """Reword a task, and change its tags, details and dependencies. Changing its owner needs `force`.
 
         A detail is named by its label, or by its number from 1. An unknown dependency or a cycle is refused.
-        Only an edit with a `note` is logged.
+        Only an edit with a `note` is logged. The commands in `verify` take the place of its checks.
         """
         with self._session.all_or_nothing() as session:
             return edit_task(
-                session, task, title, tags, untag, details, depends, undepend, set_details, remove_details, force, note
+                session,
+                task,
+                title,
+                tags,
+                untag,
+                details,
+                depends,
+                undepend,
+                set_details,
+                remove_details,
+                force,
+                note,
+                verify,
             )
 
     def remove_task(self, task: str | Task, *, force: bool = False, note: str | None = None) -> Task:

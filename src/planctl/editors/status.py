@@ -56,7 +56,9 @@ def mark(
     note: str | None,
     owner: str | None,
     force: bool = False,
+    verdicts: Mapping[Task, str] | None = None,
 ) -> tuple[Task, ...]:
+    """`verdicts` are what the log says of a task's checks."""
     status, found = _settable(status), select(session, selectors)
     plan, batch = session.plan, _batch(session)
     if owner is not None and not force:
@@ -68,7 +70,8 @@ def mark(
     # A note asks for a log: without one it would be lost.
     needs_log = suffix and not (status is Status.BLOCKED and dialect_of(plan).reason_detail)
     logged = changes if needs_log or keeps_a_log(plan) or batch.has_entries else {}
-    texts = [f"{_VERBS[status]} {as_logged(task)}{_by(owner)}{suffix}" for task in logged]
+    ends = {task: f" ({verdict})" for task, verdict in (verdicts or {}).items() if verdict}
+    texts = [f"{_VERBS[status]} {as_logged(task)}{_by(owner)}{suffix}{ends.get(task, '')}" for task in logged]
     if suffix and (unchanged := next((task for task in found if task not in changes), None)):
         session.warn("note-unused", "the status is the same, so the note was not logged", unchanged.line)
     batch.add(_Call(changes, [progress_log.dated(session.now(), text) for text in texts], bool(changes), note))

@@ -39,6 +39,7 @@ _WARNINGS = {
     "open-dependency": "A completed task depends on an unfinished one.",
     "unread-dependency": "A task names an open one that it waits on, in words that are not read as a dependency.",
     "no-tasks": "The plan has no tasks, so it can never be complete.",
+    "unread-check": "A `Verify:` looks like a command, but is not run. Make it a detail with one code span alone.",
     "invalid-front-matter": "The front matter is not a YAML mapping. Its values are not read.",
     "status-mismatch": "The `Status` field contradicts the tasks. Change it with `meta set`.",
     "phase-mismatch": "`Current Phase` names a finished or missing phase while work is left elsewhere.",

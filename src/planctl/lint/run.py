@@ -4,6 +4,7 @@ from typing import NamedTuple, Unpack
 
 from planctl.editors.session import PlanSession
 from planctl.intent.splice import Splice
+from planctl.lint.checks import unread_checks
 from planctl.lint.dependencies import check_dependencies
 from planctl.lint.handoff import check_handoff, duplicate_ids
 from planctl.lint.structure import check_structure
@@ -60,7 +61,7 @@ def lint_document(document: Plan | Work, fix: bool) -> Linted:
         plan = PlanSession(plan).apply(mended.values(), effect)
     # The repaired plan was parsed from text, so it does not know how the file was encoded.
     encoding = [found for found in document.diagnostics if found.code == "encoding" and plan is not document]
-    findings = [*encoding, *plan.diagnostics, *check_structure(plan), *check_dependencies(plan)]
+    findings = [*encoding, *plan.diagnostics, *check_structure(plan), *check_dependencies(plan), *unread_checks(plan)]
     return Linted(_in_order(findings, plan), len(mended), plan.text)
 
 

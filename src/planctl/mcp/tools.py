@@ -51,7 +51,7 @@ _WORDING = {
         is_complete=True,
     ),
     "claim": _Wording(
-        "Take the next ready task, so that no other agent does; it becomes in_progress.",
+        "Take the next ready task, so that no other agent does; it becomes in_progress. Work from its brief.",
         {
             "task": "this ref instead",
             "owner": "by default, the server's PLANCTL_OWNER",
@@ -137,7 +137,7 @@ def _tool(operation: Operation, has_owner: bool) -> Tool:
 def _step_signatures() -> Iterator[str]:
     names_by_keys: dict[tuple[str, str], list[str]] = {}
     for name in step_names():
-        parameters = parameters_of_step(find(name))
+        parameters = [parameter for parameter in parameters_of_step(find(name)) if parameter.key != "no_verify"]
         required, optional = (" ".join(p.key for p in parameters if p.is_required == kind) for kind in (True, False))
         keys = f"{required}; {optional}" if optional else required
         names_by_keys.setdefault((keys, "" if REGISTRY[name].module == "mark" else name), []).append(name)

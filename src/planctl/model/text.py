@@ -55,6 +55,17 @@ def words(text: str) -> str:
     return " ".join(text.split())
 
 
+def joined_lines(text: str) -> str:
+    """The text on one line. The spaces within each line stay."""
+    return " ".join(map(str.strip, split_lines(text))).strip()
+
+
+def as_code(text: str) -> str:
+    """A code span that reads back as this text, on one line."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"`{joined_lines(text)}`" if ticks == "`" else f"{ticks} {joined_lines(text)} {ticks}"
+
+
 def seen(text: str) -> str:
     return text if text.isascii() else text.translate(dict.fromkeys(map(ord, UNSEEN)))
 

@@ -1,7 +1,7 @@
 """The parameters that several operations have."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from planctl.model.errors import PlanError
@@ -12,11 +12,15 @@ TaskSelector = Annotated[str, About("an id, a ref such as @2.3, an exact title, 
 PhaseSelector = Annotated[str | None, About("a phase's number, title or line:N", "N")]
 NewTags = Annotated[tuple[str, ...], About("set a tag", "K:V")]
 Details = Annotated[tuple[str, ...], About("add a bullet under the task", "TEXT", is_text=True)]
+Verify = Annotated[tuple[str, ...], About("the task's check: a shell command that must pass", "COMMAND", is_text=True)]
 WithTags = Annotated[tuple[str, ...], About("only a task with this tag", "K:V")]
 WithoutTags = Annotated[tuple[str, ...], About("no task with this tag", "K[:V]")]
 WithOptional = Annotated[bool, About("offer optional tasks too")]
 Reason = Annotated[str | None, About("say why, in the log", "TEXT", is_text=True)]
 StateOwner = Annotated[str | None, About("use this owner's own next-action.NAME.json", "NAME")]
+CheckTimeout = Annotated[
+    timedelta | None, About("end a check after this long, such as 90 or 2m (default: 10m)", "TIME")
+]
 Order = Annotated[Literal["priority"] | None, About("priority: offer the most urgent first", "ORDER")]
 
 

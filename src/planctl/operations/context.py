@@ -32,6 +32,13 @@ class Write(NamedTuple):
     path: Path | None = None  # the plan's, where there are several
 
 
+class RunAgain(Exception):
+    """Raised under the locks. They are let go with nothing written, `first` is called, and the operation reruns."""
+
+    def __init__(self, first: Callable[[], None]) -> None:
+        self.first = first
+
+
 class Context:
     """For an operation that only reads; one that writes takes a `WriteContext`.
 
@@ -52,9 +59,11 @@ class Context:
         self.transactions = ExitStack()  # committed when the operation ends
         self.check_is_wanted: Callable[[], None] = lambda: None  # raises once the caller has given up
         self.show_progress: Callable[[int, int], None] = lambda done, total: None
+        self.show_output: Callable[[str], object] | None = None  # gets a running command's output as it comes
         self._given: set[tuple[Path | None, Diagnostic]] = set()
         self._options = options
         self._stdin = stdin
+        self._input: Decoded | None = None  # kept for an operation that runs again
         self._plans_read: list[Plan] = []
 
     @property
@@ -88,7 +97,8 @@ class Context:
     def read(self, name: str | None, locate: Locate, missing: str) -> tuple[Decoded, Path | None]:
         if self._stdin is not None and name == "-":
             with located(STDIN):
-                return decode(read_stream(self._stdin, None), None), None
+                self._input = self._input or decode(read_stream(self._stdin, None), None)
+            return self._input, None
         path = locate(name, self.folder)
         return read_text(path, missing), path
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.operations import About, operation
-from planctl.operations.common import WRITES_PLAN, Details, NewTags, Reason, TaskSelector, tags_in
+from planctl.operations.common import WRITES_PLAN, Details, NewTags, Reason, TaskSelector, Verify, tags_in
 from planctl.operations.parameters import Pair
 from planctl.operations.write_context import WriteContext
 
@@ -27,10 +27,11 @@ def edit(
     undepend: Annotated[tuple[str, ...], About("drop dependencies", "IDS")] = (),
     force: Annotated[bool, About("allow a new owner for a task that somebody holds")] = False,
     note: Reason = None,
+    verify: Verify = (),
 ) -> Task:
     """Change a task's title, tags, details or dependencies."""
-    if title is None and not (tag or untag or detail or set_detail or remove_detail or depends or undepend):
-        choices = "`title`, `tag`, `untag`, `detail`, `set_detail`, `remove_detail`, `depends` or `undepend`"
+    if title is None and not (tag or untag or detail or set_detail or remove_detail or depends or undepend or verify):
+        choices = "`title`, `tag`, `untag`, `detail`, `set_detail`, `remove_detail`, `depends`, `undepend` or `verify`"
         raise PlanError("usage", f"nothing to change; give {choices}")
     return context.editor().edit_task(
         task,
@@ -44,4 +45,5 @@ def edit(
         remove_details=remove_detail,
         force=force,
         note=note,
+        verify=verify,
     )

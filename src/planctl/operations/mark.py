@@ -1,29 +1,46 @@
 """Set the status of tasks."""
 
-from functools import cached_property
-from typing import Annotated, Any
+from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
+
+from planctl.editors import status as statuses
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import session_of
-from planctl.editors.status import select
 from planctl.model.errors import PlanError
+from planctl.model.plan.log import CHECKS_PASSED, NOT_VERIFIED
 from planctl.model.plan.task import Task
 from planctl.model.status import Status, in_words
+from planctl.model.text import as_code, readable, shorten
 from planctl.operations import About, operation
-from planctl.operations.common import WRITES_PLAN
+from planctl.operations.common import WRITES_PLAN, CheckTimeout
 from planctl.operations.write_context import WriteContext
+
+if TYPE_CHECKING:
+    from planctl.checks.running import CheckResult
 
 Tasks = Annotated[list[str], About("ids, refs, titles, line:N, 1.1-1.3 or phase:2; all are marked, or none", "TASK")]
 Note = Annotated[str | None, About("add this to the log entry", "TEXT", is_text=True)]
 NoLog = Annotated[bool, About("change the marker alone")]
 Holder = Annotated[str | None, About("refuse if somebody else holds it (default: PLANCTL_OWNER)", "NAME")]
 AnyHolder = Annotated[bool, About("whoever holds it")]
+_LONGEST_LOGGED = 200
 EXAMPLE = '1.2 1.3 --note "see the review"'
 
 
 class Marked:
-    def __init__(self, editor: PlanEditor, selected: tuple[Task, ...], changed: set[Task]) -> None:
-        self.selected = selected
+    """`checks` has those that passed, for each task that went through the gate."""
+
+    def __init__(
+        self,
+        editor: PlanEditor,
+        selected: tuple[Task, ...],
+        changed: set[Task],
+        checks: Mapping[Task, Sequence[CheckResult]],
+    ) -> None:
+        self.selected, self.checks = selected, checks
         self._editor, self._changed = editor, changed
 
     @cached_property
@@ -35,7 +52,12 @@ class Marked:
         return self.tasks
 
     def to_dict(self) -> dict[str, Any]:
-        return {"tasks": [task.to_dict() for task, _ in self.tasks]}
+        checks = [
+            {"ref": task.ref, "command": command, "outcome": "passed" if command else "none"}
+            for task, results in self.checks.items()
+            for command in [result.command for result in results] or [None]
+        ]
+        return {"tasks": [task.to_dict() for task, _ in self.tasks]} | ({"checks": checks} if checks else {})
 
 
 def mark(
@@ -46,24 +68,38 @@ def mark(
     no_log: bool,
     owner: str | None,
     force: bool,
+    no_verify: bool = False,
 ) -> Marked:
+    if no_verify and not (note and note.strip()):
+        raise PlanError("usage", "`no_verify` needs `note`, to say in the log why the checks were not run")
     if no_log and note:
         raise PlanError("usage", "`note` goes in the log, so it cannot be used with `no_log`")
     editor = context.editor()
     try:
-        tasks = select(session_of(editor), selectors)
+        tasks = statuses.select(session_of(editor), selectors)
     except PlanError as error:
         if not note and error.code in ("no_match", "ambiguous") and any(map(_is_prose, selectors[1:])):
             error.message += "; to say why, use `note`"
         raise
     if (owner := owner or context.owner) and not force:
         editor.check_owner(tasks, owner)
+    session, passed = session_of(editor), context.passed
+    ticked = [task for task in tasks if status is Status.COMPLETED and task.status is not status]
+    checks = {task: passed.results_for(session.plan, task) for task in ticked} if passed and not no_verify else {}
+    verdicts = dict.fromkeys(tasks, NOT_VERIFIED) if no_verify else {task: verdict(checks[task]) for task in checks}
+    context.unverified += tasks if no_verify else ()
     changed = (
         {task for task in tasks if editor.set_status(task, status)}
         if no_log
-        else {*editor.mark(tasks, status, note=note, owner=owner, force=True)}
+        else {*statuses.mark(session, tasks, status, note, owner, True, verdicts)}
     )
-    return Marked(editor, tasks, changed)
+    return Marked(editor, tasks, changed, checks)
+
+
+def verdict(passed: Sequence[CheckResult]) -> str:
+    """As the log has it; empty for a task with no check."""
+    commands = [as_code(shorten(readable(result.command or ""), _LONGEST_LOGGED)) for result in passed]
+    return CHECKS_PASSED + ", ".join(commands) if commands else ""
 
 
 def _is_prose(text: str) -> bool:
@@ -86,7 +122,23 @@ def _declare(name: str, status: Status) -> None:
     operation(name, WRITES_PLAN, EXAMPLE)(command)
 
 
-_declare("done", Status.COMPLETED)
+@operation("done", WRITES_PLAN, EXAMPLE)
+def done(
+    context: WriteContext,
+    tasks: Tasks,
+    *,
+    note: Note = None,
+    no_log: NoLog = False,
+    owner: Holder = None,
+    force: AnyHolder = False,
+    no_verify: Annotated[bool, About("run no check, and log that; it needs a note")] = False,
+    timeout: CheckTimeout = None,
+) -> Marked:
+    """Mark tasks as completed, and log that."""
+    context.check_timeout = context.check_timeout if timeout is None else timeout  # a step has its batch's
+    return mark(context, Status.COMPLETED, tasks, note, no_log, owner, force, no_verify)
+
+
 _declare("start", Status.IN_PROGRESS)
 _declare("block", Status.BLOCKED)
 _declare("skip", Status.SKIPPED)

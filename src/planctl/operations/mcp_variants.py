@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
+from planctl.checks.brief import brief_for
+from planctl.checks.finding import Checks
 from planctl.model.errors import PlanError, place
 from planctl.model.status import Status
-from planctl.operations import About, Context, Listed, operation
+from planctl.operations import About, Context, JsonObject, Listed, operation
+from planctl.operations.claim import claim
 from planctl.operations.common import READS_PLAN, WRITES_PLAN, PhaseSelector
 from planctl.operations.mark import Marked, mark
 from planctl.operations.plans import plans as list_plans
-from planctl.operations.registry import Operation
+from planctl.operations.registry import Operation, find
 from planctl.operations.running import run
 from planctl.operations.steps import Applied, apply_steps
 from planctl.operations.tasks import StatusName
@@ -80,13 +83,20 @@ def _mark(
 
 def _apply(context: WriteContext, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
     """Write or change a plan with a list of steps: all are written, or none."""
-    return apply_steps(context, steps)
+    return apply_steps(context, steps, may_skip_checks=False)
+
+
+def _claim(context: WriteContext, **arguments: Any) -> JsonObject:
+    task = claim(context, **arguments)
+    checks = Checks(context.editor().plan, context.folder)
+    return JsonObject(task.to_dict(), brief=brief_for(checks, task).text)
 
 
 # Each takes the place of the command of its name.
 VARIANTS = {
     "plans": Operation.of("plans", _plans, READS_PLAN),
     "tasks": Operation.of("tasks", _tasks, READS_PLAN),
+    "claim": find("claim")._replace(function=_claim),
     "apply": Operation.of("apply", _apply, WRITES_PLAN),
 }
 

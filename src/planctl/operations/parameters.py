@@ -177,7 +177,7 @@ def _seconds(text: str) -> float:
 
 
 def _duration(text: str) -> timedelta:
-    if not re.fullmatch(r"(?:\d{1,7}(?:\.\d+)?[smhdw]){1,5}|\d{1,9}", text):
+    if not re.fullmatch(r"(?:\d{1,7}(?:\.\d+)?[smhdw]){1,5}|\d{1,9}(?:\.\d+)?", text):
         raise ValueError(f"{text!r} is not a duration, such as 90s, 30m, 2h or 1d")
     parts = re.findall(r"([\d.]+)(\D?)", text)
     return timedelta(seconds=sum(float(number) * _SECONDS_IN[unit or "s"] for number, unit in parts))

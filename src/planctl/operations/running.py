@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from planctl.model.errors import PlanError
-from planctl.operations.context import Context, Write
+from planctl.operations.context import Context, RunAgain, Write
 from planctl.operations.registry import Operation
 from planctl.operations.results import JsonList, Queued, Result
 from planctl.storage import journal
@@ -41,6 +41,19 @@ def run(
     before_writing: Callable[[Outcome[Any]], object] = lambda outcome: None,
 ) -> Outcome[Any]:
     """Nothing is written if the operation raises, or if `before_writing` does."""
+    try:
+        return _attempt(operation, context, arguments, before_writing)
+    except RunAgain as again:
+        again.first()
+    return _attempt(operation, context, arguments, before_writing)
+
+
+def _attempt(
+    operation: Operation,
+    context: Context,
+    arguments: Mapping[str, Any],
+    before_writing: Callable[[Outcome[Any]], object],
+) -> Outcome[Any]:
     with journal.recording(context.saved), context.transactions:
         try:
             own = {

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from planctl.checks.finding import Checks
 from planctl.model.plan.claims import claim_age, holder_of
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan
@@ -12,11 +13,19 @@ from planctl.operations import Context, operation
 from planctl.operations.common import NOW, READS_PLAN
 from planctl.operations.results import Counted, blocked_in
 from planctl.parsers.hidden_work import hidden_work
+from planctl.project.trust_file import find_trust_file
 
 
 class Overview(NamedTuple):
     plan: Plan
     now: datetime
+
+    @property
+    def checks(self) -> dict[str, Any]:
+        """The tasks that have a check of their own, those of every task, and whether the gate is on."""
+        checks, path = Checks(self.plan), self.plan.path
+        refs = [task.ref for task in self.plan.tasks if checks.own(task)]
+        return {"tasks": refs, "every_task": checks.shared, "gate": bool(path and find_trust_file(path.parent))}
 
     def to_dict(self) -> dict[str, Any]:
         plan, task = self.plan, self.plan.next_task
@@ -33,6 +42,7 @@ class Overview(NamedTuple):
             "blocked": blocked_in(plan),
             "claims": [_claim(held, self.now) for held in plan.tasks if holder_of(held) and not held.status.finished],
             "elsewhere": [taken.to_dict() for taken in plan.elsewhere],
+            "checks": self.checks,
             "next": task.to_dict() if task else None,
         }
 

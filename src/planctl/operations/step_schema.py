@@ -10,8 +10,8 @@ from planctl.operations.registry import Operation, command_names, find, step_nam
 
 MAX_STEPS = 5000
 NAME = r"[A-Za-z_][\w-]*"
-# A batch holds the lock throughout, so it cannot wait; and it only writes.
-_LEFT_OUT = {"claim": "wait", "log": "last"}
+# A batch holds the lock throughout, so it cannot wait; it only writes; and it has one timeout.
+_LEFT_OUT = {"claim": "wait", "log": "last", "done": "timeout"}
 
 
 class Step(NamedTuple):

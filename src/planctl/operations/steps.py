@@ -37,8 +37,12 @@ class Applied(NamedTuple):
         return {"results": [result for _, result in self.results]}
 
 
-def apply_steps(context: WriteContext, given: object) -> Applied:
+def apply_steps(context: WriteContext, given: object, may_skip_checks: bool = True) -> Applied:
     steps = _checked(given)
+    for index, step in enumerate(steps):
+        if step.arguments.get("no_verify") and not may_skip_checks:
+            with _blaming(index, steps):
+                raise PlanError("usage", "a tool cannot skip a task's checks; make them pass, or mark the task blocked")
     if not steps or steps[0].operation.name != "init":
         context.editor()  # a missing, locked or changed plan is no step's fault
     results = _Batch(context, steps).run()

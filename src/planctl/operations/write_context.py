@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from datetime import timedelta
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planctl.editors.plan import PlanEditor
-from planctl.editors.session import Editor
+from planctl.editors.session import Editor, session_of
 from planctl.model.document import revision_of
+from planctl.model.plan.task import Task
 from planctl.operations import Context
-from planctl.operations.context import STDIN, Write
+from planctl.operations.context import STDIN, RunAgain, Write
 from planctl.project.active import plan_path
 from planctl.project.origins import plan_from
 from planctl.project.plan_editing import finish_edits, open_plan, stage_plan
+from planctl.project.trust_file import find_trust_file
 from planctl.project.workspace import Workspace, WriteOptions, check_revision, refuse, writing
 from planctl.storage.encoding import Decoded, encode
 from planctl.storage.transaction import File
+
+if TYPE_CHECKING:
+    from planctl.checks.gate import Passed, Ticks
 
 
 class WriteContext(Context):
     """Opens one workspace and one editor on first use. What they hold when the operation returns is written."""
 
     write: Write | None = None  # set by an operation that cannot use the workspace
+    check_timeout: timedelta | None = None
+    unverified: tuple[Task, ...] = ()  # those that the caller ticks without their checks
+    passed: Passed | None = None  # once the gate's checks have run
     _editor: Editor[Any] | None = None
     _edited: File | Decoded | None = None  # Decoded is standard input
 
@@ -88,6 +97,23 @@ class WriteContext(Context):
     def edited_path(self) -> Path | None:
         return STDIN if isinstance(self._edited, Decoded) else self._edited.path if self._edited else None
 
+    def _pass_the_gate(self, editor: PlanEditor) -> None:
+        from planctl.checks.gate import ticks_in  # heavy, and the gate is often off
+
+        ticks = ticks_in(session_of(editor), self.unverified)
+        if self.passed:
+            self.passed.ticks.check_are_same(ticks)
+        ticks.check_are_trusted()
+        if self.workspace.dry_run:
+            self.notes += ticks.dry_run_notes()
+        elif ticks.commands and not self.passed:
+            raise RunAgain(partial(self._run_checks, ticks))
+
+    def _run_checks(self, ticks: Ticks) -> None:
+        self.start_again()
+        self.passed = ticks.run(self.check_timeout, self.show_output, self.check_is_wanted)
+        self.warnings, self.notes, self.unverified = [], [], ()
+
     def conclude(self) -> Write | None:
         editor, edited, is_dry = self._editor, self._edited, self._options.get("dry_run")
         if editor and isinstance(edited, Decoded):
@@ -102,6 +128,8 @@ class WriteContext(Context):
         workspace = self.workspace
         if isinstance(editor, PlanEditor) and isinstance(edited, File):
             finish_edits(workspace, editor)
+            if self.passed or find_trust_file(edited.path.parent):
+                self._pass_the_gate(editor)
             self.warn(edited.path, editor.warnings)
             stage_plan(workspace, edited, editor)
         elif editor and isinstance(edited, File):

@@ -24,6 +24,11 @@ def load(path: StrPath | None = None, *, dialect: str | None = None, local: bool
     return plan_from(read_text(found, "no_plan"), found, dialect, local)
 
 
+def as_plan(plan: Plan | StrPath | None) -> Plan:
+    """For a function that takes a plan, its path, or None for the active one."""
+    return plan if isinstance(plan, Plan) else load(plan)
+
+
 def parse_work(text: str) -> Work:
     """Read WORK.md or INBOX.md from text."""
     return work_from(Decoded(text), None)

@@ -19,6 +19,7 @@ _KINDS = {
     "plan": (str, "a path"),
     "strict": (bool, "true or false"),
     "sync": (bool, "true or false"),
+    "verify": (str, "a shell command"),
     "plans": (dict, "a table"),
 }
 
@@ -31,6 +32,7 @@ class Settings(NamedTuple):
     strict: bool = False
     sync: bool = False
     plans: Mapping[str, str] = {}
+    verify: str | None = None
 
     def dialect_for(self, path: Path) -> str | None:
         name = from_folder(self.root, path) if self.plans else ""

@@ -6,6 +6,7 @@ from functools import lru_cache
 from html import escape
 from importlib.resources import files
 
+from planctl.checks.finding import Checks
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.phase import count_tasks
 from planctl.model.plan.plan import Plan, log_section, readiness, task_index, tasks_with_id
@@ -13,7 +14,7 @@ from planctl.model.plan.progress import caveats
 from planctl.model.plan.section import Section, is_title
 from planctl.model.plan.task import Task, ancestry
 from planctl.model.status import Counts, Status, in_words
-from planctl.model.text import plural, readable, split_lines, with_lf
+from planctl.model.text import plural, readable, shorten, split_lines, with_lf
 from planctl.model.tree.node import Node
 from planctl.parsers.inline import block_html, inline_html
 from planctl.project.listing import FoundPlan
@@ -171,20 +172,24 @@ def _outside_phases(plan: Plan) -> tuple[Task, ...]:
 
 
 def _phases(plan: Plan) -> Iterable[str]:
+    checks = Checks(plan)
+    if shared := "".join(f"<li><code>{escape(command)}</code></li>" for command in checks.shared):
+        yield f"<section><h2>Checks of every task</h2><ul>{shared}</ul></section>"
     if loose := _outside_phases(plan):
-        yield f"<section><h2>Tasks</h2>{_tasks(plan, loose)}</section>"
+        yield f"<section><h2>Tasks</h2>{_tasks(plan, loose, checks)}</section>"
     for phase in plan.phases:
         counts = phase.counts
         done = f'<span class="quiet">{counts.completed}/{counts.total}</span>'
         heading = f'<h2 id="phase-at-{phase.section.line}">{inline_html(phase.title)} {done}</h2>'
-        yield _card(phase.section, heading + _bar(counts) + _own_html(plan, phase.section) + _tasks(plan, phase.tasks))
+        tasks = _tasks(plan, phase.tasks, checks)
+        yield _card(phase.section, heading + _bar(counts) + _own_html(plan, phase.section) + tasks)
 
 
-def _tasks(plan: Plan, tasks: Sequence[Task]) -> str:
-    return '<ul class="tasks">\n' + "\n".join(_task(plan, task) for task in tasks) + "\n</ul>"
+def _tasks(plan: Plan, tasks: Sequence[Task], checks: Checks) -> str:
+    return '<ul class="tasks">\n' + "\n".join(_task(plan, task, checks.own(task)) for task in tasks) + "\n</ul>"
 
 
-def _task(plan: Plan, task: Task) -> str:
+def _task(plan: Plan, task: Task, commands: Sequence[str]) -> str:
     notes = [_owner(task)]
     notes += [
         f' <span class="tag">{escape(key)}: {escape(value)}</span>'
@@ -192,6 +197,7 @@ def _task(plan: Plan, task: Task) -> str:
         if key not in ("depends", "owner", "claimed")
     ]
     notes += [' <span class="tag">optional</span>'] * task.optional
+    notes += [f' <span class="tag">check: <code>{escape(shorten(command, 80))}</code></span>' for command in commands]
     if task.depends:
         notes.append(f' <span class="quiet">after {", ".join(_dependency(plan, name) for name in task.depends)}</span>')
     details = "\n".join("- " + "\n  ".join(split_lines(detail)) for detail in task.details)

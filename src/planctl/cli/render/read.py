@@ -9,9 +9,8 @@ from planctl.cli import tables
 from planctl.cli.render import Outcome, Output, renders
 from planctl.model.plan.progress import with_owner
 from planctl.model.plan.task import Task, ancestry, phase_section
-from planctl.model.plan.task_info import TaskInfo
 from planctl.model.status import Status, in_words
-from planctl.model.text import plural
+from planctl.model.text import as_code, plural
 from planctl.model.tree.node import Node
 from planctl.operations import About, Listed
 from planctl.operations.results import Counted
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from planctl.model.dependencies.graph import Graph
     from planctl.operations.check import Checked
     from planctl.operations.report import Page
+    from planctl.operations.show import Shown
     from planctl.operations.tasks import Found
 
 
@@ -86,10 +86,11 @@ def _by_group(ready: Sequence[Task]) -> str:
 
 
 @renders("show")
-def show(done: Outcome[TaskInfo], out: Output) -> str:
-    task, waiting_on, blocks, subtasks, log = done.result
+def show(done: Outcome[Shown], out: Output) -> str:
+    task, waiting_on, blocks, subtasks, log = done.result.info
     rows = {"Status": in_words(task.status), "Phase": task.phase, "Line": task.line}
     rows |= {"Waiting on": ", ".join(waiting_on), "Blocks": ", ".join(blocks), "Subtasks": ", ".join(subtasks)}
+    rows["Checks"] = ", ".join(map(as_code, done.result.checks))
     lines = [
         with_owner(task),
         *map(_detail, task.details),

@@ -18,7 +18,7 @@ from planctl.model.plan.progress import (
 )
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
-from planctl.model.text import shorten
+from planctl.model.text import as_code, listing, shorten
 from planctl.operations import About
 from planctl.operations.status import Overview
 
@@ -48,7 +48,13 @@ def status(
     ]
     if plan.complete and (criteria := open_criteria(plan)):
         lines += [f"Open criterion: {with_ref(criterion)}" for criterion in criteria]
-    return "\n".join([*lines, f"Next: {next_or_why_not(plan)}"])
+    return "\n".join([*lines, *_checks(**done.result.checks), f"Next: {next_or_why_not(plan)}"])
+
+
+def _checks(tasks: list[str], every_task: list[str], gate: bool) -> list[str]:
+    parts = [f"for {listing(tasks)}"] * bool(tasks)
+    parts += [f"for every task, {listing(map(as_code, every_task), most=3)}"] * bool(every_task)
+    return [f"Checks: {'; '.join(parts) or 'none'} (the gate is {'on' if gate else 'off'})"] if parts or gate else []
 
 
 def _described(plan: Plan, task: Task, now: datetime) -> str:

@@ -14,6 +14,9 @@ from planctl.model.tree.syntax import LogEntryNode
 
 PLAN_CREATED = "Plan created"
 RENUMBERED = "Renumbered "
+CHECKS_PASSED = "checks passed: "
+NOT_VERIFIED = "not verified: --no-verify"
+_VERDICT = rf" \((?:{CHECKS_PASSED}`.*`|{NOT_VERIFIED})\)$"
 _CHANGE = r"Task (\S+) -> ([^\s,]+)"
 
 
@@ -33,6 +36,11 @@ def read_entry(node: LogEntryNode) -> LogEntry:
     lines = [dedent(line, width(bullet.text)) for line in split_lines("".join(part.text for part in rest))]
     text = "\n".join([child_text(head, "message") or "", *map(unescape_line, lines)])
     return LogEntry(child_text(head, "stamp"), text.strip(BLANK), node.line)
+
+
+def without_verdict(entry: str) -> str:
+    """Less what planctl says there of the task's checks, which is nobody's note."""
+    return re.sub(_VERDICT, "", entry)
 
 
 def describe_renumbering(tasks: Iterable[tuple[str, str]], phases: Iterable[tuple[str, str]]) -> str:

@@ -37,11 +37,11 @@ def task_info(found: Task, rules: Readiness, entries: Sequence[LogEntry]) -> Tas
     if stage := rules.stage_ahead(found):
         waiting_on += [other.ref for other in stage.tasks] or [stage.title]
     subtasks = [subtask.ref for subtask in rules.task_index.subtasks.get(found, ())]
-    log = [entry for entry, name in log_with_ids(entries, found) if _names(entry.text, name, found.title)]
+    log = [entry for entry, name in log_with_ids(entries, found) if is_named_in(entry.text, name, found.title)]
     return TaskInfo(found, list(dict.fromkeys(waiting_on)), blocks, subtasks, log)
 
 
-def _names(text: str, task_id: str | None, title: str) -> bool:
+def is_named_in(text: str, task_id: str | None, title: str) -> bool:
     """`1.10` and `1.1.2` do not name 1.1, and a bare `3` names nothing."""
     name = re.escape(task_id or title)
     word = rf"{TASK_WORD}\s*" if task_id and task_id.isdecimal() else ""
