@@ -18,6 +18,21 @@ def plan(tasks, *, details=0, per_phase=100, done=0.5, logged=False):
     return "\n".join([*lines, ""])
 
 
+def kiro_tasks(count):
+    lines = ["# Implementation Plan", "", "## Overview", "", "Deliver orders.", "", "## Tasks", ""]
+    for n in range(count):
+        lines.append(f"- [{'x' if n < count / 2 else ' '}] {n + 1}. Prepare order {n} for delivery")
+        lines += [f"  - Check `orders/{n}.py` against the **price list**, step {step}" for step in range(11)]
+        lines += [f"  - Verify: `pytest tests/test_{n}.py`", f"  - _Requirements: {n // 3 + 1}.1-{n // 3 + 1}.6, 1.1_"]
+    return "\n".join([*lines, ""])
+
+
+def kiro_requirements(count):
+    story = "**User Story:** As a baker, I want each order checked, so that none is lost.\n\n#### Acceptance Criteria\n"
+    criteria = "".join(f"\n{n}. WHEN an order comes in THEN the system SHALL check line {n} of it" for n in range(1, 7))
+    return "# Requirements\n" + "".join(f"\n### Requirement {n + 1}\n\n{story}{criteria}\n" for n in range(count))
+
+
 def steps(count):
     """A batch for a plan with ten times as many tasks: a run of adds, a run of marks, an edit and a move."""
     phases = count // 10

@@ -49,6 +49,16 @@ def processes(plan, folder):
         row(f"planctl {name}", "import lark", mine / peer, 1.8, f"{mine * 1000:.1f} ms / {peer * 1000:.1f} ms")
 
 
+def briefs(folder):
+    """On a Kiro spec, where both read the requirements too."""
+    spec = folder / ".kiro" / "specs" / "orders"
+    spec.mkdir(parents=True)
+    (spec / "tasks.md").write_text(inputs.kiro_tasks(45))
+    (spec / "requirements.md").write_text(inputs.kiro_requirements(15))
+    for name in ("brief", "coverage"):
+        compare(f"planctl {name}", command(folder, PLANCTL, name), {"count": command(folder, PLANCTL, "count")}, 2, 30)
+
+
 def parsing(plan, work):
     def peers(text):
         return {"mistletoe": lambda: mistletoe.Document(text), "markdown-it-py": lambda: MarkdownIt().parse(text)}
@@ -114,6 +124,7 @@ def main():
             "memory": lambda: peak_memory(Path(folder)),
             "limits": lambda: limits.within_a_gibibyte(Path(folder, "limits")),
             "processes": lambda: processes(plan, Path(folder)),
+            "briefs": lambda: briefs(Path(folder, "briefs")),
             "parsing": lambda: parsing(plan, work),
             "scaling": lambda: scaling.every_command(Path(folder, "scaling"), args.command),
             "batching": lambda: batching(Path(folder, "batch")),

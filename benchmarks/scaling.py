@@ -27,6 +27,7 @@ ROUNDS = 5
 COMMANDS = [
     *("count", "check", "check --strict", "status", "tasks", "tasks --json", "next", "next --all", "show N.2"),
     *("plans", "graph", "graph --format json", "ast", "lint", "lint --fix", "report -o report.html"),
+    *("brief", "verify --list"),
     *("log", "section list", "section get 'Progress Log'", "meta get", "hook session-start"),
     *("done N.1", "done phase:N", "start N.1", "block N.1", "skip N.1", "reopen 1.1", "log Note"),
     *("add New --phase 2", "edit N.2 --title New --depends 1.1", "remove N.3", "move N.3 --phase 2 --renumber"),
