@@ -28,7 +28,7 @@ from planctl.model.text import (
     width,
 )
 from planctl.model.tree.node import Node, child, child_text
-from planctl.model.vocabulary import STATUS_LABEL_WORD, TASK_WORD
+from planctl.model.vocabulary import TASK_WORD
 from planctl.parsers.missing_checkboxes import DRAWN_CHECKBOXES, missing_checkboxes
 from planctl.parsers.plan_rules import PlanRules, rules_of
 
@@ -37,8 +37,6 @@ _EMPTY_CHECKBOXES = f"[{DRAWN_CHECKBOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
-_MAY_HAVE_A_STATUS = rf"[{DRAWN_CHECKBOXES}⚪⏳⌛🚧🔄⏸]|\|[^|\n]{{0,20}}{STATUS_LABEL_WORD}|{STATUS_LABEL_WORD}[* ]*\|"
-_MAY_BE_A_TASK = r"\d|[-–—:(\[]|[A-Z]{3}"
 _EXAMPLES = ("markdown", "md", "text", "txt")
 
 
@@ -63,12 +61,7 @@ def hidden_work(plan: Plan) -> list[Diagnostic]:
 def _other_forms(plan: Plan) -> Iterable[Diagnostic]:
     if is_boxless(plan) or not (plan.tasks or dialect_of(plan).has_milestones):
         return ()
-    empty = (s for s in plan.sections if not tasks_under(plan, s.node) and not is_phase(s))
-    if not re.search(_MAY_HAVE_A_STATUS, plan.text) and not any(
-        re.search(_MAY_BE_A_TASK, heading_text(section).text) for section in empty
-    ):
-        return ()
-    from planctl.parsers.boxless.hidden import open_boxless_tasks  # an ordinary plan does not pay for it
+    from planctl.parsers.boxless.hidden import open_boxless_tasks  # `count` does not pay for it
 
     return open_boxless_tasks(plan)
 

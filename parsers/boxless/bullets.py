@@ -8,7 +8,7 @@ from planctl.model.status_words import CROSSES
 from planctl.model.text import BLANK, heading_key
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import Form
-from planctl.parsers.boxless.lines import ANY_EMOJI, status_alone
+from planctl.parsers.boxless.lines import ANY_EMOJI, may_say_status, status_alone
 from planctl.parsers.boxless.outline import NOT_WORK, Found, Outline
 from planctl.parsers.boxless.titles import read_titled
 from planctl.parsers.plan_rules import rules_of
@@ -100,9 +100,10 @@ def _last_line(outline: Outline, at: int) -> int:
 def _is_a_title(title: str) -> bool:
     """Not a legend's `= done`, and not the label in `Status: ✅`."""
     bare = title.strip(BLANK + "*_=:-–—")
-    is_legend = title.startswith("=") or len(re.findall(ANY_EMOJI, title)) > 1
+    first = re.split(f"{ANY_EMOJI}|/", bare)[0].strip(BLANK + "|,;·")
+    is_legend = title.startswith("=") or (may_say_status(first) and status_alone(first))
     is_field = re.match(r"status$|(?:depends on|dependenc(?:y|ies)|blocked by):", heading_key(bare))
-    return bool(re.search(r"\w", bare)) and not status_alone(bare) and not is_legend and not is_field
+    return bool(re.search(r"\w", bare)) and not is_legend and not is_field
 
 
 def _heads_a_list(outline: Outline, at: int) -> bool:

@@ -9,7 +9,7 @@ from planctl.model.plan.phase import says_finished
 from planctl.model.status import Status
 from planctl.model.text import listing, plural
 from planctl.parsers.boxless.bullets import emoji_bullets, is_plainly_open
-from planctl.parsers.boxless.headings import task_headings
+from planctl.parsers.boxless.headings import may_be_a_task, task_headings
 from planctl.parsers.boxless.outline import Found, Outline
 from planctl.parsers.boxless.tables import table_rows
 from planctl.parsers.missing_checkboxes import NOTHING, REMAINING
@@ -20,6 +20,10 @@ def find_tasks(outline: Outline) -> list[Found]:
     others = sorted([*emoji_bullets(outline), *table_rows(outline)], key=_start)
     criteria = [task for task in others if is_criterion(task)]
     others = [task for task in others if not is_criterion(task)]
+    if not others and not any(
+        may_be_a_task(outline.text_of(one.line), outline.own_text(one)) for one in outline.headings
+    ):
+        return []
     headings = task_headings(outline, others)
     tasks = sorted([*headings, *_less_summaries(outline, others, headings)], key=_start)
     if not tasks:
@@ -69,6 +73,17 @@ def _doubt_plain_lists(outline: Outline, tasks: list[Found]) -> None:
             left = (line for line, text in texts if not says_finished(text) and not re.match(NOTHING, text))
             if line := next(left, None):
                 outline.doubt(line, "has no status, so it is not counted")
+
+
+def hidden_by_colours(outline: Outline, tasks: list[Found]) -> Iterator[Diagnostic]:
+    """A line pasted from a terminal may hold codes that nobody sees."""
+    if "\x1b[" in outline.text:
+        plain = Outline(re.sub(r"\x1b\[[\d;]*[mK]", "", outline.text), outline.dialect)
+        counted = {task.line.number for task in tasks}
+        for task in find_tasks(plain):
+            if task.line.number not in counted and not task.form.status.finished:
+                message = "terminal colour codes hide this task, so it is not counted"
+                yield Diagnostic("unsure-task", message, task.line.number)
 
 
 def hidden_by_unclosed(outline: Outline) -> Iterator[Diagnostic]:

@@ -12,7 +12,7 @@ from planctl.model.text import heading_key
 from planctl.model.tree.node import Span, child
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD
-from planctl.parsers.boxless.lines import ANY_EMOJI, Marker, expected_marker, status_alone
+from planctl.parsers.boxless.lines import ANY_EMOJI, Marker, expected_marker, may_say_status, status_alone
 from planctl.parsers.boxless.outline import NOT_WORK, Found, Heading, Outline, names_of
 from planctl.parsers.boxless.titles import Titled, read_titled
 from planctl.parsers.lexer import Line
@@ -44,6 +44,12 @@ class _Candidate:
 def task_headings(outline: Outline, others: Sequence[Found]) -> list[Found]:
     """`others` are the bullets, rows and checkboxes, in order. Above those, a heading's status only sums them up."""
     return _Headings(outline, others).found()
+
+
+def may_be_a_task(heading: str, body: str) -> bool:
+    """A quick test, which no task fails."""
+    has_name = re.search(rf"(?:{TASK_WORD}|(?i:iteration))[\W\d]|T\d", heading) and re.search(r"[\d:\uff1a]", heading)
+    return bool(has_name or re.search(rf"{STATUS_LABEL_WORD}[*_ ]*[:\uff1a]", body) or may_say_status(heading))
 
 
 class _Headings:
@@ -124,7 +130,7 @@ class _Headings:
         said = [one for one in siblings if one.status_line]
         if len(said) == 1 and not said[0].is_named and not said[0].is_numbered:  # the status of a report, say
             said[0].marker = said[0].status_line = None
-        marked = [one for one in siblings if one.marker]
+        marked = [one for one in siblings if one.marker and not one.is_named]  # a named one may lose its status
         models = [one for one in marked if one.is_numbered or self._has_status_for_label(one)]
         # One keeps its status, whatever is reopened, so that the others stay tasks. A word is never taken away.
         anchor = min(models, key=self._has_last_emoji, default=None)
@@ -221,12 +227,14 @@ class _Headings:
             has_plain_task = any(
                 one.heading.line.start in counted and not one.is_numbered and not one.is_named for one in siblings
             )
+            has_named_task = any(one.is_named and one.heading.line.start in counted for one in siblings)
             for one in siblings:
                 if one.heading in holders or not names.isdisjoint(names_of(one.titled.id, one.titled.title)):
                     continue
                 is_prose = re.fullmatch(f"{_PROSE}|{NOT_WORK}", heading_key(one.titled.title))
                 is_phase = re.fullmatch(f"{PHASE_WORD}|(?i:step|stage|milestone)", one.titled.word)
-                may_be_work = is_phase or (has_plain_task and not is_prose and one.group_status is None)
+                is_like_a_task = has_plain_task or (has_named_task and one.is_numbered)
+                may_be_work = is_phase or (is_like_a_task and not is_prose and one.group_status is None)
                 if may_be_work and not self._inherited(one.heading).finished:
                     self._outline.doubt(one.heading.line, "has no status and no task, so it is not counted")
                     break

@@ -5,30 +5,52 @@ from collections.abc import Iterator
 
 from planctl.model.document import Diagnostic
 from planctl.model.plan.plan import Plan, archived, dialect_of, task_index, tasks_under
-from planctl.model.plan.section import Section, is_optional_section, is_phase, lineage, may_hold_tasks, phase_number
+from planctl.model.plan.section import (
+    Section,
+    heading_text,
+    is_optional_section,
+    is_phase,
+    lineage,
+    may_hold_tasks,
+    phase_number,
+)
+from planctl.model.status import Status
+from planctl.model.status_words import EMOJI
 from planctl.model.text import number_key, plural, shorten
 from planctl.model.tree.node import Span
+from planctl.model.vocabulary import STATUS_LABEL_WORD
 from planctl.parsers.boxless.bullets import emoji_bullets, is_plainly_open
 from planctl.parsers.boxless.find import is_criterion
-from planctl.parsers.boxless.headings import task_headings
+from planctl.parsers.boxless.headings import may_be_a_task, task_headings
 from planctl.parsers.boxless.outline import Found, Outline, names_of
 from planctl.parsers.boxless.tables import table_rows
 from planctl.parsers.boxless.titles import read_titled
 from planctl.parsers.plan_rules import rules_of
 
+_STATUS_CELL = rf"{STATUS_LABEL_WORD}\W{{0,40}}(?:\||[\r\n][ |:]*-)"
+
 
 def open_boxless_tasks(plan: Plan) -> Iterator[Diagnostic]:
     """One finding stands for a list's or a table's."""
+    empty = (s for s in plan.sections if not tasks_under(plan, s.node) and not is_phase(s))
+    in_headings = any(may_be_a_task(heading_text(section).text, section.body) for section in empty)
+    in_bullets = any(emoji in plan.text for status in Status if not status.finished for emoji in EMOJI.get(status, ""))
+    if not (in_headings or in_bullets or ("|" in plan.text and re.search(_STATUS_CELL, plan.text))):
+        return
     outline = Outline(plan.text, dialect_of(plan))
+    found = (
+        *(emoji_bullets(outline) if in_bullets else ()),
+        *table_rows(outline),
+        *(task_headings(outline, []) if in_headings else ()),
+    )
+    tasks = [task for task in found if is_plainly_open(outline, task) and not is_criterion(task)]
     sections = {section.line: section for section in plan.sections}
-    known = _names_in(plan)
+    known = _names_in(plan) if tasks else set()
     groups: dict[object, list[Found]] = {}
-    for task in (*emoji_bullets(outline), *table_rows(outline), *task_headings(outline, [])):
+    for task in tasks:
         section = sections.get(task.under.line.number) if task.under else None
         own = sections.get(task.line.number) if task.form.name == "heading" else None
-        if not is_plainly_open(outline, task) or is_criterion(task) or _is_summary(task, known):
-            continue
-        if own and not _is_work(plan, own, task):
+        if _is_summary(task, known) or (own and not _is_work(plan, own, task)):
             continue
         if section is None or (may_hold_tasks(section) and not is_optional_section(section)):
             groups.setdefault(own or (section, task.form.name, task.form.group), []).append(task)

@@ -9,7 +9,7 @@ from planctl.grammars import Grammar
 from planctl.model.plan.task import marker_in
 from planctl.model.status import USUAL_MARKERS, Status
 from planctl.model.status_words import EMOJI, EXPECTED_WORDS, WORDS
-from planctl.model.text import BLANK
+from planctl.model.text import BLANK, name_key
 from planctl.model.tree.node import Node, Span, child
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD
 from planctl.parsers.tree import Leaf
@@ -27,7 +27,7 @@ class Marker(NamedTuple):
 
 def _any_of(words: Iterable[str]) -> str:
     spelled = "|".join(sorted(set(words), key=lambda word: (-len(word), word)))
-    return "(?i:" + spelled.replace(" ", r"(?:\\?[_-]|\s)") + r")(?![^\W_])"
+    return "(?i:" + spelled.replace(" ", r"\\?[\s_-]") + r")(?![^\W_])"
 
 
 @cache
@@ -40,6 +40,17 @@ def _grammar() -> Grammar:
         words = [*EXPECTED_WORDS[status], *(word for language in WORDS for word in language[status])]
         terminals[f"_{status.name}"] = f"[{emoji}]|{_any_of(words)}"
     return Grammar(("boxless_lines",), tuple(terminals.items()))
+
+
+def may_say_status(text: str) -> bool:
+    """A quick test, which spares most files the compiling of the grammar's long patterns."""
+    key = f" {name_key(re.sub(r'[!-&(-@[-`{-~–—]', ' ', text))} "
+    said = (word for language in WORDS for words in language.values() for word in words)
+    return (
+        "[" in text
+        or bool(re.search(ANY_EMOJI, text))
+        or any((f" {word} " if word.isascii() else word) in key for word in said)
+    )
 
 
 def read(rule: str, text: str, span: Span) -> Node:

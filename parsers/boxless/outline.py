@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
@@ -91,6 +92,11 @@ class Outline:
 
     def text_of(self, line: Line) -> str:
         return self.text[line.start : line.end]
+
+    def own_text(self, heading: Heading) -> str:
+        """What is under it, above any subheading."""
+        lines = (self.lines[at] for at in range(heading.first, heading.last))
+        return "".join(map(self.text_of, takewhile(lambda line: line.kind != "HEADING", lines)))
 
     def check_limit(self, lines: Sequence[Line]) -> None:
         """Before these are read as tasks, which would take long."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
 from planctl.model.tree.node import Node, child
-from planctl.parsers.boxless.find import find_tasks, hidden_by_unclosed, without_checkbox_rules
+from planctl.parsers.boxless.find import find_tasks, hidden_by_colours, hidden_by_unclosed, without_checkbox_rules
 from planctl.parsers.boxless.outline import Found, Outline
 from planctl.parsers.boxless.tokens import BoxlessTokens, boxless_grammar
 from planctl.parsers.tree import parse_document
@@ -30,7 +30,7 @@ def parse_boxless(text: str, root: Node, dialect: Dialect, has_todos: bool) -> B
     else:
         outline = Outline(text, dialect)
         tasks = find_tasks(outline)
-        doubts = [*outline.unsure, *hidden_by_unclosed(outline)]
+        doubts = [*outline.unsure, *hidden_by_unclosed(outline), *hidden_by_colours(outline, tasks)]
     if not tasks:
         return Boxless(None, dialect, doubts)
     dialect = without_checkbox_rules(dialect, has_todos=tasks[0].form.name == "todo")

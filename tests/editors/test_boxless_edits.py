@@ -76,6 +76,8 @@ def rows(*cells):
         (rows("Soaking", "TODO"), "completed", rows("DONE", "TODO")),
         (rows("", "✅"), "completed", rows("✅", "✅")),
         (rows("", "[x]"), "in_progress", rows("[~]", "[x]")),
+        (rows("✅ Done", "❌ Broken"), "pending", rows("⬜ Pending", "❌ Broken")),
+        ("## Task 1: Dig ✅\n## Task 2: Sow ❌\n", "pending", "## Task 1: Dig\n## Task 2: Sow ❌\n"),
         (rows("[ ]"), "completed", rows("[x]")),
         (rows("not_started"), "in_progress", rows("in_progress")),
         (rows("未开始"), "completed", rows("已完成")),
@@ -129,8 +131,9 @@ def test_a_title_and_a_removal(form):
     editor = editor_of(sample(form))
     assert editor.edit_task("4", title="Build a barn").title == "Build a barn"
     assert editor.text == sample(form).replace("shed", "barn")
-    editor.remove_task("4")
-    assert [task.id for task in editor.plan.tasks] == ["1", "2", "3"] and "barn" not in editor.text
+    editor.remove_task("3")
+    assert [task.id for task in editor.plan.tasks] == ["1", "2", "4"]
+    assert "Water" not in editor.text and "Task 2\n" not in editor.text
 
 
 @each
@@ -240,3 +243,14 @@ def test_a_claim_in_another_worktree_is_seen(cli, project, form):
         git("-C", str(main), *command.split())
     claims = [cli(f"claim --owner {who} --json -f {tree / name}").json for who, tree in (("ann", other), ("bob", main))]
     assert [claim["ref"] for claim in claims] == ["2", "4"]
+
+
+@pytest.mark.parametrize("second", ["- ✅ Task 2.1: Sow", "### Task 2.1: Sow ✅\n\nDeep.", rows("Done").strip()])
+def test_archived_phases_come_back(cli, plan, second):
+    text = f"# Garden\n\n## Phase 1: Beds\n\n- ✅ Task 1.1: Dig\n\n## Phase 2: Beans\n\n{second}\n"
+    plan.write_bytes(text.encode())
+    cli("archive --phase 1")
+    cli("archive --phase 2")
+    for archive in sorted((plan.parent / "archive").iterdir(), reverse=True):
+        cli(f"archive restore {archive}")
+    assert plan.read_bytes().decode().startswith(text)

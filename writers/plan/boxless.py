@@ -8,10 +8,11 @@ from planctl.intent.splice import Splice
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.status import USUAL_MARKERS, Status
-from planctl.model.status_words import EMOJI, WORDS
+from planctl.model.status_words import CROSSES, EMOJI, WORDS
 from planctl.model.text import name_key
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import STATUS_WORDS
+from planctl.parsers.boxless.lines import status_alone
 
 
 def set_marker(task: Task, form: Form, status: Status) -> Splice:
@@ -55,15 +56,27 @@ def _peers(task: Task, form: Form) -> list[Task]:
 
 
 def _used(task: Task, form: Form, status: Status) -> str | None:
-    """The commonest spelling. `✅ Verified` and `✅ Phase 3` say more than a status, so they are no models."""
+    """The commonest spelling. `✅ Phase 3` says more than a status, and so may a lone cross: they are no models."""
     peers = [other for other in _peers(task, form) if other.status is status]
     if not peers and form.name != "todo":
         shape = _shape(_model(task, form))
         others = (other for other in surroundings(task).tasks if other.status is status and other.node.checkbox.text)
         is_elsewhere_fit = shape == (False, True, False) or form.name == "row"
         peers = [other for other in others if is_elsewhere_fit and _shape(other) == shape]
-    markers = Counter(other.marker for other in peers if not re.search(r"\d|\*|\w+ \w+ \w+ \w", other.marker))
-    return next((marker for marker, _ in markers.most_common(1)), None)
+    markers = Counter(other.marker for other in peers).most_common()
+    fit = (
+        marker
+        for marker, _ in markers
+        if form.name == "bullet" or marker[0] not in CROSSES or marker[1:].strip("\ufe0f")
+    )
+    return next(
+        (
+            marker
+            for marker in fit
+            if "*" not in marker and ((marker.isascii() and len(marker) == 1) or status_alone(marker))
+        ),
+        None,
+    )
 
 
 def _model(task: Task, form: Form) -> Task:

@@ -67,7 +67,7 @@ class EditSession(ABC, Generic[_Document]):
         self._warnings: list[tuple[Diagnostic, int, int]] = []  # with its position, and how many changes came before
 
     @abstractmethod
-    def _parse(self, text: str) -> _Document: ...
+    def _parse(self, text: str, effect: Effect) -> _Document: ...
 
     @property
     def text(self) -> str:
@@ -109,7 +109,7 @@ class EditSession(ABC, Generic[_Document]):
         old, splices = self.document, list(splices)
         with located(old.path):
             text = apply(old.text, splices)
-            new = old if text == old.text else self._parse(text)
+            new = old if text == old.text else self._parse(text, effect)
             if _conflict_line(new):
                 raise PlanError("unsafe_edit", "the text holds a merge-conflict marker; put it in a fence")
             prove(old, new, splices, effect)
@@ -151,11 +151,12 @@ class PlanSession(EditSession[Plan]):
     def siblings(self) -> Siblings:
         return origin_of(self.plan).siblings
 
-    def _parse(self, text: str) -> Plan:
+    def _parse(self, text: str, effect: Effect) -> Plan:
         for part in (task_index(self.plan), *self.plan.sections):
             self._versions[part] = len(self.changes)
         # Removing the last checkbox, or adding a phase that has none yet, does not make other lines into tasks.
-        return reparse(self.plan, text, boxless=is_boxless(self.plan))
+        is_restored = not self.plan.tasks and any(expected.is_verbatim for expected in effect.expects)
+        return reparse(self.plan, text, boxless=is_boxless(self.plan) or is_restored)
 
     def need_checkboxes(self, action: str) -> None:
         """Refuse if the tasks have none; unless they are headings that the dialect can also read as its phases."""

@@ -26,7 +26,7 @@ _BODY_HINT = "; put tags, log headers and headings above ### in a closed fence, 
 class WorkSession(EditSession[Work]):
     promoted_ids: Callable[[], Iterable[str]] = tuple  # of the entries that are no longer in the file
 
-    def _parse(self, text: str) -> Work:
+    def _parse(self, text: str, effect: Effect) -> Work:
         return parse_work(text, self.document.path)
 
 

@@ -222,6 +222,8 @@ def removed_lines(plan: Plan, task: Task) -> list[Span]:
 
 def _run_on_text(task: Task) -> int:
     """The length of the unindented lines that end the task. Markdown gives them to it; their writer may not have."""
+    if task.node.form and task.node.form.name != "bullet":  # a heading's or a todo's lines need no indentation
+        return 0
     column = width(indent_of(task.node.bullet.text))
     last = task.node
     while last.body and isinstance(last.body[-1], ItemNode):
