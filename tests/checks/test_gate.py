@@ -244,3 +244,21 @@ def test_a_timeout_or_a_cancellation_writes_nothing(shop, cli):
     assert "timed out" in cli("done 1.1 --timeout 0.1", code=1).err
     assert "timed out" in cli("apply - --timeout 0.1", stdin=b'[{"op": "done", "tasks": "1.1"}]', code=1).err
     assert read(PATH) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### Task 1: Pay\n\nVerify: `cat ok`\n\n### Task 2: Ship\n",
+        "- ⬜ Pay\n  - Verify: `cat ok`\n- ✅ Ship\n",
+        "| # | Task | Verify | Status |\n|---|---|---|---|\n| 1 | Pay | `cat ok` | Pending |\n| 2 | Ship | | Done |\n",
+        "- [ ] Ship\n\n## Success Criteria\n\n- [ ] Pay\n  - Verify: `cat ok`\n",
+    ],
+)
+def test_other_forms_of_task_and_criteria(shop, cli, text):
+    PATH.write_text(f"# Shop\n\n{text}")
+    assert "cat ok" in cli("verify --trust").out
+    assert cli("done Pay --json", code=1).json["error"] == "unverified"
+    Path("ok").touch()
+    cli("done Pay")
+    assert "1 check passed" in cli("verify").out

@@ -22,8 +22,9 @@ _PLACEHOLDER = r"<[^<>]*>|\[\w[^][]*\]|\{+\w[^{}]*\}+|\.{3}|…|(?i:tbd|todo|non
 
 
 def task_checks(task: Task) -> list[str]:
-    """Each `Verify:` detail whose whole value is one code span."""
-    return list(dict.fromkeys(filter(None, (check_in(detail.text) for detail in verify_details(task)))))
+    """Each `Verify:` detail whose whole value is one code span. In a table, that is a cell of the Verify column."""
+    cells = task.node.form.details if task.node.form else ()
+    return list(dict.fromkeys(filter(None, map(check_in, [*cells, *(one.text for one in verify_details(task))]))))
 
 
 def verify_details(task: Task) -> list[Detail]:
