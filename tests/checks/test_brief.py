@@ -111,9 +111,17 @@ def test_a_step_has_the_code_that_follows_it(project):
 def test_spec_kit_has_its_goal_and_requirements_in_other_files(project):
     stories = "### User Story 1 - Pay\n\nBy card.\n\n## Requirements\n\n- **FR-001**: Round down\n- **FR-002**: Log\n"
     tasks = "# Tasks\n\n- [ ] T001 [US1] Charge (FR-001)\n"
-    spec("specs/001-pay/tasks.md", tasks, spec=stories, plan="# Plan\n\n## Summary\n\nSell bread.\n")
+    spec(
+        "specs/001-pay/tasks.md",
+        tasks,
+        spec=stories,
+        plan="# Plan\n\n## Summary\n\nSell bread.\n\n## Technical Context\n\nPython 3.11\n",
+    )
     found = planctl.brief().text
-    assert all(part in found for part in ("From plan.md: Sell bread.", "By card.", "Round down", "001-pay/spec.md"))
+    assert all(
+        part in found
+        for part in ("From plan.md:", "Sell bread.", "Python 3.11", "By card.", "Round down", "001-pay/spec.md")
+    )
     assert "FR-002" not in found
 
 
@@ -127,3 +135,19 @@ def test_nothing_ready_and_no_such_task(cli):
 def test_a_spec_that_cannot_be_read_is_named(kiro):
     Path(KIRO).with_name("requirements.md").write_bytes(b"a" * (33 << 20))
     assert "Not read: .kiro/specs/pay/requirements.md: larger" in planctl.brief().text
+
+
+def test_a_heading_that_is_a_task(project):
+    Path("PLAN.md").write_text("# Shop\n\n### Task 1: Pay\n\nBy card.\n\n- Verify: `make pay`\n\n### Task 2: Ship\n")
+    found = planctl.brief()
+    assert found.checks == ["make pay"] and found.text.count("By card.") == 1 and "Ship" not in found.text
+
+
+def test_validation_commands_that_are_no_checks_are_still_told(cli):
+    spec(
+        "docs/plans/pay.md",
+        "# Pay\n\n## Validation Commands\n\n```sh\nmake pay\n```\n\n### Task 1: Pay\n\n- [ ] Charge\n",
+    )
+    found = planctl.brief()
+    assert found.checks == [] and found.text.count("make pay") == 1
+    assert "pay.md:3: nothing under this heading is run" in cli("verify --list").err

@@ -14,9 +14,10 @@ from planctl.checks.fitting import Part, fit
 from planctl.checks.task_notes import notes_on
 from planctl.model.dialect import RequirementRules
 from planctl.model.errors import PlanError
+from planctl.model.plan.checks import validation_sections
 from planctl.model.plan.plan import Plan, dialect_of, log_section, tasks_within
 from planctl.model.plan.progress import why_nothing_is_ready
-from planctl.model.plan.section import Section, is_title, lineage, section_key
+from planctl.model.plan.section import Section, is_phase, is_title, lineage, section_key
 from planctl.model.plan.task import Task, ancestry, with_ref
 from planctl.model.text import as_code, dedent, indent_of, listing, readable, split_lines, trim_blank_lines, width
 from planctl.model.tree.node import Node
@@ -30,13 +31,16 @@ from planctl.storage.reading import read_text
 DEFAULT_MAX_CHARS = 6000
 _GOAL = (
     r"(?:(?:project|plan|feature|user|high level) )?(?:goals?|overview|objectives?|purpose|summary|story$|intent|why"
+    r"|what changes"
     r"|introduction|big picture|objetivos?|resumen|resumo|visi[oó]n general|visão geral|introducci[oó]n|introdução"
     r"|objectifs?|ziele?|übersicht|überblick|цел[ьи]|обзор|目标|目的|概述|概要|简介|목표|개요)"
 )
 _CONSTRAINTS = (
-    r"(?:.*\b(?:constraints|guardrails|non goals|out of scope)|scope|boundaries|rules|(?:path )?conventions"
+    r"(?:.*\b(?:constraints|guardrails|non goals|out of scope)|.*(?:约束|制約|제약|范围|边界|决策)"
+    r"|scope|boundaries|rules|(?:path )?conventions"
     r"|considerations|assumptions|architecture|tech stack|(?:technical )?context|development approach|dev notes"
-    r"|restricciones|restrições|contraintes|ограничения|контекст|约束|制約|제약)"
+    r"|background|references?|file (?:structure|map)|(?:key |design )?decisions|restricciones|restrições|contraintes"
+    r"|ограничения|контекст|背景|架构|文件)"
 )
 # Those of a spec's files that may say what the plan is for, where the plan does not. The likeliest is first.
 _GOAL_FILES = ("proposal.md", "plan.md", "requirements.md", "spec.md", "design.md")
@@ -92,10 +96,10 @@ def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX
         problems.append(f"Not read: {error}")
     if unknown := [name for name in ids if name not in spec.defined]:
         problems.append(f"It cites {listing(unknown)}, which the spec does not have.")
-    around = [s for s in lineage(first.section) if not is_title(s) and s.node.start != first.node.start][::-1]
+    around = _headings_above(plan, first)
     files = SpecFiles(plan)
     paths = [*filter(None, map(files.of_task, tasks)), *files.of_plan()]
-    goal, constraints = _about(plan, around, paths)
+    goal, constraints = _about(checks, around, paths)
     where = f" ({plan.path.as_posix()}:{first.line})" if plan.path else ""
     parts = [
         Part("", f"# {plan.name or 'Plan'}: task {first.ref}{where}", weight=3),
@@ -111,6 +115,17 @@ def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX
     ]
     text, cut = fit(parts, max_chars)
     return TaskBrief(first.ref, readable(text), commands, cut, spec, ids)
+
+
+def _headings_above(plan: Plan, task: Task) -> list[Section]:
+    """The outermost first. One that only gathers phases, as `Tasks` does, says nothing."""
+    passed_over = validation_sections(plan)  # it may hold the tasks, by the levels of the headings
+    return [
+        section
+        for section in reversed([*lineage(task.section)])
+        if not is_title(section) and section not in passed_over and section.node.start != task.node.start
+        if is_phase(section) or _own_text(section.node) or (section is task.section and section_key(section) != "tasks")
+    ]
 
 
 def _cited_ids(spec: Requirements, first: Task, within: Sequence[Task]) -> list[str]:
@@ -172,26 +187,26 @@ def _tidy(text: str) -> str:
     return re.sub(r"\n\n+---+$|^---+$", "", trim_blank_lines(text))
 
 
-def _about(plan: Plan, shown: Sequence[Section], files: Sequence[Path]) -> tuple[str, str]:
-    """The plan's goal, and its constraints. A goal that it lacks comes from its spec."""
+def _about(checks: Checks, shown: Sequence[Section], files: Sequence[Path]) -> tuple[str, str]:
+    """The plan's goal, and its constraints. With no goal of its own, it has its spec's, and those constraints too."""
+    plan = checks.plan
     tops = [plan.root, *(section.node for section in plan.sections if is_title(section))]
     preamble = "\n\n".join(filter(None, map(_own_text, tops)))
     others = {*(phase.section for phase in plan.phases if phase.number), *shown, log_section(plan)}
     goals = _sections(plan, _GOAL, others)
     constraints = _sections(plan, _CONSTRAINTS, others.union(goals))
-    goal = "\n\n".join(map(_opening, goals))
+    constraints += [] if checks.of_plan else validation_sections(plan)  # they are not run, and still say what to run
+    goal, limits = [*map(_opening, goals)], [*map(_opening, constraints)]
     if not goal and not re.search(rf"(?im)^[\s*_>-]*{_GOAL}", preamble):
-        goal = _goal_of_spec(files)
+        for path in (path for name in _GOAL_FILES for path in files if path.name == name):
+            with suppress(PlanError):
+                other = parse_as(read_text(path).text, None)
+                if goals := _sections(other, _GOAL, set()):
+                    goal = [f"From {path.name}:", *map(_opening, goals)]
+                    limits += map(_opening, _sections(other, _CONSTRAINTS, {*goals}))
+                    break
     # What stands under the title is often only dates and a status, so it is the first to be cut.
-    return "\n\n".join(filter(None, [goal, preamble])), "\n\n".join(map(_opening, constraints))
-
-
-def _goal_of_spec(files: Sequence[Path]) -> str:
-    for path in (path for name in _GOAL_FILES for path in files if path.name == name):
-        with suppress(PlanError):
-            if goals := _sections(parse_as(read_text(path).text, None), _GOAL, set()):
-                return f"From {path.name}: {_own_text(goals[0].node)}"
-    return ""
+    return "\n\n".join(filter(None, [*goal, preamble])), "\n\n".join(limits)
 
 
 def _sections(plan: Plan, pattern: str, passed_over: set[Section | None]) -> list[Section]:

@@ -7,11 +7,14 @@ from planctl.checks.finding import Checks
 from planctl.checks.running import Verified, run_checks
 from planctl.checks.trust import record_trust, remove_trust
 from planctl.checks.verify import ListedCheck, completed, listed
+from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
+from planctl.model.plan.checks import validation_sections
 from planctl.operations import About, Context, Reported, operation
 from planctl.operations.common import READS_PLAN, CheckTimeout
 from planctl.project.trust_file import find_trust_file
 
+_UNREAD = "nothing under this heading is run: a check there is a list item that is wholly one code span"
 _WARNING = (
     "warning: from now on, completing a task in this clone or its worktrees runs these commands, and they will run"
     " whatever code is checked out; `planctl verify --untrust` ends that"
@@ -48,6 +51,9 @@ def verify(
         said = "was off already" if not was_on else "would be turned off" if dry_run else "is off"
         return Reported({"trusted": was_on and dry_run, "changed": was_on}, f"The gate {said}.")
     checks = Checks(context.plan(), context.folder)
+    if not checks.of_plan:
+        unread = [Diagnostic("", _UNREAD, section.line) for section in validation_sections(checks.plan)]
+        context.warn(checks.plan.path, unread)
     named = checks.plan.select(*tasks)
     if trust and not dry_run:
         record_trust(checks)
