@@ -21,9 +21,9 @@ _STATUS = (
 # What may go from a task as a matter of course.
 _PASSING_DETAIL = rf"{BLOCKED_DETAIL}|[*_]*⚠|\W*_*(?:depends(?: on)?|dependenc(?:y|ies)|blocked by|status)[*_]*\s?:"
 _PASSING_WORDS = re.compile(
-    rf"(?i)[(\[][\W_]*(?:status\W+)?(?:{_STATUS}|e\.g\.|depends\b|blocked by"
-    rf"|(?:after|requires|needs) (?:task |phase )?T?\d)[^()\[\]]*[)\]]"
-    rf"|(?:\s[-–—]+\s|[:—←])[\W_]*{_STATUS}[\W_]*$|^[\W_]*{_STATUS}[*_]*(?::|\s[-–—])"
+    rf"(?i)[(\[][\W_]{{0,8}}+(?:status\W+)?(?:{_STATUS}|e\.g\.|depends\b|blocked by"
+    rf"|(?:after|requires|needs) (?:task |phase )?T?\d)[^()\[\]]{{0,200}}+[)\]]"
+    rf"|(?:\s[-–—]+\s|[:—←])[\W_]{{0,8}}+{_STATUS}[\W_]{{0,8}}+$|^[\W_]{{0,8}}+{_STATUS}[*_]*(?::|\s[-–—])"
     rf"|\s[-–—]+\s[*_]*(?:blocked|bloquead[ao]|waiting)\b.*"
     rf"|\b(?:tb[adc]|(?-i:TODO|WIP)|in[ _-]progress|to be (?:determined|defined|decided))\b"
     rf"|\b(?:depends on|blocked by):?(?:[\s,]+(?:and|tasks?|phases?|[\w.-]*\d[\w.-]*))+"
@@ -39,7 +39,7 @@ _NOT_DONE = re.compile(
     rf"(?i)(?<![^\W_])(?<!\w[_/.])(?<!--)(?<!\b0 )(?<!\bno )(?:{_VERDICTS}|{_VERBS})(?![^\W_]|[_/.]\w|\()"
 )
 _LABEL = re.compile(
-    rf"(?i)(?:^|[(\[—–]|\s--?\s)[\W_]*(?:(?:{_VERDICTS})(?![^\W_])|(?:{_VERBS})[*_]*(?=[:)\]]|\s[-–—]|\s*$))"
+    rf"(?i)(?:^|[(\[—–]|\s--?\s)[\W_]{{0,8}}+(?:(?:{_VERDICTS})(?![^\W_])|(?:{_VERBS})[*_]*(?=[:)\]]|\s[-–—]|\s*$))"
 )
 _CODE = re.compile(r"(?s)(`++).+?(?<!`)\1(?!`)|^[ \t]*~~~.*?^[ \t]*~~~|\]\([^()\s]*\)|https?://\S+", re.M)
 _DATED = r"\(\d{4}-\d\d-\d\d"

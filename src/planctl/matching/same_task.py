@@ -16,7 +16,7 @@ from planctl.matching.wording import (
     is_placeholder,
     own_paragraph,
     own_title,
-    stem,
+    stems_in,
     unformatted,
     unformatted_lines,
     words_in,
@@ -216,13 +216,13 @@ def _share(old: Task, new: Task) -> float:
     """Of the shorter title's words, those that the other has. Words such as `the` and `to` are not enough."""
     if _telling(old).isdisjoint(_telling(new)):
         return 0
-    one, other = ({stem(word) for word in words_in(own_title(task))} for task in (old, new))
+    one, other = stems_in(own_title(old)), stems_in(own_title(new))
     return len(one & other) / min(len(one), len(other))
 
 
-def _telling(task: Task) -> set[str]:
-    words = words_in(own_title(task))
-    return {stem(word) for word in words if word not in SMALL_WORDS} or set(words)
+def _telling(task: Task) -> frozenset[str]:
+    title = own_title(task)
+    return stems_in(title, SMALL_WORDS) or stems_in(title)
 
 
 def _title(task: Task) -> str:

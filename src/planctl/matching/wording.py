@@ -60,6 +60,12 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w)(\w)\1$", r"\1", _ENDING.sub("", shorter) if len(shorter) > 4 else shorter)
 
 
+@lru_cache(_REMEMBERED)
+def stems_in(text: str, left_out: frozenset[str] = frozenset()) -> frozenset[str]:
+    return frozenset(stem(word) for word in words_in(text) if word not in left_out)
+
+
+@lru_cache(_REMEMBERED)
 def is_placeholder(text: str) -> bool:
     """Such as `TBD`, `...`, a template's `[First task]`, or the legend `Pending, [-] Started, [x] Done`."""
     is_slot = re.fullmatch(r"\\?\[[^][]*\]|\{+[^{}]*\}+", text.strip("*_ "))
