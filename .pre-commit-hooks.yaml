@@ -1,11 +1,11 @@
 - id: planctl-lint
   name: planctl lint
   description: Find mistakes in plans, WORK.md and INBOX.md
-  entry: planctl lint
+  entry: planctl lint --only-plans
   language: python
-  files: "(^|/)(\\.devloop/plan|PLAN|WORK|INBOX|IMPLEMENTATION_PLAN|@?fix_plan|task_plan|\\.planning/([^/]+/)?(workstreams/[^/]+/)?ROADMAP\
-    |(specs|openspec/changes(/[^/]+)?)/[^/]+/tasks|conductor/tracks/[^/]+/plan\
-    |(docs/(superpowers/)?plans|docs/stories|implementation-artifacts|\\.agent/(exec)?plans)/[^/]+)\\.md$"
+  files: "^(?!(.*/)?(\\.claude|\\.github|_bmad|\\.specify)/(?!specs/)|(.*/)?specs/[^/]+/plan\\.md$)\
+    (.*/)?(WORK|INBOX|(docs/(superpowers/)?plans|docs/stories|implementation-artifacts|\\.(agent|cursor)/(exec)?plans)/.+\
+    |[^/]*(?i:todo|task|plan|roadmap|backlog)[^/]*(/(active/)?[^/]+)?)\\.(md|MD)$"
 - id: planctl-diff
   name: planctl diff
   description: Refuse a commit that drops, waives or rewrites open work with no reason in the plan's log

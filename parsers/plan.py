@@ -152,7 +152,9 @@ def _outline_parent(item: ItemNode, previous: Task) -> Task | None:
     if not re.match(r"[\s*\\]*\d+\\?\.\d", item.paragraph.text):
         return None
     name = surroundings(previous).wording_of(item.paragraph).id or ""
-    return next((task for task in ancestry(previous) if task.id and name.startswith(f"{task.id}.")), None)
+    stem_of = surroundings(previous).dialect.stem_of
+    above = (task for task in ancestry(previous) if task.id and stem_of(name).startswith(f"{stem_of(task.id)}."))
+    return next(above, None)
 
 
 def _front_matter(root: Node, rules: PlanRules) -> tuple[tuple[Field, ...], list[Diagnostic]]:

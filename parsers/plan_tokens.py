@@ -165,7 +165,7 @@ class PlanTokens(Tokens):
         if not self._dialect.is_outline or line.kind != "CHECKBOX":
             return ""
         found = re.compile(_NUMBER).match(self.text, line.inner[1], line.end)
-        return found[1].replace("\\", "") if found else ""
+        return self._dialect.stem_of(found[1].replace("\\", "")) if found else ""
 
     def _is_criterion(self, line: Line, paragraph_end: int) -> bool:
         if self._dialect.task_scope and not self._scope_level:

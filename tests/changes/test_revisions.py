@@ -276,3 +276,10 @@ def test_git_is_left_running_by_nothing(project, monkeypatch):
     with pytest.raises(planctl.PlanError):
         planctl.diff_revisions("nowhere")
     assert started and all(process.returncode is not None for process in started)
+
+
+def test_a_loose_plan_is_covered_if_either_side_has_a_task(diff):
+    commit({"TODO.md": TASKS, "docs/test-plan.md": "## Success Criteria\n- [ ] It grows\n", "skills/todo.md": TASKS})
+    git("rm", "-q", "docs/test-plan.md", "skills/todo.md")
+    write({"TODO.md": "Nothing is left.\n"})
+    assert diff() == ["removed T001 dropped", "removed T002 dropped"]

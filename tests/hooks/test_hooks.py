@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import PLANCTL, ROOT, files_under, numbered_plan
 
-from planctl.dialects import every_dialect
+from planctl.dialects import every_dialect, path_signs
 
 
 def test_the_brief(cli, plan, work, project, golden):
@@ -69,8 +69,20 @@ def test_an_edit_that_damages_a_plan_is_reported(cli, plan, text, problem):
     "path", [path for dialect in every_dialect() for path in dialect.paths if "archive" not in path]
 )
 def test_every_dialects_plan_is_guarded(cli, project, path):
-    plan = write(project / path.replace("*", "shop"), "\0")
-    assert "binary" in after_editing(cli, plan)
+    plan = write(project / path.replace("*", "shop"), "## Progress\n\n## Tasks\n\n```\n- [ ] Mix\n")
+    assert "unclosed-fence" in after_editing(cli, plan)
+    if path != "TODO.md":  # only its tasks make that one a plan
+        assert "binary" in after_editing(cli, write(plan, "\0"))
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+@pytest.mark.parametrize("path", ["TODO.md", "work/backlog/spring.md", "docs/Sprint Plan.md"])
+def test_a_loose_plan_is_guarded_unless_it_is_excluded(cli, project, path, in_git):
+    if in_git:
+        (project / ".git").mkdir()
+    assert "duplicate-id" in after_editing(cli, write(project / path, TWINS))
+    write(project / "planctl.toml", f'exclude = ["{path}"]')
+    assert after_editing(cli, project / path) is None
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -93,6 +105,9 @@ def test_a_plan_at_a_path_of_its_own_is_guarded(cli, project, monkeypatch, setti
     [
         ("README.md", TWINS),
         ("plan.py", TWINS),
+        ("TODO.md", "Nothing yet.\n"),
+        (".claude/commands/plan.md", TWINS),
+        ("specs/001-rye/plan.md", TWINS),
         ("docs/plans/design.md", "# Why\n"),
         ("openspec/changes/archive/old/tasks.md", TWINS),
     ],
@@ -194,10 +209,5 @@ def test_the_gate_names_the_task_that_a_claim_would_take(cli, project, monkeypat
 
 
 def test_the_idle_hook_knows_the_paths_of_every_dialect(golden):
-    def pattern(path):
-        *folders, name = path.lower().split("/")
-        folder = next((part for part in reversed(folders) if "*" not in part), "")
-        return f"*{folder}/*.md" if name == "*.md" else f"*{name.lstrip('*')}"
-
-    patterns = {pattern(path) for dialect in every_dialect() for path in (*dialect.paths, *dialect.homes)}
+    patterns = {f"*{sign}*.md" for sign in path_signs()}
     golden(ROOT / "src/planctl/hooks/plan_paths.txt", "".join(f"{line}\n" for line in sorted(patterns)))

@@ -75,26 +75,40 @@ def test_bad_settings_are_named(cli, plan, text, message):
 
 
 PATHS = {
+    ".agent-os/specs/rye/tasks.md": "agent-os",
+    ".agent/RYE_PLAN.md": "execplan",
     ".agent/execplans/archive/old.md": "execplan",
+    ".agent/plans/2026/rye.md": "execplan",
     ".agent/plans/rye.md": "execplan",
+    ".cursor/plans/2026/rye.plan.md": "cursor",
+    ".cursor/plans/rye.plan.md": "cursor",
     ".kiro/specs/_archived/old/tasks.md": "kiro",
     ".kiro/specs/rye/tasks.md": "kiro",
     ".planning/ROADMAP.md": "gsd-roadmap",
     ".ralph/@fix_plan.md": "ralph",
     ".spec-workflow/archive/specs/old/tasks.md": "spec-workflow",
     ".spec-workflow/specs/rye/tasks.md": "spec-workflow",
+    "Rye-ExecPlan.md": "execplan",
+    "TODO.md": "markdown",
     "_bmad-output/implementation-artifacts/1-2-rye.md": "bmad",
+    "_bmad-output/implementation-artifacts/more/1-3-rye.md": "bmad",
+    "agent-os/specs/rye/tasks.md": "agent-os",
     "apps/shop é/task_plan.md": "planning-with-files",
     "conductor/archive/old/plan.md": "conductor",
     "conductor/tracks/rye/plan.md": "conductor",
     "docs/plans/PLAN.md": "devloop",
+    "docs/plans/a/b.md": "headings",
     "docs/plans/completed/2026/old.md": "headings",
+    "docs/plans/rye-execplan.md": "headings",
+    "docs/sprint_plan.md": "markdown",
     "docs/superpowers/plans/rye.md": "headings",
     "openspec/changes/archive/old/tasks.md": "openspec",
     "openspec/changes/rye/tasks.md": "openspec",
     "specs/001-rye/tasks.md": "speckit",
+    "tasks/tasks-prd-rye.md": "ai-dev-tasks",
+    "work/backlog/rye.md": "markdown",
 }
-OTHERS = ["specs/001-rye/plan.md", "specs/a/b/tasks.md", "tasks.md", "MY_PLAN.md", "docs/plans/a/b.md", "x/ROADMAP.md"]
+OTHERS = ["specs/001-rye/plan.md", "README.md", "docs/guide.md", ".claude/commands/todo.md"]
 
 
 def listed(cli, line=""):
@@ -176,7 +190,7 @@ def test_a_plan_is_selected_by_name_folder_or_path(cli, repository, monkeypatch)
         assert cli("next --json --plan", name).json["id"] == "T001"
     assert cli("done 1.1 --plan old --json").json["changed"]
     assert "matches 2 plans" in cli("count --plan specs", code=2).err
-    assert "choose .kiro/specs/rye/tasks.md or specs/buns/tasks.md" in cli("count --plan bun", code=2).err
+    assert ":\n  .kiro/specs/rye/tasks.md\n  specs/buns/tasks.md\n" in cli("count --plan scone", code=2).err
 
 
 def test_a_choice_is_the_worktrees_own_and_is_never_passed_over(cli, repository, monkeypatch):
@@ -215,7 +229,7 @@ def test_the_pre_commit_hook_takes_every_dialects_plans():
 
     pattern = re.compile(YAML().load(ROOT / ".pre-commit-hooks.yaml")[0]["files"])
     paths = [path.replace("*", "rye") for dialect in every_dialect() for path in dialect.paths]
-    assert [path for path in paths if not pattern.search(path) and not is_archived(path)] == []
+    assert [path for path in (*paths, *PATHS) if not pattern.search(path) and not is_archived(path)] == []
     assert list(filter(pattern.search, OTHERS)) == []
 
 

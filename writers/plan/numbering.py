@@ -33,6 +33,8 @@ class TaskIds:
 
     def next(self, like: str, group: str | None = None) -> str:
         """The next id in the series of `like`. For a dotted id, `group` replaces what is before the last dot."""
+        if (stem := dialect_of(self._plan).stem_of(like)) != like:
+            return self.next(stem) + like.removeprefix(stem)
         prefix, digits = split_id(like)
         if group and prefix.endswith("."):
             prefix = f"{group}."

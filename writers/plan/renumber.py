@@ -105,18 +105,21 @@ class _Count:
 
     def _next(self, task: Task, model: str, own_list: object) -> str:
         (prefix, digits), parent, old = split_id(model), _above(task), task.id or ""
-        above = self._ids[parent] if parent else ""
+        dialect = dialect_of(self._plan)
+        if not parent and dialect.stem_of(model) != model:
+            return self._next(task, dialect.stem_of(model), own_list) + dialect.parent_suffix
+        above = dialect.stem_of(self._ids[parent]) if parent else ""
         peers = self._lists[own_list]
         if above and len(peers) <= len(ascii_lowercase) and all(_is_lettered_step(other) for other in peers):
             return above + ascii_lowercase[peers.index(task)]
-        if above[:1].isdigit() and ("." in model or dialect_of(self._plan).is_outline):
+        if above[:1].isdigit() and ("." in model or dialect.is_outline):
             prefix = f"{above}."
         elif prefix.endswith(".") and prefix[0].isdigit():
             prefix = self._dotted_prefix(task, prefix)
         elif not old[0].isdigit() and shape_of(old) != shape_of(model):  # another series, in the same list
             prefix, digits = split_id(old)
         series = own_list if not prefix and self._starts_afresh else prefix
-        starts_at_0 = any(int(split_id(other.id or "")[1]) == 0 for other in peers[:1])
+        starts_at_0 = any(int(split_id(dialect.stem_of(other.id or ""))[1]) == 0 for other in peers[:1])
         number = self._last.get(series, -starts_at_0) + 1
         while join_id(prefix, number, digits).lower() in self._taken:
             number += 1

@@ -87,7 +87,7 @@ def next_id(plan: Plan, place: Place, ids: TaskIds) -> str | None:
     if model and model.id:
         return ids.next(model.id, number_key(group).upper() if group and _drops_padding(model) else group)
     if parent and parent.id and not peers and not re.fullmatch(r"\d.*-\d+", parent.id):
-        return ids.next(f"{parent.id}.1" if parent.id[0].isdigit() else parent.id)
+        return ids.next(f"{dialect.stem_of(parent.id)}.1" if parent.id[0].isdigit() else parent.id)
     first = dialect.first_label[0]
     return None if peers or parent or not first else ids.next(first, group)
 

@@ -26,7 +26,8 @@ from planctl.project.archives import (
 from planctl.project.discovery import plan_files
 from planctl.project.documents import load
 from planctl.project.locations import StrPath, markdown_in, project_root
-from planctl.project.settings import is_inside
+from planctl.project.recognition import is_secondary
+from planctl.project.settings import from_folder, is_inside
 from planctl.storage.reading import read_text
 
 
@@ -90,7 +91,8 @@ def _home_of(file: Path, active: Path | None, start: Path) -> Path | None:
     folder = os.path.realpath(file.parent)
     every = (settings.root / name for name in plan_files(settings, project=project))
     near = [plan for plan in every if folder in map(os.path.realpath, archive_folders(plan))]
-    owners = [plan for plan in near if _belongs_to(phases[0], plan)] or near
+    owners = [plan for plan in near if _belongs_to(phases[0], plan)]
+    owners = owners or [plan for plan in near if not is_secondary(settings, from_folder(settings.root, plan))]
     if not owners and folder in map(os.path.realpath, own_archive_folders(settings, project)):
         raise PlanError("no_plan", "this phase's plan is gone; restore that first, or name another with `file`", file)
     return owners[0] if len(owners) == 1 else None

@@ -16,9 +16,9 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Origin, Plan, dialect_of, task_index
 from planctl.model.plan.task_index import Reader
 from planctl.parsers.plan import parse_plan
-from planctl.project.discovery import is_plan_path
 from planctl.project.locations import StrPath
 from planctl.project.origins import origin_at
+from planctl.project.recognition import dialect_by_path, is_plan
 from planctl.project.settings import Settings, settings_for
 
 _MOST_CHARS_KEPT = 4_000_000
@@ -60,9 +60,14 @@ class PlanReader:
         """Whether it is a plan without being named."""
         return self._settings_covering(path) is not None
 
+    def holds_a_plan(self, path: str, version: Plan) -> bool:
+        """Whether the file is a plan with this text too, as a loose one is only while it has a task."""
+        settings = self._settings_covering(path)
+        return path in self.named or (settings is not None and is_plan(path, version, settings))
+
     def _settings_covering(self, path: str) -> Settings | None:
         every = [self._settings_in(os.path.dirname(path) if path.endswith(".md") else ""), *self.former_settings]
-        return next((settings for settings in every if is_plan_path(settings, path)), None)
+        return next((settings for settings in every if dialect_by_path(path, settings)), None)
 
     def _settings_in(self, folder: str) -> Settings:
         if folder not in self._settings:
@@ -164,15 +169,18 @@ def _compare(reader: PlanReader, plans: Sequence[ChangedFile], others: Sequence[
             archives = _archives_of(reader, file.path, old, new, spare)
             used.update(archives)
             found.append(Comparison(old, new, file.old and file.path, file.new and file.path, archives))
-    found = [comparison for comparison in found if not _is_notes(comparison)]
+    found = [comparison for comparison in found if not _is_notes(reader, comparison)]
     _follow_to_other_plans(reader, found)
     return sorted(found, key=lambda comparison: comparison.new_path or comparison.old_path or "")
 
 
-def _is_notes(comparison: Comparison) -> bool:
+def _is_notes(reader: PlanReader, comparison: Comparison) -> bool:
     """A design or a README in a folder of plans may have criteria, but it has no task."""
     path = comparison.new_path or comparison.old_path or ""
-    return not (comparison.old.tasks or comparison.new.tasks) and may_be_notes(path)
+    if not (comparison.old.tasks or comparison.new.tasks) and may_be_notes(path):
+        return True
+    sides = ((comparison.old_path, comparison.old), (comparison.new_path, comparison.new))
+    return not any(name and reader.holds_a_plan(name, plan) for name, plan in sides)
 
 
 def _is_live(reader: PlanReader, path: str) -> bool:

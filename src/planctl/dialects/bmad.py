@@ -4,10 +4,14 @@ from planctl.dialects.devloop import BASE
 from planctl.model.dialect import RequirementRules
 from planctl.model.status import Status
 
+_IN_SUBFOLDERS = ("implementation-artifacts/**/*.md", "docs/stories/**/*.md")
+
 DIALECT = BASE._replace(
     name="bmad",
-    paths=("implementation-artifacts/*.md", "docs/stories/*.md"),
-    homes=("_bmad-output/implementation-artifacts/*.md",),
+    paths=("implementation-artifacts/*.md", "docs/stories/*.md", *_IN_SUBFOLDERS),
+    secondary_paths=_IN_SUBFOLDERS,
+    homes=("_bmad-output/implementation-artifacts/**/*.md",),
+    other_files=("_bmad-output/**",),
     syntax=("plain_status",),
     rules=("plain_field",),
     ids=(*BASE.ids, r"\d{1,9}(?=\s+\(AC)"),

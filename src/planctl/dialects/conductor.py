@@ -5,6 +5,7 @@ from planctl.dialects.devloop import BASE
 DIALECT = BASE._replace(
     name="conductor",
     paths=("conductor/tracks/*/plan.md", "conductor/archive/*/plan.md"),
+    other_files=("conductor/tracks/**", "conductor/archive/**"),
     project_folder="conductor/tracks",
     syntax=("conductor",),
     first_label=("", "Task: "),

@@ -3,9 +3,12 @@
 from planctl.dialects.devloop import BASE
 from planctl.model.status import Status
 
+_PATHS = (".cursor/plans/*.md", ".cursor/plans/**/*.md")
+
 DIALECT = BASE._replace(
     name="cursor",
-    paths=(".cursor/plans/*.md",),
+    paths=_PATHS,
+    secondary_paths=_PATHS,
     first_label=("", ""),
     todo_statuses={
         Status.PENDING: "pending",

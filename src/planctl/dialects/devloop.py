@@ -25,6 +25,7 @@ DEVLOOP = Dialect(
     task_headings=("tasks", "phases"),
     foreign_syntax={"]*": "kiro", "]\\*": "kiro", "- _Requirements:": "kiro"},
     has_workflow=True,
+    other_files=(".devloop/**",),
 )
 DIALECT = DEVLOOP
-BASE = DEVLOOP._replace(has_workflow=False)
+BASE = DEVLOOP._replace(has_workflow=False, other_files=())

@@ -3,14 +3,13 @@
 from planctl.dialects.devloop import BASE
 from planctl.model.dialect import Pointer, RequirementRules
 
+_SECONDARY = (".planning/workstreams/*/ROADMAP.md", ".planning/*/ROADMAP.md", ".planning/*/workstreams/*/ROADMAP.md")
+
 DIALECT = BASE._replace(
     name="gsd-roadmap",
-    paths=(
-        ".planning/ROADMAP.md",
-        ".planning/workstreams/*/ROADMAP.md",
-        ".planning/*/ROADMAP.md",
-        ".planning/*/workstreams/*/ROADMAP.md",
-    ),
+    paths=(".planning/ROADMAP.md", *_SECONDARY),
+    secondary_paths=_SECONDARY,
+    other_files=(".planning/**", "phases/*/*-PLAN.md", "phases/*/*-SUMMARY.md"),
     ids=(*BASE.ids, r"\d{1,3}[A-Z]?(?:\\?\.\d+)*(?:\\?-\d{2,3}(?:\\?\.\d+)*)?\\?-\d{2,3}[a-z]?"),
     syntax=("roadmap",),
     rules=("summary_text", "named_phases"),

@@ -2,7 +2,13 @@
 
 from planctl.dialects.devloop import DEVLOOP
 
-_PLAIN = DEVLOOP._replace(name="headings", paths=("docs/superpowers/plans/*.md", "docs/plans/*.md"))
+_IN_SUBFOLDERS = ("docs/superpowers/plans/**/*.md", "docs/plans/**/*.md")
+_PLAIN = DEVLOOP._replace(
+    name="headings",
+    paths=("docs/superpowers/plans/*.md", "docs/plans/*.md", *_IN_SUBFOLDERS),
+    secondary_paths=_IN_SUBFOLDERS,
+    other_files=("docs/superpowers/specs/**",),
+)
 
 DIALECT = _PLAIN._replace(
     syntax=("task_headings",),

@@ -7,6 +7,7 @@ from planctl.model.status import Status
 DIALECT = BASE._replace(
     name="kiro",
     paths=(".kiro/specs/*/tasks.md",),
+    other_files=(".kiro/specs/*/design.md", ".kiro/specs/*/requirements.md", ".kiro/settings/**"),
     project_folder=".kiro/specs",
     markers={Status.PENDING: " ~", Status.COMPLETED: "xX", Status.IN_PROGRESS: "-", Status.BLOCKED: "!"},
     syntax=("blocked", "kiro"),

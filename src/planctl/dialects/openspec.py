@@ -7,6 +7,8 @@ from planctl.model.vocabulary import PHASE_WORD
 DIALECT = BASE._replace(
     name="openspec",
     paths=("openspec/changes/*/tasks.md", "openspec/changes/*/*/tasks.md"),
+    secondary_paths=("openspec/changes/*/*/tasks.md",),
+    other_files=("openspec/changes/**", "openspec/specs/**"),
     parts="*/**/tasks.md",
     project_folder="openspec/changes",
     syntax=("numbered_phases",),

@@ -7,6 +7,7 @@ from planctl.model.status import Status
 DIALECT = BASE._replace(
     name="spec-workflow",
     paths=(".spec-workflow/specs/*/tasks.md",),
+    other_files=(".spec-workflow/**",),
     project_folder=".spec-workflow",
     markers={Status.PENDING: " ", Status.COMPLETED: "xX", Status.IN_PROGRESS: "-", Status.BLOCKED: "~!"},
     ids=(*BASE.ids, r"\d{1,9}(?=\s)"),

@@ -3,9 +3,12 @@
 from planctl.dialects.devloop import BASE
 from planctl.model.dialect import Pointer, RequirementRules
 
+_DOCUMENTS = ("plan", "spec", "research", "data-model", "quickstart", "design", "requirements")
+
 DIALECT = BASE._replace(
     name="speckit",
     paths=("specs/*/tasks.md",),
+    other_files=(*(f"specs/*/{name}.md" for name in _DOCUMENTS), "specs/*/checklists/**", "specs/*/contracts/**"),
     syntax=("speckit",),
     rules=("depends_remark",),
     first_label=("T001", "{} "),

@@ -91,17 +91,18 @@ def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool
     """In an outline an id says whose subtask it is, so a task may need a new one before it can stand elsewhere."""
     free, ids = numbering.TaskIds(plan), dict[Task, str]()
     leaving = [task for task in tasks if task.id and task.parent is not place.parent]
-    if not dialect_of(plan).is_outline or not leaving:
+    dialect = dialect_of(plan)
+    if not dialect.is_outline or not leaving:
         return ids
     if not renumber:
         column = width(indent_of(task_list.bullet_at(plan, place)))
         is_flush = place.parent and column < width(indent_of(place.parent.node.bullet.text)) + 2
         is_flush = is_flush and not all(
-            (t.id or "").startswith(f"{place.parent and place.parent.id}.") for t in leaving
+            (t.id or "").startswith(f"{dialect.stem_of((place.parent and place.parent.id) or '')}.") for t in leaving
         )
         above = [place.after] if place.after else []
         # A `7.1` with no parent would be taken in by 7, as soon as the two met.
-        is_orphan = not place.parent and any("." in (t.id or "") for t in leaving)
+        is_orphan = not place.parent and any("." in dialect.stem_of(t.id or "") for t in leaving)
         if is_flush or is_orphan or any((t.id or "").startswith(f"{other.id}.") for t in leaving for other in above):
             message = (
                 f"in this list an id says whose subtask it is, so {leaving[0].ref} can go there only with `renumber`"
@@ -111,7 +112,7 @@ def _outline_ids(plan: Plan, tasks: Sequence[Task], place: Place, renumber: bool
     for task in (other for root in leaving for other in tree_of(plan, root) if other.id):
         parent = place.parent if task in leaving else task.parent
         stem = parent and (ids.get(parent) or parent.id)
-        ids[task] = free.next(f"{stem}.1" if stem else "1")
+        ids[task] = free.next(f"{dialect.stem_of(stem)}.1" if stem else f"1{dialect.parent_suffix}")
         free.take([ids[task]])
     return ids
 

@@ -36,7 +36,7 @@ def may_be_a_plan(path: str | None) -> bool:
     """A quick guess: by its path, or else by a checkbox, as the settings may name any file."""
     if not path or not os.path.isfile(path):
         return False
-    name = os.path.abspath(path).lower().replace(os.sep, "/")
+    name = _within_project(os.path.abspath(path)).lower().replace(os.sep, "/")
     if name.endswith(".md"):
         with open(_PLAN_PATHS, encoding="utf-8") as patterns:
             if any(fnmatchcase(name, pattern.strip()) for pattern in patterns):
@@ -44,3 +44,13 @@ def may_be_a_plan(path: str | None) -> bool:
     with open(path, "rb") as file:
         start = file.read(_ENOUGH_BYTES).replace(b"\0", b"")  # UTF-16
     return (b"[ ]" in start or b"[x]" in start or name.endswith(".md")) and bool(re.search(_CHECKBOX, start))
+
+
+def _within_project(path: str) -> str:
+    """The path below its repository or the current folder, as the folders above say nothing of a file."""
+    folder, here = os.path.dirname(path), os.getcwd()
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return path.removeprefix(here + os.sep)
+        folder = os.path.dirname(folder)
+    return path.removeprefix(folder)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from planctl.dialects import dialect_at, may_be_notes
+from planctl.dialects import dialect_at
 from planctl.hooks.event import Event
 from planctl.hooks.replies import MOST_CHARS_A_LINE, with_context
 from planctl.lint.run import lint_file
@@ -31,9 +31,7 @@ def _damage_to(file: str, folder: str) -> str:
         findings = sorted(lint_file(path).findings, key=lambda found: found.severity != "error")
     except PlanError as error:
         return f"After this edit, planctl cannot read {error}"
-    if not findings or (
-        [found.code for found in findings] == ["no-tasks"] and may_be_notes(path.absolute().as_posix())
-    ):
+    if not findings:
         return ""
     lines = [f"line {found.line}: {found.severity} {found.code}: {found.message}" for found in findings]
     left = len(lines) - _MOST_FINDINGS

@@ -6,10 +6,11 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Unpack
 
-from planctl.dialects import ARCHIVE_FOLDERS, every_dialect
+from planctl.dialects import ARCHIVE_FOLDERS, any_case, every_dialect
+from planctl.dialects.markdown import MARKDOWN, PLAN_WORDS
 from planctl.install.result import Installed, replace_text
 from planctl.intent.splice import apply
 from planctl.model.errors import PlanError
@@ -17,6 +18,7 @@ from planctl.model.text import split_lines
 from planctl.model.tree.node import Span
 from planctl.project.discovery import plan_files
 from planctl.project.git import run_git
+from planctl.project.listing import find_plans
 from planctl.project.locations import WORK_FILES, StrPath
 from planctl.project.settings import Settings, settings_for
 from planctl.project.workspace import WriteOptions, writing
@@ -32,6 +34,11 @@ _DRIVER = (
     'test "$before" = "$(git hash-object %A)" && '
     "{ mark '<' ' ours' && side %A && mark = && side %B && mark '>' ' theirs'; } >%O && mv %O %A; exit 1"
 )
+
+# Loose plans. git's patterns cannot say where a word ends, so these take in some prose too, which merges by lines.
+_LOOSE_ENDS = [
+    start + any_case(word) + end for word in PLAN_WORDS for start in ("", "*[!A-Za-z]") for end in ("*.md", "*/*.md")
+]
 
 
 def install_merge_driver(
@@ -72,6 +79,7 @@ def install_merge_driver(
                 *_usual_patterns(settings),
                 *(_pattern(path, root) for path in paths),
                 *_linked_files(root, settings, paths),
+                *_other_loose_plans(settings),
             ]
         )
         lines = [f"{pattern} merge=planctl" for pattern in patterns if [pattern, "merge=planctl"] not in present]
@@ -97,11 +105,13 @@ def _remove(root: Path, options: WriteOptions) -> Installed:
 
 def _usual_patterns(settings: Settings) -> Iterator[str]:
     """Every dialect's, so that a plan that is started later merges too."""
-    paths = [path for dialect in every_dialect() for path in dialect.paths]
+    paths = [path for dialect in every_dialect() if dialect is not MARKDOWN for path in dialect.paths]
+    paths = [any_case(path) if path.startswith("*") else path for path in paths]
     for path in paths:
         # git's patterns are paths' ends, as ours are: a shorter one covers a longer.
         if not any(path.endswith(f"/{other}") for other in paths):
             yield f"**/{path}" if "/" in path else path
+    yield from (f"**/{end}" if "/" in end else end for end in _LOOSE_ENDS)
     yield from ("WORK.md", "INBOX.md")
     # git follows a plan to its archive, and would merge the other side's new tasks into that.
     yield from ("**/.devloop/archive/*.md", "**/archive/????-??-??-*.md")
@@ -110,6 +120,13 @@ def _usual_patterns(settings: Settings) -> Iterator[str]:
     yield from [_pattern(settings.root / settings.plan, settings.root)] if settings.plan else ()
     for glob in settings.plans:
         yield re.sub(r"\\([*?])", r"\1", _pattern(settings.root / glob, settings.root))
+
+
+def _other_loose_plans(settings: Settings) -> Iterator[str]:
+    """Those that no pattern covers, such as `SprintPlan.md`."""
+    for row in find_plans(settings.root, local=True):
+        if row.dialect == MARKDOWN.name and not any(map(PurePosixPath(row.path_from_root).match, _LOOSE_ENDS)):
+            yield _pattern(row.path, settings.root)
 
 
 def _linked_files(root: Path, settings: Settings, files: Iterable[Path]) -> Iterator[str]:

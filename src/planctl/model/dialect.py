@@ -52,7 +52,7 @@ class Dialect(NamedTuple):
     """Headings are in lower case, and match by how they start."""
 
     name: str
-    paths: tuple[str, ...]  # how the paths of its plans end
+    paths: tuple[str, ...]  # how the paths of its plans end; `**/` is any number of folders
 
     # ---- Syntax
     markers: Mapping[Status, str]  # the characters that are read as each status; the first is the one written
@@ -70,6 +70,7 @@ class Dialect(NamedTuple):
     # ---- What is a task, and whose
     task_scope: tuple[str, ...] = ()  # if any, checkboxes under no such heading are criteria
     is_outline: bool = False  # `1.1` is a subtask of `1`, even when it is not indented
+    parent_suffix: str = ""  # in an outline, what ends the ids at the top: with `.0`, 1.0 is the parent of 1.1
     needs_number: bool = False  # a checkbox without one is a criterion
     has_optional_mark: bool = False
     not_markers: str = ""  # in brackets after a bullet, these make no checkbox
@@ -111,6 +112,8 @@ class Dialect(NamedTuple):
     ids_name_phases: bool = False  # it rejects a task 1.2 that stands in phase 2
     archive_step: str = ""
     homes: tuple[str, ...] = ()  # its own places at the root, besides `paths`; they are often ignored by git
+    secondary_paths: tuple[str, ...] = ()  # those of `paths` whose plans are never chosen in place of another
+    other_files: tuple[str, ...] = ()  # how the paths end of its files that are no plans, whatever their names
     project_folder: str = ""  # a folder that holds it is a project, even before it has a plan
     parts: str = ""  # a glob from a plan's folder, for the plans that hold more of its work
     spec_files: tuple[str, ...] = ()  # globs from a plan's folder; by default, all in a folder that is named for it
@@ -136,6 +139,10 @@ class Dialect(NamedTuple):
         if status not in self.markers:  # a criterion's, where the tasks have no checkboxes
             raise PlanError("unsupported", f"a checkbox in a {self.name} plan cannot say {in_words(status)}")
         return self.markers[status][0]
+
+    def stem_of(self, parent: str) -> str:
+        """In an outline, what the ids of this task's subtasks have before their last dot."""
+        return parent.removesuffix(self.parent_suffix)
 
     def is_log(self, key: str) -> bool:
         """`Progress Log` and `Progress Log (Phase 1)`, but not `Progress log viewer`."""

@@ -1,6 +1,7 @@
 """Finding mistakes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from planctl.lint.catalogue import RULES, Rule
@@ -15,7 +16,7 @@ from planctl.operations.results import JsonList
 from planctl.operations.write_context import WriteContext
 from planctl.project.active import choose_plan, plan_path
 from planctl.project.documents import document_from
-from planctl.project.listing import listed_paths
+from planctl.project.listing import find_plans, is_a_plan, is_primary
 from planctl.project.settings import from_folder
 from planctl.project.workspace import refuse
 
@@ -42,6 +43,7 @@ def lint(
     paths: Annotated[tuple[str, ...], About("plans, WORK.md or INBOX.md (default: the project's plan)", "FILE")] = (),
     *,
     all: Annotated[bool, About("every plan that `planctl plans` lists")] = False,
+    only_plans: Annotated[bool, About("pass over each FILE that is no plan, WORK.md or INBOX.md")] = False,
     fix: Annotated[bool, About("make the repairs that cannot change meaning")] = False,
     strict: Annotated[bool, About("warnings also fail")] = False,
     rules: Annotated[bool, About("explain each rule, and check nothing")] = False,
@@ -50,10 +52,16 @@ def lint(
     if rules:
         return Findings([], True, rules=RULES)
     names = [*filter(None, [context.file]), *paths]
+    secondary: set[str] = set()  # their errors are warnings
+    if only_plans and names:
+        names = [name for name in names if _is_wanted(context.folder / name, context.folder)]
+        if not (names or all):
+            return Findings([], True)
     if all:
-        names += [
-            name for path in listed_paths(context.folder) if (name := from_folder(context.folder, path)) not in names
-        ]
+        for row in find_plans(context.folder, local=True):
+            if (name := from_folder(context.folder, row.path)) not in names:
+                names.append(name)
+                secondary |= set() if is_primary(row, context.folder) else {name}
     elif not names:
         choice = choose_plan(None, context.folder)
         context.warn(choice.path, choice.warnings)
@@ -71,13 +79,21 @@ def lint(
         except PlanError as error:
             if len(names) == 1 and not all:
                 raise
-            are_all_read = False  # the other files still get their turn
+            are_all_read = are_all_read and name in secondary  # the other files still get their turn
             files.append((name, [Diagnostic(error.code, error.message, error.line or 1, 1, "error")]))
         else:
             files.append((str(STDIN) if context.is_stdin(name) else name, result.findings))
             diff += result.diff
+    files = [
+        (name, [one._replace(severity="warning") for one in found] if name in secondary else found)
+        for name, found in files
+    ]
     fails = any(strict or finding.severity == "error" for _, findings in files for finding in findings)
     return Findings(files, not fails, are_all_read, diff, is_of_all=all)
+
+
+def _is_wanted(path: Path, folder: Path) -> bool:
+    return path.name in ("WORK.md", "INBOX.md") or is_a_plan(path, folder)
 
 
 def _lint(context: WriteContext, name: str, fix: bool) -> Linted:

@@ -1,7 +1,7 @@
 """Choose the active plan, which a command uses when none is named, and find a plan by its name.
 
 The order is: the argument, PLANCTL_FILE, `planctl use`, the settings, devloop's paths, a dialect's pointer or
-the branch, and last the only unfinished plan.
+the branch, and last the only unfinished plan. Secondary plans are looked at only if the primary ones give no choice.
 """
 
 from __future__ import annotations
@@ -13,25 +13,27 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from planctl.dialects import dialect_at, is_archived, project_of
+from planctl.dialects import dialect_at, is_archived, may_be_notes, project_of
+from planctl.dialects.markdown import MARKDOWN
 from planctl.model.dialect import Pointer
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan
 from planctl.model.text import listing, name_key
+from planctl.parsers.plan import parse_plan
 from planctl.project.archives import archive_folder, archived_whole, own_archive_folders
 from planctl.project.discovery import (
     files_despite_git,
-    has_work,
-    is_secondary,
+    is_listed,
     is_unfinished,
     left_in_main_checkout,
     nearest_project,
     read_if_possible,
-    read_plan,
+    turns_out_a_plan,
 )
 from planctl.project.locations import PLANS, StrPath, find_file, search_folders
 from planctl.project.pointers import Hint, branch_hints, every_hint, file_hints, variable_hints
+from planctl.project.recognition import has_primary_work, has_work, is_notes, is_secondary
 from planctl.project.saved_choice import changed_last, just_finished, read_choices
 from planctl.project.settings import Settings, from_folder, is_inside, settings_for
 from planctl.storage.reading import read_text
@@ -75,12 +77,26 @@ def choose_plan(path: StrPath | None, start: StrPath | None = None) -> Choice:
     settings, project = project_at(start)
     if left := left_in_main_checkout(settings.root, project):
         raise PlanError("no_plan", f"no plan found here; {left}; name it with `file`")
+    if error := _only_archived(settings, project):
+        raise error
     where = "" if project == settings.root else f" in the project {from_folder(settings.root, project)}"
     message = (
         f"no plan found{where} at {', '.join(PLANS)}, or at another dialect's path;"
         " start one with `planctl init NAME`, or name one with `file`"
     )
     raise PlanError("no_plan", message)
+
+
+def _only_archived(settings: Settings, project: Path) -> PlanError | None:
+    """Its path is that of a plan that `planctl archive` took away, if it took any."""
+    every = files_despite_git(settings, project, archived=True)[0]
+    near = [name for name in every if is_archived(name) and is_inside(settings.root / name, project)]
+    if not any(turns_out_a_plan(settings, name) for name in near):
+        return None
+    vacated = [path for path in archived_whole(own_archive_folders(settings, project)) if is_inside(path, project)]
+    advice = "`planctl archive restore` brings one back" if vacated else "`planctl init NAME` starts another"
+    message = f"there are only archived plans; `planctl plans --all` lists them, and {advice}"
+    return PlanError("no_plan", message, vacated[-1] if vacated else None)
 
 
 def choice_if_any(
@@ -111,13 +127,14 @@ def project_at(start: StrPath | None) -> tuple[Settings, Path]:
 
 def no_plan_yet(path: Path) -> PlanError:
     """Another feature's tasks are not meant."""
-    if _is_archived(path):
+    if is_vacated(path):
         message = "this plan is archived; bring it back with `planctl archive restore`, or name another with `plan`"
         return PlanError("no_plan", message, path)
     return PlanError("no_plan", "the active feature has no plan yet; name another with `plan`", path)
 
 
-def _is_archived(plan: Path) -> bool:
+def is_vacated(plan: Path) -> bool:
+    """Whether `planctl archive` took this plan away, and left nothing in its place."""
     return any(from_folder(plan, other) == "." for other in archived_whole([archive_folder(plan)]))
 
 
@@ -139,9 +156,9 @@ def _stated(settings: Settings, project: Path, start: Path) -> Choice | None:
     root, home = settings.root, from_folder(settings.root, project)
     if chosen := next((chosen for chosen in read_choices(root) if chosen.applies_in(home)), None):
         if not os.path.isfile(path := root / chosen.plan):
-            where = "is archived" if _is_archived(path) else "is not in this worktree"
+            where = "is archived" if is_vacated(path) else "is not in this worktree"
             message = f"the chosen plan, {chosen.plan}, {where}; run `planctl use NAME` or `planctl use --clear`"
-            raise PlanError("no_plan", message)
+            raise PlanError("no_plan", message, path if is_vacated(path) else None)
         others = rivals(every_hint(project, root, path), root, path)
         newer = [hint for hint in others if hint.path and from_folder(root, hint.path) not in chosen.overridden]
         return Choice(path, tuple(f"`planctl use` chose it, but {hint}" for hint in newer))
@@ -161,17 +178,18 @@ def _default(settings: Settings, project: Path, start: Path) -> Path | None:
     if settings.plan and is_inside(settings.root / settings.plan, project):
         return settings.root / settings.plan
     folders = [folder for folder in search_folders(start) if is_inside(folder, project)] or [project]
-    return next((folder / name for folder in folders for name in PLANS if os.path.isfile(folder / name)), None)
+    found = filter(os.path.isfile, (folder / name for folder in folders for name in PLANS))
+    return next((path for path in found if not settings.excludes(from_folder(settings.root, path))), None)
 
 
-_MOST_LISTED = 20
+_MOST_LISTED = 10
 _Read = Callable[[str], Plan | None]
 
 
 def inferred_plan(
     settings: Settings, project: Path, start: Path, listed: Mapping[str, Plan | None] | None = None
 ) -> Choice | None:
-    """`listed` has the plans that are not archived, if they have been read; None for one that cannot be."""
+    """`listed` has the unarchived files that may be plans, if they have been read; None for one that cannot be."""
     root = settings.root
     read: _Read = cache(partial(read_if_possible, settings)) if listed is None else listed.get
     hints = list(variable_hints(project, root))
@@ -186,25 +204,26 @@ def inferred_plan(
         return _hinted([*hints, *branch], first, settings)
     every, git_failure = files_despite_git(settings, project) if listed is None else (list(listed), None)
     names = [name for name in every if is_inside(root / name, project)]
-    branch = list(branch_hints(project, root, [root / name for name in names]))
+    branch = list(branch_hints(project, root, [root / name for name in names if project_of(name)]))
     features = [hint.path for hint in branch if hint.path]
     planned = [path for path in features if os.path.isfile(path)]
     if features and len(planned) < 2:
         sharing = [f"{branch[0].source} fits {len(features)} features"] if features[1:] else []
         return _hinted(branch, (planned or features)[0], settings).doubting(sharing)
     names = [from_folder(root, path) for path in planned] or names
-    if not names:
+    choice = _primary_first(names, settings, project, start, read)
+    if choice is None:
         if git_failure:
             raise git_failure
         return None
-    choice = _by_progress(names, settings, project, start, read)
     name = from_folder(root, choice.path)
     if git_failure and not is_unfinished(read(name)):  # an unfinished plan of the project's own wins in any case
         choice = choice.doubting([git_failure.message])
     if left := left_in_main_checkout(root, project):
         choice = choice.doubting([left])
     lost = [hint for hint in (*hints, *branch) if not hint.path and hint.pointer is _pointer_of(name)]
-    return choice.doubting(map(_is_not_here, lost))._replace(is_one_of_several=len(every) > 1)
+    has_others = any(other != name and is_listed(settings, other, read(other)) for other in every)
+    return choice.doubting(map(_is_not_here, lost))._replace(is_one_of_several=has_others)
 
 
 def _hinted(hints: list[Hint], path: Path, settings: Settings) -> Choice:
@@ -230,33 +249,57 @@ def _pointer_of(name: str) -> Pointer | None:
     return dialect.pointer if dialect else None
 
 
-def _by_progress(names: list[str], settings: Settings, project: Path, start: Path, read: _Read) -> Choice:
-    """Raises `several_plans` sooner than guess."""
-    root, home = settings.root, from_folder(settings.root, project)
-    if len(names) == 1:
-        return Choice(root / names[0])
-    last = just_finished(root, names)
-    if newest := _in_newest_folder([name for name in names if has_work(read(name))], root, home):
-        others = [name for name in names if name != newest and is_unfinished(read(name))]
-        if newest == last or is_unfinished(read(newest)):
-            return Choice(root / newest, tuple(f"it is only newer than {name}" for name in others))
-    found = _likeliest([name for name in names if not is_secondary(settings, name)], home, last, read)
-    if len(found) != 1:
-        found = _likeliest(names, home, last, read)
-    if len(found) == 1:
-        return Choice(root / found[0])
-    here = [name for name in found if is_inside(start, (root / name).parent) and _has_a_folder_to_itself(name)]
-    if len(here) == 1:
-        return Choice(root / here[0])
+def _primary_first(names: list[str], settings: Settings, project: Path, start: Path, read: _Read) -> Choice | None:
+    """Raises `several_plans` sooner than guess. `names` may be plans; a secondary one is read only if it must be."""
+    root = settings.root
+
+    def is_a_plan(name: str) -> bool:
+        return is_listed(settings, name, read(name))
+
+    def primary_work_in(name: str) -> Plan | None:
+        return read(name) if has_primary_work(read(name)) else parse_plan("")
+
+    primary = [name for name in names if not is_secondary(settings, name)]
+    found, doubts = _by_progress(primary, root, project, start, primary_work_in)
+    # The only file in a folder of plans may be yet to get its tasks.
+    if len(found) == 1 and (not is_notes(found[0]) or is_a_plan(found[0])):
+        return Choice(root / found[0], doubts)
+    plans = list(filter(is_a_plan, names))
+    if not (found and is_unfinished(primary_work_in(found[0]))):
+        found, doubts = _by_progress(plans, root, project, start, read)
+    if len(found) < 2:
+        return Choice(root / found[0], doubts) if found else None
     if is_unfinished(read(found[0])):
         # The choices are all those that are open, not only the project's own.
-        found = [name for name in names if is_unfinished(read(name))]
+        found = [name for name in plans if is_unfinished(read(name))]
+        if here := _in_this_folder(found, root, start):
+            return Choice(root / here)
         raise several_plans(f"there are {len(found)} unfinished plans", found)
     if not has_work(read(found[0])):
         raise several_plans(f"there are {len(found)} plans", found)
     if by_hand := changed_last(root, found):
         return Choice(root / by_hand)
     raise several_plans(f"there are {len(found)} plans, all complete", found)
+
+
+def _by_progress(
+    names: list[str], root: Path, project: Path, start: Path, read: _Read
+) -> tuple[list[str], tuple[str, ...]]:
+    """Those that may be meant and, if that is one, the doubts about it."""
+    if len(names) < 2:
+        return names, ()
+    home, last = from_folder(root, project), just_finished(root, names)
+    if newest := _in_newest_folder([name for name in names if has_work(read(name))], root, home):
+        others = [name for name in names if name != newest and is_unfinished(read(name))]
+        if newest == last or is_unfinished(read(newest)):
+            return [newest], tuple(f"it is only newer than {name}" for name in others)
+    found = _likeliest(names, home, last, read)
+    return [here] if (here := _in_this_folder(found, root, start)) else found, ()
+
+
+def _in_this_folder(names: list[str], root: Path, start: Path) -> str | None:
+    here = [name for name in names if is_inside(start, (root / name).parent) and _has_a_folder_to_itself(name)]
+    return here[0] if len(here) == 1 else None
 
 
 def _likeliest(names: list[str], home: str, last: str | None, read: _Read) -> list[str]:
@@ -270,7 +313,9 @@ def _likeliest(names: list[str], home: str, last: str | None, read: _Read) -> li
 
 def _has_a_folder_to_itself(name: str) -> bool:
     dialect = dialect_at(name)
-    return bool(dialect and any("/*/" in place and PurePosixPath(name).match(place) for place in dialect.paths))
+    if dialect is None:
+        return "/" in name
+    return any("/*/" in place and PurePosixPath(name).match(place) for place in dialect.paths)
 
 
 def _in_newest_folder(names: list[str], root: Path, home: str) -> str | None:
@@ -286,49 +331,79 @@ def _in_newest_folder(names: list[str], root: Path, home: str) -> str | None:
 
 
 def plan_named(wanted: str, start: Path) -> Path:
-    """By its path, its name, or a folder of its path. The nearest project's go first, and archived ones last."""
+    """By its path, its name or a folder of its path; or else by how one of those starts.
+
+    The nearest project's go first, and archived ones last.
+    """
     (settings, project), key = project_at(start), name_key(wanted)
     root, (every, git_failure) = settings.root, files_despite_git(settings, project, archived=True)
     written = Path(wanted.replace("\\", "/"))
-    path, from_here = f"/{written.as_posix().removesuffix('.md')}/", from_folder(root, start / written)
+    path, from_here = f"/{written.as_posix().removesuffix('.md')}".casefold(), from_folder(root, start / written)
+    read = cache(partial(read_if_possible, settings))
+
+    def is_a_plan(name: str) -> bool:
+        return name == from_here or name not in every or is_listed(settings, name, read(name))
 
     def is_at_the_path(name: str) -> bool:
         return name in (from_here, written.as_posix()) or Path(name).parent.as_posix() == from_here
 
-    def has_the_name(name: str) -> bool:
+    def titles(name: str) -> list[str]:
         with suppress(PlanError):
             if key in name_key(f"{name} {read_text(root / name).text}"):  # to spare most a parse
-                title = name_of(read_plan(settings, name), name)
-                return key in (name_key(title), name_key(title.partition(":")[2]))
-        return False
+                title = name_of(read(name), name)
+                return [name_key(title), name_key(title.partition(":")[2])]
+        return []
+
+    def has_the_name(name: str) -> bool:
+        return key in titles(name)
 
     def has_the_folder(name: str) -> bool:
-        return path.casefold() in f"/{name.removesuffix('.md')}/".casefold()
+        return f"{path}/" in f"/{name.removesuffix('.md')}/".casefold()
+
+    def has_a_longer_name(name: str) -> bool:
+        own = Path(name).stem if may_be_notes(name) or not dialect_at(name) else Path(name).parent.name
+        return any(one.startswith(key) for one in (name_key(own), *titles(name)))
+
+    def has_a_longer_folder(name: str) -> bool:
+        return path in f"/{name}".casefold()
 
     live = [name for name in every if not is_archived(name)]
-    primary = [name for name in live if not is_secondary(settings, name)]
-    near = [name for name in primary if is_inside(root / name, project)]
-    tests = (is_at_the_path, has_the_name, has_the_folder)
+    primary = [name for name in every if not is_secondary(settings, name)]
+    live_primary = [name for name in primary if not is_archived(name)]
+    exact, partly = (is_at_the_path, has_the_name, has_the_folder), (has_a_longer_name, has_a_longer_folder)
 
-    def groups() -> Iterator[Sequence[str]]:
-        yield from dict.fromkeys(map(tuple, (near, primary, live)))
-        yield [from_folder(root, plan) for plan in archived_whole(own_archive_folders(settings, project))]
-        yield every
+    def near(names: list[str]) -> list[str]:
+        return [name for name in names if is_inside(root / name, project)]
 
-    for found in (list(filter(test, names)) for names in groups() for test in tests) if key else ():
-        if len(found) > 1 and from_here not in found:
-            raise several_plans(f'"{wanted}" matches {len(found)} plans', found)
-        if found:
-            return root / (from_here if from_here in found else found[0])
-    choices = f"choose {listing(live, 'or', _MOST_LISTED)}" if live else "`planctl plans` lists none"
+    def searches() -> Iterator[tuple[Sequence[str], Sequence[Callable[[str], bool]]]]:
+        yield every, [lambda name: name == from_here]
+        yield from ((names, exact) for names in dict.fromkeys(map(tuple, (near(live_primary), live_primary))))
+        vacated = [from_folder(root, plan) for plan in archived_whole(own_archive_folders(settings, project))]
+        yield from ((names, exact) for names in (vacated, primary, live, every))
+        yield from ((names, partly) for names in (near(live), live, vacated, every))
+
+    for names, tests in searches() if key else ():
+        for found in ([name for name in names if test(name) and is_a_plan(name)] for test in tests):
+            if len(found) > 1:
+                raise several_plans(f'"{wanted}" matches {len(found)} plans', found)
+            if found:
+                return root / found[0]
+    plans = list(filter(is_a_plan, live))
+    choices = f"choose one of these:{_one_a_line(plans)}" if plans else "`planctl plans` lists none"
     raise git_failure or PlanError("no_plan", f'no plan is called "{wanted}"; {choices}')
 
 
 def name_of(plan: Plan | None, name: str) -> str:
-    """One that has no title goes by its folder or, at the root, by its file."""
-    return (plan and plan.name) or Path(name).parent.name or Path(name).stem
+    """One that has no title goes by its folder or, at the root or if it is a loose plan, by its file."""
+    is_loose = plan is not None and plan.dialect == MARKDOWN.name
+    return (plan and plan.name) or (not is_loose and Path(name).parent.name) or Path(name).stem
 
 
 def several_plans(reason: str, names: list[str]) -> PlanError:
-    message = f"{reason}: {listing(names, most=_MOST_LISTED)}; choose with `plan`, or with `planctl use NAME`"
+    message = f"{reason}; choose with `plan`, or with `planctl use NAME`:{_one_a_line(names)}"
     return PlanError("several_plans", message).adding(plans=names)
+
+
+def _one_a_line(names: list[str]) -> str:
+    more = [f"and {len(names) - _MOST_LISTED} more, which `planctl plans` lists"] if names[_MOST_LISTED:] else []
+    return "".join(f"\n  {line}" for line in (*names[:_MOST_LISTED], *more))

@@ -24,7 +24,7 @@ from planctl.model.text import BOM, number_key
 from planctl.model.tree.node import Span
 from planctl.parsers.plan import parse_plan, reparse
 from planctl.project.locations import markdown_in, plan_root
-from planctl.project.settings import Settings, settings_for
+from planctl.project.settings import Settings, settings_for, telling_path
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
@@ -95,10 +95,21 @@ def read_archive_files(paths: Iterable[Path], dialect: Dialect) -> tuple[list[Pl
 def parse_archive(path: Path, stored: Decoded, dialect: Dialect) -> PlanArchive | PhaseArchive | None:
     if header := re.match(_PLAN_HEADER, stored.text, re.S):
         return _plan_archive(path, stored, header)
-    if not re.match(r"\ufeff?# Archived Plan", stored.text):
+    if not is_phase_archive(stored.text):
         return None
     document = parse_plan(stored.text, Origin(dialect, path, is_dialect_named=True))
     return PhaseArchive(path, stored.encoding, document, document.sections[1]) if document.sections[1:] else None
+
+
+def is_phase_archive(text: str) -> bool:
+    return text.removeprefix(BOM).startswith("# Archived Plan")
+
+
+def original_path(text: str) -> str:
+    """Where the plan was, if this is the archive of a whole one."""
+    header = re.match(_PLAN_HEADER, text, re.S)
+    original = header and re.search(r"original_path: *([^\r\n]*)", header[1])
+    return original[1].strip("\"' ") if original else ""
 
 
 def own_archive_folders(settings: Settings, project: Path) -> list[Path]:
@@ -124,9 +135,8 @@ def archived_whole(folders: Iterable[Path]) -> list[Path]:
 
 def _plan_archive(path: Path, stored: Decoded, header: re.Match[str]) -> PlanArchive:
     text = BOM * stored.text.startswith(BOM) + stored.text[header.end() :]
-    original = re.search(r"original_path: *([^\r\n]*)", header[1])
     when = read_stamp(header[1]) or datetime.min
-    return PlanArchive(path, stored, text, when, original[1].strip("\"' ") if original else "")
+    return PlanArchive(path, stored, text, when, original_path(stored.text))
 
 
 def named_in(text: str, phases: Sequence[PhaseArchive]) -> set[Path]:
@@ -178,9 +188,10 @@ def archived_ids(plan: Plan) -> Archived:
 
 def has_own_archive(plan: Path) -> bool:
     """Whether its archives are beside it, as they are for any dialect but devloop."""
-    if listed := settings_for(plan.parent).dialect_for(plan):
+    settings = settings_for(plan.parent)
+    if listed := settings.dialect_for(plan):
         return not dialect_named(listed).has_workflow
-    return not (dialect_at(Path(os.path.abspath(anchored(plan))).as_posix()) or DEVLOOP).has_workflow
+    return not (dialect_at(telling_path(plan, settings)) or DEVLOOP).has_workflow
 
 
 def archive_folder(plan: Path) -> Path:

@@ -6,46 +6,65 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from glob import glob
-from itertools import product
+from itertools import chain, filterfalse, product
 from pathlib import Path, PurePosixPath
 
 from planctl.dialects import (
     ARCHIVE_FOLDERS,
+    any_case,
     dialect_at,
     every_dialect,
     every_pointer,
     is_archived,
+    may_be_notes,
     own_places,
+    path_signs,
     project_of,
 )
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError
-from planctl.model.plan.plan import Plan, dialect_of, readiness
+from planctl.model.plan.plan import Plan, dialect_of
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.text import listing
 from planctl.parsers.plan import parse_plan
+from planctl.project.archives import own_archive_folders
 from planctl.project.git import ask_git, shared_folder
-from planctl.project.locations import search_folders
+from planctl.project.locations import markdown_in, search_folders
 from planctl.project.origins import encoding_warnings, origin_at
 from planctl.project.pointers import variable
+from planctl.project.recognition import (
+    dialect_by_path,
+    has_primary_work,
+    has_work,
+    is_plan,
+    is_secondary,
+    may_be_a_plan,
+)
 from planctl.project.settings import SETTINGS, Settings, from_folder, is_inside, settings_for
 from planctl.storage.reading import read_text
 
 _MOST_FOLDERS = 100
+_MOST_LEVELS = 3
 
 
 def plan_files(settings: Settings, archived: bool = False, project: Path | None = None) -> list[str]:
-    """Their paths from the root, in order. Raises `git_failed` sooner than leave some out."""
+    """The files that may be plans, by their paths from the root, in order. `is_listed` tells which are.
+
+    Raises `git_failed` sooner than leave some out.
+    """
     root = settings.root
     found = set(files_without_git(settings, archived, project))
-    for name in _not_ignored(root):
-        if dialect_at(name):
-            found.add(name)
-        elif name.endswith(f"/{SETTINGS}"):
+    names = list(_not_ignored(root) if os.path.exists(root / ".git") else _loose_near(root))
+    for name in names:
+        if name.endswith(f"/{SETTINGS}"):
             with suppress(PlanError):  # commands in that project say what is wrong with it
-                found.update(_in_settings(settings_for((root / name).parent)))
-    return _existing(root, found, archived)
+                own = settings_for((root / name).parent)
+                found.update(_in_settings(own))
+                settings = settings._replace(exclude=tuple({*settings.exclude, *own.exclude}))
+    others = (name for name in names if name not in found and (archived or not is_archived(name)))
+    found.update([name for name in others if may_be_a_plan(name, settings)])
+    return _existing(root, {name for name in found if name == settings.plan or not settings.excludes(name)}, archived)
 
 
 def files_despite_git(settings: Settings, project: Path, archived: bool = False) -> tuple[list[str], PlanError | None]:
@@ -61,68 +80,90 @@ def files_despite_git(settings: Settings, project: Path, archived: bool = False)
 def files_without_git(settings: Settings, archived: bool = False, project: Path | None = None) -> list[str]:
     """Those in the settings, and at each dialect's own places in the root and the project, ignored by git or not."""
     root = settings.root
-    found = {name for folder in {root, project or root} for name in files_at_home(root, folder, archived)}
+    homes = {root, project or root}
+    found = {name for folder in homes for name in files_at_home(settings, folder, archived)}
+    if archived:
+        folders = [*own_archive_folders(settings, project or root), *(home / ".devloop/archive" for home in homes)]
+        names = (from_folder(root, file) for folder in folders for file in markdown_in(folder))
+        found.update(name for name in names if may_be_a_plan(name, settings))
     return _existing(root, found.union(_in_settings(settings)), archived)
 
 
-def files_at_home(root: Path, folder: Path, archived: bool = False) -> Iterator[str]:
-    """The plans of which `folder` is the project, by their paths from the root."""
-    home = from_folder(root, folder)
-    for pattern in _patterns_in(folder, archived):
-        for found in _glob(folder, pattern):
-            name = PurePosixPath(home, found).as_posix()
-            if dialect_at(name) and project_of(name) == home and (archived or not is_archived(name)):
-                yield name
+def files_at_home(settings: Settings, folder: Path, archived: bool = False) -> Iterator[str]:
+    """Those of which `folder` is the project, by their paths from the root."""
+    home = from_folder(settings.root, folder)
+    for found in {found for pattern in _patterns_in(folder, archived) for found in _glob(folder, pattern)}:
+        name = PurePosixPath(home, found).as_posix()
+        if (archived or not is_archived(name)) and project_of(name) in (home, None) and dialect_by_path(name, settings):
+            yield name
 
 
-def is_plan_path(settings: Settings, name: str) -> bool:
-    """Whether a dialect's paths or the settings cover this path from the root. There need be no such file."""
-    return bool(
-        dialect_at(name) or settings.dialect_for(settings.root / name) or Path(settings.plan or "") == Path(name)
-    )
+def is_listed(settings: Settings, name: str, plan: Plan | None) -> bool:
+    """Whether one of `plan_files` is a plan. One that cannot be read is, if a dialect or the settings claim it."""
+    if is_secondary(settings, name) and "/" in name:  # its own project's settings may name it
+        with suppress(PlanError):
+            own = settings_for((settings.root / name).parent)
+            settings = own if os.path.exists(own.root / ".git") else settings
+    if plan is None:
+        return bool(dialect_at(name)) or not is_secondary(settings, name)
+    return is_plan(name, plan, settings)
 
 
-def is_secondary(settings: Settings, name: str) -> bool:
-    """Whether it is a part of a larger plan, or only another project's settings name it."""
-    if settings.dialect_for(settings.root / name):
-        return False
-    dialect = dialect_at(name)
-    return not dialect or bool(dialect.parts and not PurePosixPath(name).match(dialect.paths[0]))
+def turns_out_a_plan(settings: Settings, name: str) -> bool:
+    """As `is_listed`. The file is read only if its path does not tell."""
+    is_sure = bool(project_of(name)) and not may_be_notes(name)
+    return is_sure or is_listed(settings, name, read_if_possible(settings, name))
 
 
 def has_several_plans(settings: Settings, project: Path, known: Path | None) -> bool:
     """A quick look, for every write: it asks no git, and sees only the folders that are nearest to the root."""
     root = settings.root
-    found = set(files_without_git(settings, project=project))
-    if known:
-        found.add(from_folder(root, known))
-    for folder in _subfolders(root) if os.path.exists(root / ".git") else ():
+    found = {from_folder(root, known)} if known else set()
+    loose = (name for name in _glob(root, "*.md") if may_be_a_plan(name, settings))
+    below = (name for folder in _project_folders(root) for name in files_at_home(settings, folder))
+    for name in filterfalse(found.__contains__, chain(files_without_git(settings, project=project), loose, below)):
+        if turns_out_a_plan(settings, name):
+            found.add(name)
         if len(found) > 1:
-            break
-        found.update(files_at_home(root, folder))
-    return len(found) > 1
+            return True
+    return False
 
 
-def _subfolders(root: Path) -> Iterator[Path]:
-    """Breadth first, those that hold the start of a dialect's path."""
+def _project_folders(root: Path) -> Iterator[Path]:
+    """In a repository, the folders near the root that hold the start of a dialect's path."""
     starts = {place.partition("/")[0] for place in own_places()}
-    waiting = deque([os.fspath(root)])
+    for folder, names in _walk(root) if os.path.exists(root / ".git") else ():
+        if folder != root and not starts.isdisjoint(names):
+            yield folder
+
+
+def _loose_near(root: Path) -> Iterator[str]:
+    """Outside a repository, the folder may be anything, so only the nearest levels are searched."""
+    for folder, names in _walk(root):
+        home = PurePosixPath(from_folder(root, folder))
+        if len(home.parts) > _MOST_LEVELS:
+            return
+        paths = (str(home / name) for name in names if name.lower().endswith(".md"))
+        yield from (path for path in paths if not project_of(path))
+
+
+def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Breadth first, the nearest folders that are not hidden, each with the names in it."""
+    waiting = deque([root])
     for _ in range(_MOST_FOLDERS):
         if not waiting:
             return
         folder = waiting.popleft()
         with suppress(OSError), os.scandir(folder) as scan:
             entries = {entry.name: entry for entry in scan}
-            if folder != os.fspath(root):
-                if ".git" in entries:  # another repository, or a worktree of this one
-                    continue
-                if not starts.isdisjoint(entries):
-                    yield Path(folder)
-            waiting += sorted(
-                entry.path
-                for name, entry in entries.items()
+            if folder != root and ".git" in entries:  # another repository, or a worktree of this one
+                continue
+            yield folder, list(entries)
+            waiting += [
+                folder / name
+                for name, entry in sorted(entries.items())
                 if not name.startswith(".") and name != "node_modules" and entry.is_dir(follow_symlinks=False)
-            )
+            ]
 
 
 def _existing(root: Path, names: set[str], archived: bool) -> list[str]:
@@ -131,27 +172,23 @@ def _existing(root: Path, names: set[str], archived: bool) -> list[str]:
 
 def _in_settings(settings: Settings) -> Iterator[str]:
     for pattern in settings.plans:
-        yield from _glob(settings.root, pattern.replace("[", "[[]"))
+        yield from filterfalse(settings.excludes, _glob(settings.root, pattern.replace("[", "[[]")))
     if settings.plan:
         yield Path(settings.plan).as_posix()
 
 
 def _not_ignored(root: Path) -> Iterator[str]:
-    if not os.path.exists(root / ".git"):
-        return
-    wanted = ("--cached", "--others", "--exclude-standard", "--", "*.md", f"*/{SETTINGS}")
+    wanted = ("--cached", "--others", "--exclude-standard", "--", "*.md", "*.MD", f"*/{SETTINGS}")
     names = ask_git(root, "list the repository's plans", "ls-files", "-z", *wanted)
-    # Most are ruled out at once: a plan has a fixed name, or is in a folder that has one.
-    paths = [path.split("/") for path in own_places()]
-    signs = {f"{parts[-2]}/" if "*" in parts[-1] else parts[-1] for parts in paths} | {SETTINGS}
-    yield from filter(re.compile("|".join(map(re.escape, signs))).search, names.split("\0"))
+    signs = re.compile("|".join(map(re.escape, [*path_signs(), "archive/", SETTINGS])))  # most are ruled out at once
+    yield from (name for name in names.split("\0") if signs.search(name.lower()))
 
 
 def _patterns_in(folder: Path, archived: bool) -> Iterator[str]:
     for path in own_places():
         parts = path.split("/")
         if "*" in parts[0] or os.path.exists(folder / parts[0]):
-            yield path
+            yield any_case(path) if path.startswith("*") else path
             for at, archive in product(range(1, len(parts)) if archived else (), ARCHIVE_FOLDERS):
                 yield "/".join([*parts[:at], archive, *parts[at:]])
 
@@ -164,7 +201,7 @@ def read_plan(settings: Settings, name: str, siblings: Siblings | None = None) -
     """`name` is its path from the root."""
     decoded = read_text(path := settings.root / name, "no_plan")
     # Outside a repository, a folder's own settings may be found only from the root.
-    origin = origin_at(path, None, settings if settings.dialect_for(path) else None)
+    origin = origin_at(path, None, settings if settings.dialect_for(path) else None, decoded.text)
     return parse_plan(decoded.text, origin._replace(siblings=siblings or Siblings()), encoding_warnings(decoded))
 
 
@@ -172,11 +209,6 @@ def read_if_possible(settings: Settings, name: str) -> Plan | None:
     with suppress(PlanError):
         return read_plan(settings, name)
     return None
-
-
-def has_work(plan: Plan | None) -> bool:
-    """A README among the plans has none. One that cannot be read may have."""
-    return plan is None or bool(plan.tasks or readiness(plan).open_phases)
 
 
 def is_unfinished(plan: Plan | None) -> bool:
@@ -217,8 +249,8 @@ def _is_project(folder: Path, settings: Settings) -> bool:
     markers = {SETTINGS, *(dialect.project_folder for dialect in every_dialect())} - {""}
     if any(os.path.exists(folder / marker) for marker in markers):
         return True
-    names = files_at_home(settings.root, folder)  # a README among plans makes no project
-    return any(dialect_at(name) is DEVLOOP or has_work(read_if_possible(settings, name)) for name in names)
+    names = filter(project_of, files_at_home(settings, folder))  # only a primary plan makes a project
+    return any(dialect_at(name) is DEVLOOP or has_primary_work(read_if_possible(settings, name)) for name in names)
 
 
 def left_in_main_checkout(root: Path, project: Path) -> str:
@@ -228,8 +260,10 @@ def left_in_main_checkout(root: Path, project: Path) -> str:
         return ""
     main = common.parent
     with suppress(PlanError, OSError):  # a sandbox may hide it
-        names = files_without_git(settings_for(main), project=main / from_folder(root, project))
+        settings = settings_for(main)
+        names = files_without_git(settings, project=main / from_folder(root, project))
         absent = [name for name in names if not os.path.lexists(root / name)]
+        absent = [name for name in absent if turns_out_a_plan(settings, name)]
         tracked = ask_git(main, "list its files", "ls-files", "-z", "--", *absent).split("\0") if absent else []
         if left := [main / name for name in absent if name not in tracked]:
             return f"the main checkout has {listing(left, most=3)}, which git does not bring to this worktree"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,6 +67,21 @@ def _environment(folder: StrPath | None) -> dict[str, str]:
 
 def _cannot_run(error: OSError) -> PlanError:
     return PlanError("git_failed", f"cannot run git: {error}")
+
+
+def stream_git(folder: StrPath, given: str, *arguments: str) -> Generator[str, None, None]:
+    """Each record that git ends with a NUL, as it comes. Closing this ends git. It must read all of `given` first."""
+    with suppress(BrokenPipeError), start_git(folder, *arguments) as git:
+        assert git.stdin and git.stdout
+        try:
+            git.stdin.write(os.fsencode(given))
+            git.stdin.close()
+            rest = b""
+            while chunk := os.read(git.stdout.fileno(), 1 << 16):
+                *records, rest = (rest + chunk).split(b"\0")
+                yield from map(os.fsdecode, records)
+        finally:
+            git.kill()
 
 
 def git_folder(root: Path) -> Path | None:

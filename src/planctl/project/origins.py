@@ -9,6 +9,7 @@ from pathlib import Path
 
 from planctl.dialects import dialect_at, dialect_named
 from planctl.dialects.devloop import DEVLOOP
+from planctl.dialects.markdown import MARKDOWN
 from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
@@ -18,7 +19,8 @@ from planctl.model.text import BOM, split_lines
 from planctl.parsers.plan import parse_plan
 from planctl.project.archives import archived_ids
 from planctl.project.epics import rest_of_epic
-from planctl.project.settings import Settings, settings_for
+from planctl.project.recognition import archived_dialect, is_loose
+from planctl.project.settings import Settings, from_folder, settings_for, telling_path
 from planctl.project.sharing import Shared
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
@@ -33,20 +35,25 @@ def plan_from(
     lock: Callable[[Path], None] | None = None,
     reader: Reader | None = None,
 ) -> Plan:
-    origin = origin_at(path, dialect)
+    origin = origin_at(path, dialect, text=decoded.text)
     if path and not local:
         origin = origin._replace(siblings=Shared(path, lock))
     return parse_plan(decoded.text, origin, encoding_warnings(decoded), reader)
 
 
-def origin_at(path: Path | None, named: str | None, settings: Settings | None = None) -> Origin:
-    """The dialect is the one named, or else by the settings, or else by the path; never by the text."""
+def origin_at(path: Path | None, named: str | None, settings: Settings | None = None, text: str = "") -> Origin:
+    """The dialect is the one named, or else by the settings, or else by the path. An archive's `text` has its path."""
     if path is None:
         return Origin(DEVLOOP if named is None else dialect_named(named), is_dialect_named=named is not None)
     whole = Path(os.path.abspath(anchored(path)))
-    listed = (settings or settings_for(path.parent)).dialect_for(path)
-    by_path, named = dialect_at(whole.as_posix()), listed if named is None else named
-    dialect = dialect_named(named) if named is not None else by_path or DEVLOOP
+    settings = settings or settings_for(path.parent)
+    listed, name = settings.dialect_for(path), telling_path(path, settings)
+    by_path, named = dialect_at(name), listed if named is None else named
+    if named is not None:
+        dialect = dialect_named(named)
+    else:
+        near = from_folder(Path(), path) if os.path.isabs(name) else name  # outside a repository
+        dialect = archived_dialect(name, text, settings) or by_path or (MARKDOWN if is_loose(near) else DEVLOOP)
     feature = _feature(whole, by_path) if by_path else whole.parent.name if listed else None
     return Origin(configured(dialect, whole), path, feature, _find_archived, named is not None)
 

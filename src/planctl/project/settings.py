@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
-from planctl.dialects import dialect_named
+from planctl.dialects import dialect_named, project_of
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, listing, with_lf
 from planctl.project.locations import folders_up_from, search_folders
@@ -21,6 +21,7 @@ _KINDS = {
     "sync": (bool, "true or false"),
     "verify": (str, "a shell command"),
     "plans": (dict, "a table"),
+    "exclude": (list, 'a list of globs, such as ["docs/old/**"]'),
 }
 
 
@@ -33,6 +34,11 @@ class Settings(NamedTuple):
     sync: bool = False
     plans: Mapping[str, str] = {}
     verify: str | None = None
+    exclude: tuple[str, ...] = ()
+
+    def excludes(self, name: str) -> bool:
+        """Whether `exclude` covers this path from the root, or a folder of it."""
+        return any(re.fullmatch(f"{_as_pattern(glob)}(?:/.*)?", name) for glob in self.exclude)
 
     def dialect_for(self, path: Path) -> str | None:
         name = from_folder(self.root, path) if self.plans else ""
@@ -58,6 +64,13 @@ def from_folder(folder: Path, path: Path) -> str:
     return Path(os.path.relpath(anchored(path), anchored(folder))).as_posix()
 
 
+def telling_path(path: Path, settings: Settings) -> str:
+    """As much of a file's path as may give its dialect. A folder above the repository makes no secondary plan."""
+    whole = Path(os.path.abspath(anchored(path))).as_posix()
+    is_from_root = not project_of(whole) and os.path.exists(settings.root / ".git")
+    return from_folder(settings.root, path) if is_from_root else whole
+
+
 def is_inside(path: Path, folder: Path) -> bool:
     """By their names: links are not followed."""
     return Path(os.path.abspath(anchored(path))).is_relative_to(os.path.abspath(anchored(folder)))
@@ -75,6 +88,7 @@ def _overridden(settings: Settings, folder: Path, text: str) -> Settings:
         values["plan"] = str(home / values["plan"])
     own = {str(home / glob): dialect for glob, dialect in values.get("plans", {}).items()}
     values["plans"] = own | {glob: dialect for glob, dialect in settings.plans.items() if glob not in own}
+    values["exclude"] = (*settings.exclude, *(str(home / glob) for glob in values.get("exclude", ())))
     return settings._replace(**values)
 
 
@@ -99,7 +113,10 @@ def _read(path: Path, text: str) -> dict[str, Any]:
         if not isinstance(value, _KINDS[key][0]) or value == "":
             raise wrong(key, f'"{key}" must be {_KINDS[key][1]}')
     globs = values.get("plans", {})
-    for key, name in [*zip(globs, globs, strict=True), *[("plan", str(values.get("plan")))] * ("plan" in values)]:
+    paths = [*zip(globs, globs, strict=True), *(("exclude", glob) for glob in values.get("exclude", ()))]
+    for key, name in [*paths, *[("plan", values.get("plan"))] * ("plan" in values)]:
+        if not isinstance(name, str):
+            raise wrong(key, f'"{key}" must be {_KINDS[key][1]}')
         if not PurePosixPath(name).parts or PureWindowsPath(name).anchor or ".." in PurePosixPath(name).parts:
             raise wrong(key, f'"{name}" must be a path from the root, and inside it')
     for glob, name in globs.items():
