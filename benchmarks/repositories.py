@@ -19,7 +19,10 @@ def write(path, text):
 
 
 def many_plans(folder):
-    """300 plans of three dialects, with 30 tasks each and half of them done, among 50,000 other files."""
+    """300 plans of three dialects, with 30 tasks each and half of them done, among 50,000 other files.
+
+    2,000 of those are Markdown. One in twenty of them is named like a plan, so it must be read to be ruled out.
+    """
     dialects = {
         ".kiro/specs/{}/tasks.md": "- [{marker}] {phase}.{number} Step {at}\n  - Check it\n  - _Requirements: 1.{at}_",
         "specs/{}/tasks.md": "- [{marker}] T{at:03} [P] [US{phase}] Step {at} in `src/step_{at}.py`",
@@ -36,11 +39,16 @@ def many_plans(folder):
                 )
             write(folder / path.format(f"feature-{index}"), "\n".join([*lines, ""]))
     for index in range(50_000):
-        write(folder / f"src/{index // 1000}/{index // 50}/{index}.{'py' if index % 5 else 'md'}", "")
+        name = f"{index}.py" if index % 25 else f"{index}.md" if index % 500 else f"{index}-plan.md"
+        write(
+            folder / f"src/{index // 1000}/{index // 50}/{name}",
+            "" if index % 25 else "# Notes\n\n" + "- A note.\n" * 40,
+        )
     git(folder, "init")
     git(folder, "add", ".")
+    git(folder, "commit", "-m", "Plans")
     count = command(folder, PLANCTL, "count", "specs/feature-0/tasks.md")
-    compare("plans, 300 among 50,000 files", command(folder, PLANCTL, "plans", "--json"), {"one count": count}, 10, 5)
+    compare("plans, 300 among 50,000 files", command(folder, PLANCTL, "plans", "--json"), {"one count": count}, 12, 5)
 
 
 def worktrees(folder):

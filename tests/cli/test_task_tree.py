@@ -8,8 +8,9 @@ from support import FIXTURES, process
 from terminal import run_on_terminal
 
 import planctl
-from planctl.cli.render.task_tree import print_tree
+from planctl.cli.render.task_tree import print_trees
 from planctl.dialects import every_dialect
+from planctl.operations.tasks import Group
 
 
 def tree(*words, **variables):
@@ -22,7 +23,7 @@ def tree(*words, **variables):
 def drawn(capsys, monkeypatch):
     def draw(plan, width=100, **filters):
         monkeypatch.setenv("COLUMNS", str(width))
-        print_tree(plan, plan.find(**filters))
+        print_trees([Group(plan, plan.find(**filters))])
         return capsys.readouterr().out
 
     return draw

@@ -259,7 +259,7 @@ def test_a_plan_is_chosen_by_name_or_by_path(agent, repository, monkeypatch):
 def test_a_path_that_fits_from_the_root_and_from_a_subfolder_is_not_guessed(agent, repository, monkeypatch):
     monkeypatch.chdir("src")
     Path("PLAN.md").write_text("- [ ] Inner\n")
-    assert "../PLAN.md and ./PLAN.md" in agent.fails("claim", owner="ann", plan="PLAN.md")
+    assert "\n  ../PLAN.md\n  ./PLAN.md" in agent.fails("claim", owner="ann", plan="PLAN.md")
     assert [agent("tasks", plan=name)["total"] for name in ("../PLAN.md", "./PLAN.md")] == [3, 1]
 
 

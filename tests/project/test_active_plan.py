@@ -242,7 +242,7 @@ def test_archiving_leaves_nothing_of_devloops(cli, project, place, flags):
     cli("archive --force")
     (archive,) = Path(place).with_name("archive").iterdir()
     assert read(archive).endswith(OPEN) and not Path(place).exists() and not Path(".devloop").exists()
-    cli("next", code=2)
+    assert "only archived plans" in cli("next", code=1).err
     cli(f"archive restore {flags.format(place)}")
     assert files_under(project) == before and not archive.parent.exists()
 

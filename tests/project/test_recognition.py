@@ -142,7 +142,14 @@ def test_outside_a_repository_loose_plans_are_found_nearby(cli, project):
     assert listed() == ["TODO.md", "docs/v2/roadmap.md"]
 
 
-SECONDARY = ["TODO.md", "tasks/tasks-rye.md", "docs/plans/a/b.md", "x-execplan.md", ".cursor/plans/a.md", "app/docs/plans/a/b.md"]
+SECONDARY = [
+    "TODO.md",
+    "tasks/tasks-rye.md",
+    "docs/plans/a/b.md",
+    "x-execplan.md",
+    ".cursor/plans/a.md",
+    "app/docs/plans/a/b.md",
+]
 
 
 @pytest.mark.parametrize("other", SECONDARY)

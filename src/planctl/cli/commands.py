@@ -53,6 +53,8 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
         outcome = run(operation, context, arguments, show if prints_first else lambda outcome: None)
     except PlanError as error:
         _warn(context, out)
+        if renderer.explain and not out.as_json:
+            renderer.explain(error, context, out, **_pick(arguments, renderer.parameters))
         if operation.name == "fresh" and error.code == "exists" and error.path and out.may_ask:
             if _confirm_overwrite(error.path, out):
                 return _run(operation, renderer, arguments | {"force": True}, out)

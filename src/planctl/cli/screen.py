@@ -15,6 +15,12 @@ class Screen(Console):
     def text(self, text: str, style: str = "") -> Text:
         return Text.assemble((harmless(text).encode(self.encoding, "planctl-ascii").decode(self.encoding), style))
 
+    def fitted(self, text: Text, width: int) -> Text:
+        """Cut or padded to that many cells."""
+        text = text.copy()
+        text.truncate(width, overflow="crop" if self.options.ascii_only else "ellipsis", pad=True)
+        return text
+
     def bar(self, counts: Counts, cells: int) -> Text:
         colour = "red" if counts.blocked else "cyan" if counts.outstanding else "green"
         return self.text(progress_bar(counts.percent, cells), colour)

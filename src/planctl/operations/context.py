@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 from planctl.model.document import Diagnostic
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.plan import Plan, origin_of
-from planctl.project.active import choose_plan, plan_named, plan_path
+from planctl.project.active import choose_plan, is_vacated, no_plan_yet, plan_named, plan_path
 from planctl.project.discovery import open_parts
 from planctl.project.origins import plan_from
 from planctl.storage import clock
@@ -109,7 +109,14 @@ class Context:
         return self.read(given, plan_path, "")[0].text.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
 
     def plan(self) -> Plan:
-        plan = plan_from(*self.read(self.file, self._find_plan, "no_plan"), self.dialect, self.is_local)
+        try:
+            plan = plan_from(*self.read(self.file, self._find_plan, "no_plan"), self.dialect, self.is_local)
+        except PlanError as error:
+            if error.code != "no_plan" or not (error.path and is_vacated(error.path)):
+                raise
+            # It reads as having no task, as one does that leaves a note in its place.
+            self.notes.append(str(error if "archived" in error.message else no_plan_yet(error.path)))
+            return plan_from(Decoded(""), error.path, self.dialect, local=True)
         self._plans_read.append(plan)
         self.warn(plan.path, plan.diagnostics)
         if (parts := open_parts(plan)) and plan.complete:

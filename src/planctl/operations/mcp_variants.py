@@ -40,7 +40,7 @@ class Page(NamedTuple):
 def _plans(context: Context, *, all: Annotated[bool, About("archived ones too")] = False) -> Listed[FoundPlan]:
     """List the plans, with progress and next task."""
     if context.file is None:
-        return list_plans(context, all=all)
+        return Listed(list_plans(context, all=all).items)
     wanted = from_folder(context.folder, context.folder / context.file)
     found = [row for row in list_plans(context, all=True).items if from_folder(context.folder, row.path) == wanted]
     if not found:

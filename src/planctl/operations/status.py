@@ -1,9 +1,12 @@
 """Where the plan stands."""
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from planctl.checks.finding import Checks
+from planctl.model.errors import PlanError
 from planctl.model.plan.claims import claim_age, holder_of
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan
@@ -14,11 +17,22 @@ from planctl.operations.common import NOW, READS_PLAN
 from planctl.operations.results import Counted, blocked_in
 from planctl.parsers.hidden_work import hidden_work
 from planctl.project.trust_file import find_trust_file
+from planctl.project.listing import FoundPlan, find_plans
 
 
 class Overview(NamedTuple):
+    """`folder` is where the plan was chosen, unless it was named."""
+
     plan: Plan
     now: datetime
+    folder: Path | None = None
+
+    def count_other_open(self) -> int:
+        """Only beside a complete plan, which must not pass for all the work that there is."""
+        with suppress(PlanError):  # git failed; this plan's status stands
+            if self.folder and self.plan.complete:
+                return sum(row.is_open and not row.active for row in find_plans(self.folder, local=True))
+        return 0
 
     @property
     def checks(self) -> dict[str, Any]:
@@ -68,4 +82,12 @@ def status(context: Context) -> Overview:
     """Show progress by phase, work in progress, blockers and the next task."""
     plan = context.plan()
     context.warn(plan.path, hidden_work(plan))
-    return Overview(plan, context.now)
+    return Overview(plan, context.now, None if context.file else context.folder)
+
+
+def choices_in(error: PlanError, context: Context) -> list[FoundPlan]:
+    """The plans that a `several_plans` error names."""
+    names = error.data.get("plans")
+    every = find_plans(context.folder, local=context.is_local)
+    rows = [row for row in every if isinstance(names, list) and row.path_from_root in names]
+    return rows if isinstance(names, list) and len(rows) == len(names) else []

@@ -46,6 +46,9 @@ class Renderer(NamedTuple):
     takes_path: bool = False  # the file may also be given as a plain argument
     is_json: bool = False
     prints_first: Callable[[Output], bool] = lambda out: False
+    explain: Callable[..., None] | None = (
+        None  # prints more of a failure: it takes that, the context, `out` and the flags
+    )
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

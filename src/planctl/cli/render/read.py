@@ -43,18 +43,20 @@ def tasks(
         About("table, csv or markdown (default: a tree on a terminal, or else table)", "FORMAT"),
     ] = None,
 ) -> str:
-    found = done.result.items
+    groups, is_of_all = done.result
     if format is None and out.is_terminal:
-        from planctl.cli.render.task_tree import print_tree
+        from planctl.cli.render.task_tree import print_trees
 
-        print_tree(done.result.plan, found)
+        print_trees(groups)
         return ""
+    found = [(task, [path] if path else []) for _, tasks, path in groups for task in tasks]
     if format in (None, "table"):
-        rows = [[t.ref, str(t.line), t.status, "  " * (len(ancestry(t)) - 1) + t.title] for t in found]
-        return tables.aligned([["REF", "LINE", "STATUS", "TITLE"], *rows])
-    rows = [["id", "title", "status", "phase", "line", "depends", "tags", "ref"], *map(_row, found)]
+        rows = [[*path, t.ref, str(t.line), t.status, "  " * (len(ancestry(t)) - 1) + t.title] for t, path in found]
+        return tables.aligned([[*["PATH"] * is_of_all, "REF", "LINE", "STATUS", "TITLE"], *rows])
+    rows = [["id", "title", "status", "phase", "line", "depends", "tags", "ref", *["path"] * is_of_all]]
+    rows += [[*_row(task), *path] for task, path in found]
     # Programs read the CSV's columns by position, so it has no ref.
-    return tables.as_csv([row[:-1] for row in rows]) if format == "csv" else tables.as_markdown(rows)
+    return tables.as_csv([row[:7] + row[8:] for row in rows]) if format == "csv" else tables.as_markdown(rows)
 
 
 def _row(task: Task) -> list[str]:

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from planctl.cli.render import Outcome, Output, renders
+from planctl.cli.render.plans import print_table
+from planctl.model.errors import PlanError
 from planctl.model.plan.claims import claim_age, holder_of
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.progress import (
@@ -18,18 +20,31 @@ from planctl.model.plan.progress import (
 )
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
-from planctl.model.text import as_code, listing, shorten
-from planctl.operations import About
-from planctl.operations.status import Overview
+from planctl.model.text import as_code, listing, plural, shorten
+from planctl.operations import About, Context
+from planctl.operations.status import Overview, choices_in
 
 
-@renders("status", takes_path=True)
+def _show_the_choices(error: PlanError, context: Context, out: Output, *, short: bool = False) -> None:
+    """Where several plans may be meant, their table takes the place of the error's list."""
+    if error.code == "several_plans" and not short and (rows := choices_in(error, context)):
+        print_table(rows, context.now, out)
+        error.message = error.message.partition(":\n")[0]
+
+
+@renders("status", takes_path=True, explain=_show_the_choices)
 def status(
     done: Outcome[Overview], out: Output, *, short: Annotated[bool, About("one line, for a status bar")] = False
 ) -> str:
-    plan, now = done.result
+    plan, now = done.result.plan, done.result.now
     if short:
         return _one_line(plan)
+    if plan.path and not plan.path.exists():  # it is archived, as a warning has said
+        return ""
+    if others := done.result.count_other_open():
+        out.note_if_written(
+            f"{plural(others, 'other plan is', 'other plans are')} unfinished; see `planctl plans --open`."
+        )
     out.text(headline(plan))
     if out.is_terminal:
         _draw_phases(plan)

@@ -11,6 +11,7 @@ from planctl.model.plan.section import Section, phase_number
 from planctl.model.plan.task import Task, ancestry, phase_section
 from planctl.model.status import Status, in_words
 from planctl.model.text import listing, shorten, words
+from planctl.operations.tasks import Group
 
 _COLOURS = {
     Status.COMPLETED: "green",
@@ -23,21 +24,36 @@ _COLOURS = {
 _Branches = dict[Task | Section | None, list[Task]]
 
 
-def print_tree(plan: Plan, tasks: Sequence[Task]) -> None:
+def print_trees(groups: Sequence[Group]) -> None:
+    """Each plan's tasks, under its path if it has one."""
+    screen, lines = Screen(), list[Text]()
+    for plan, tasks, path in groups:
+        if path and tasks:
+            lines += [*[Text()] * bool(lines), screen.text(path, "bold underline")]
+        if tasks or not path:
+            lines += _tree(screen, plan, tasks)
+    for line in lines or [screen.text("No tasks.")]:
+        screen.print(line, soft_wrap=True)
+
+
+def _tree(screen: Screen, plan: Plan, tasks: Sequence[Task]) -> list[Text]:
     """A task whose parent was filtered out hangs from the nearest ancestor that was not."""
-    screen, shown, branches = Screen(), set(tasks), _Branches()
+    shown, branches = set(tasks), _Branches()
     for task in tasks:
         above = next(filter(shown.__contains__, ancestry(task)[1:]), None)
         branches.setdefault(above or phase_section(task), []).append(task)
     lines = list(_branch(screen, plan, branches, None, ""))
     for phase in plan.phases:
-        if phase.section in branches or (not phase.tasks and len(tasks) == len(plan.tasks)):
+        if phase.section in branches or (not phase.tasks and shown == set(plan.tasks)):
             done = f"{phase.counts.completed}/{phase.counts.total}" if phase.tasks else "no tasks"
             heading = screen.text(words(phase.title), "bold") + screen.text(f"  {done}", "dim")
             lines += [*[Text()] * bool(lines), *heading.wrap(screen, screen.width)]
             lines += _branch(screen, plan, branches, phase.section, "")
-    for line in lines or [screen.text("No tasks.")]:
-        screen.print(line, soft_wrap=True)
+    for place in branches:  # criteria may stand under a heading that is no phase
+        if isinstance(place, Section) and all(place is not phase.section for phase in plan.phases):
+            lines += [*[Text()] * bool(lines), screen.text(words(place.title), "bold")]
+            lines += _branch(screen, plan, branches, place, "")
+    return lines
 
 
 def _branch(screen: Screen, plan: Plan, branches: _Branches, top: Task | Section | None, indent: str) -> Iterator[Text]:
