@@ -117,6 +117,8 @@ def test_the_listing_agrees_and_a_named_file_is_still_read(cli, repository):
         ("docs/plans/rye.md", "### Task 1: Mix\n", True),
         ("specs/rye/tasks.md", "", True),
         ("ROADMAP.md", TABLE, True),
+        ("reviews/TASK-5-review.md", TABLE, False),
+        ("docs/plans/add-code-review.md", "### Task 1: Mix\n", True),
         ("docs/plans/README.md", TABLE, False),
         (".cursor/plans/rye-design.md", TODOS, True),
         (".cursor/plans/rye.md", TODOS.replace("Mix", '"Mix'), True),

@@ -16,8 +16,8 @@ from planctl.operations import Context, operation
 from planctl.operations.common import NOW, READS_PLAN
 from planctl.operations.results import Counted, blocked_in
 from planctl.parsers.hidden_work import hidden_work
-from planctl.project.trust_file import find_trust_file
 from planctl.project.listing import FoundPlan, find_plans
+from planctl.project.trust_file import find_trust_file
 
 
 class Overview(NamedTuple):

@@ -44,7 +44,7 @@ _TEST_DATA = r"(?i)(?:^|/)(?:_*fixtures_*|testdata)/"
 _KIND = rf"(?:{'|'.join(PLAN_WORDS)}|execplan|story|spec|feature|change|track|list)s?"
 _TEMPLATE = rf"(?i)(?:[\W_0]*|(?:.*[\W_])?{_KIND}[\W_]?)templates?(?:[\W_]{_KIND})?[\W_]*|.*\.(?:template|tmpl)"
 _NOTES = (
-    r"(?i)(?:.*[\W_])?(?:design(?:[\W_](?:doc|spec))?|notes|research)|index"
+    r"(?i)(?:.*[\W_])?(?:design(?:[\W_](?:doc|spec))?|notes|research|review|summary|report)|index"
     r"|(?:.*[\W_])?(?:retro|retrospective|readme)(?:[\W_].*)?"
 )
 _DATED_ARCHIVE = r"(?:^|/)archive/\d{4}-\d\d-\d\d-[^/]*\.md$"
@@ -120,15 +120,15 @@ def is_plan(name: str, plan: Plan, settings: Settings) -> bool:
     is_claimed = dialect_at(name) is not None
     if _is_in_settings(name, settings) or (is_claimed and not may_be_notes(name)):
         return True
-    if is_notes(name):  # its tables and headings are not work
-        return any(not task.node.form or task.node.form.name == "todo" for task in plan.tasks)
+    if is_notes(name):  # its tables and emoji say how things stand, and are not work
+        return has_primary_work(plan) or any(not task.node.form or task.node.form.name == "todo" for task in plan.tasks)
     if has_work(plan) or any(found.severity == "error" for found in plan.diagnostics):  # that may hide its tasks
         return True
     return is_claimed and bool(plan.criteria or is_doubtful(plan) or hidden_work(plan))
 
 
 def is_notes(name: str) -> bool:
-    """Whether it is named as a design, a retrospective or a README is."""
+    """Whether it is named as a design, a retrospective, a review or a README is."""
     return bool(re.fullmatch(_NOTES, PurePosixPath(name).stem))
 
 
