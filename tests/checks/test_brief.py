@@ -71,7 +71,7 @@ def test_all_that_one_task_needs(kiro, cli, golden):
     assert found["text"] == cli("brief 2.1").out == planctl.brief().text
     for other in ("Open the account", "bank", "refunds", "receipts", "paper", "Not now", "easy", "is charged"):
         assert other not in found["text"]
-    golden("brief.txt", found["text"])
+    golden("task-brief.txt", found["text"])
 
 
 def test_a_subtask_that_cites_nothing_has_its_parents_requirements(kiro):
