@@ -25,7 +25,7 @@ def refused(editor, action, *arguments, **keywords):
 def test_a_batch_is_proved_once(monkeypatch):
     editor = editor_for(numbered_plan(50))
     parses, reparse = [], session.reparse
-    monkeypatch.setattr(session, "reparse", lambda *arguments: parses.append(1) or reparse(*arguments))
+    monkeypatch.setattr(session, "reparse", lambda *given, **more: parses.append(1) or reparse(*given, **more))
     for task in editor.plan.tasks:
         editor.set_status(task, "completed")
         editor.log(f"Finished {task.id}")

@@ -128,7 +128,7 @@ def test_names_in_a_range_and_after_the_word_phase():
 
 def test_runs_of_adds_and_marks_are_each_parsed_once(monkeypatch):
     parses, reparse = [], session.reparse
-    monkeypatch.setattr(session, "reparse", lambda *given: parses.append(1) or reparse(*given))
+    monkeypatch.setattr(session, "reparse", lambda *given, **more: parses.append(1) or reparse(*given, **more))
     editor = PlanEditor(numbered_plan(50) + "\n- 2026-01-01 08:00: Begun\n", now=NOW)
     adds = [{"op": "add", "title": f"t{n}", "after": f"1.{n}", "as": f"t{n}"} for n in range(1, 41)]
     editor.apply([*adds, *({"op": "done", "tasks": f"$t{n}"} for n in range(1, 41))])
