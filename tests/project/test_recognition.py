@@ -273,3 +273,15 @@ def test_in_ai_dev_tasks_1_0_is_the_parent_of_1_1():
     assert outline()[3:] == [("2.0", None), ("2.1", "2.0"), ("10.0", None), ("11.0", None)]
     editor.apply([{"op": "move", "tasks": ["2.1"], "parent": "10.0", "renumber": True}, {"op": "renumber"}])
     assert outline()[3:] == [("2.0", None), ("3.0", None), ("3.1", "3.0"), ("4.0", None)]
+
+
+@pytest.mark.parametrize("folder", ["spring", "winter"])
+def test_a_task_in_a_file_of_its_own_waits_on_another_such_file(cli, repository, folder):
+    write(first := f"tasks/{folder}/TASK-001-mix.md", "- [ ] TASK-001 Mix\n")
+    write(second := "tasks/spring/TASK-002.md", "- [ ] TASK-002 Bake [depends:TASK-001]\n")
+    assert cli("lint --all --json").json == []
+    cli("next -f", second, code=1)
+    cli("done TASK-001 -f", first)
+    assert cli("next --json").json["id"] == "TASK-002"
+    Path(first).unlink()
+    assert "missing-dependency" in cli("lint --all").out

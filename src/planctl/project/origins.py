@@ -22,6 +22,7 @@ from planctl.project.epics import rest_of_epic
 from planctl.project.recognition import archived_dialect, is_loose
 from planctl.project.settings import Settings, from_folder, settings_for, telling_path
 from planctl.project.sharing import Shared
+from planctl.project.task_files import in_other_task_files
 from planctl.storage.encoding import Decoded
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
@@ -70,8 +71,8 @@ def encoding_warnings(decoded: Decoded) -> list[Diagnostic]:
 
 
 def _find_archived(plan: Plan) -> Archived:
-    past, epic = archived_ids(plan), rest_of_epic(plan)
-    return epic._replace(ids=past.ids | epic.ids, phases=past.phases | epic.phases)
+    past, epic, files = archived_ids(plan), rest_of_epic(plan), in_other_task_files(plan)
+    return Archived(past.ids | epic.ids | files.ids, past.phases | epic.phases, epic.to_come | files.to_come, epic.epic)
 
 
 def configured(dialect: Dialect, plan: Path) -> Dialect:
