@@ -280,7 +280,7 @@ def test_a_task_in_a_file_of_its_own_waits_on_another_such_file(cli, repository,
     write(first := f"tasks/{folder}/TASK-001-mix.md", "- [ ] TASK-001 Mix\n")
     write(second := "tasks/spring/TASK-002.md", "- [ ] TASK-002 Bake [depends:TASK-001]\n")
     assert cli("lint --all --json").json == []
-    cli("next -f", second, code=1)
+    assert "TASK-001 (unfinished, in its own file)" in cli("next -f", second, code=1).err
     cli("done TASK-001 -f", first)
     assert cli("next --json").json["id"] == "TASK-002"
     Path(first).unlink()

@@ -71,8 +71,9 @@ def encoding_warnings(decoded: Decoded) -> list[Diagnostic]:
 
 
 def _find_archived(plan: Plan) -> Archived:
-    past, epic, files = archived_ids(plan), rest_of_epic(plan), in_other_task_files(plan)
-    return Archived(past.ids | epic.ids | files.ids, past.phases | epic.phases, epic.to_come | files.to_come, epic.epic)
+    past, epic = archived_ids(plan), rest_of_epic(plan)
+    others = epic if epic != Archived() else in_other_task_files(plan)
+    return others._replace(ids=past.ids | others.ids, phases=past.phases | others.phases)
 
 
 def configured(dialect: Dialect, plan: Path) -> Dialect:

@@ -23,7 +23,7 @@ def in_other_task_files(plan: Plan) -> Archived:
     files = [file for folder in folders for file in markdown_in(folder)]
     homes = {name: home for name in names if (home := next((f for f in files if _is_named_for(f, name)), None))}
     finished = frozenset(name for name, home in homes.items() if _is_finished(home, name))
-    return Archived(finished, to_come=frozenset(homes) - finished)
+    return Archived(finished, to_come=frozenset(homes) - finished, where="unfinished, in its own file")
 
 
 def _is_named_for(file: Path, name: str | None) -> bool:

@@ -38,6 +38,7 @@ class Archived(NamedTuple):
     phases: frozenset[str] = frozenset()
     to_come: frozenset[str] = frozenset()
     epic: str = ""
+    where: str = "in an unfinished phase of the epic"  # what to say of one of `to_come`
 
 
 class Readiness:

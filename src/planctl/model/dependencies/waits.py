@@ -91,7 +91,7 @@ class _Builder:
         if not tasks:
             if rules.is_missing(name):
                 return Junction(name, "missing", "", problem="found nowhere")
-            return Junction(name, "external", "", problem="in an unfinished phase of the epic")
+            return Junction(name, "external", "", problem=rules.archived.where)
         if phase_named(name) is not None:
             return self._join(Junction(name, "phase", f"Phase {phase_named(name)}"), tasks)
         return self._join(Junction(f"all:{name}", "gate", f"Every task {name}"), tasks) if tasks[1:] else tasks[0]

@@ -46,7 +46,7 @@ def dependency_state(plan: Plan, name: str) -> str:
         source = f"on branch {taken.branch}" if taken.branch else taken.place
         state = f"{in_words(taken.status)} {source}" + "; merge that" * taken.status.finished
     elif not open_tasks:
-        state = "no tasks yet" if rules.phases_named(name) else "in an unfinished phase of the epic"
+        state = "no tasks yet" if rules.phases_named(name) else rules.archived.where
     else:
         state = in_words(open_tasks[0].status) if phase_named(name) is None else f"{len(open_tasks)} open"
         state += ", optional" * open_tasks[0].optional
