@@ -70,3 +70,8 @@ def test_a_finding_has_its_range_and_its_fix():
 def test_a_dependency_that_is_not_read(said, is_found):
     findings = planctl.lint_text(f"- [ ] 1.1 Dig\n- [x] 1.2 Rake\n- [ ] 1.3 Sow {said}\n").findings
     assert ("unread-dependency" in [found.code for found in findings]) == is_found
+
+
+def test_no_tasks_says_why_checkboxes_are_not_counted():
+    (found,) = planctl.lint_text("## Steps\n\n- [ ] Mix\n", dialect="execplan").findings
+    assert found.message.endswith("none is under a heading Progress")

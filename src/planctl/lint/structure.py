@@ -38,7 +38,9 @@ def check_structure(plan: Plan) -> Iterator[Diagnostic]:
     yield from unseen_markers(plan)
     has_phases = dialect_of(plan).empty_phase_is_open and plan.phases
     if not plan.tasks and not has_phases and plan.fields.get("Status") != NO_ACTIVE_PLAN and not archived(plan).ids:
-        yield Diagnostic("no-tasks", "the plan has no tasks", 1)
+        scope = dialect_of(plan).task_scope if plan.criteria else ()
+        why = "".join(f"; its checkboxes are criteria, as none is under a heading {name.title()}" for name in scope[:1])
+        yield Diagnostic("no-tasks", f"the plan has no tasks{why}", 1)
 
 
 def _duplicate_ids(plan: Plan) -> Iterator[Diagnostic]:
