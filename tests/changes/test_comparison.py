@@ -205,6 +205,29 @@ def test_one_change_as_each_dialect_says_it(dialect, old, new, expected):
     assert brief(changes(old, new, dialect)) == [expected]
 
 
+TABLE = "| # | Task | Status | Notes | Depends |\n|-|-|-|-|-|\n"
+TABLE += "| 1 | Dig | Done | | |\n| 2 | Sow | Todo | in long rows | |\n"
+TODOS = "---\ntodos:\n  - id: a\n    content: Dig\n    status: pending\n"
+TODOS += "  - id: b\n    content: Sow\n    status: pending\n---\n"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "old", "new", "expected"),
+    [
+        ("markdown", TABLE, "| Sow |", "|  Sow   |", []),
+        ("markdown", TABLE, "long ", "", ["details 2"]),
+        ("markdown", TABLE, "Todo | in long", "Done | in", ["status 2 rewritten", "details 2"]),
+        ("markdown", TABLE, "rows | |", "rows | 1 |", ["depends 2"]),
+        ("cursor", TODOS, "Sow\n", "Sow\n    dependencies: [a]\n", ["depends b"]),
+        ("cursor", TODOS, "Sow\n", '"Sow"\n', []),
+        ("markdown", "- ✅ Dig\n- ⬜ Sow\n", "⬜", "✅", ["status @0.2"]),
+        ("markdown", "### Task 1: Dig\n\n### Task 2: Sow\n", "### Task 1: Dig", "", ["removed 1 dropped"]),
+    ],
+)
+def test_tasks_with_no_checkbox(dialect, text, old, new, expected):
+    assert brief(changes(text, text.replace(old, new), dialect)) == expected
+
+
 # ---- rewritten
 
 

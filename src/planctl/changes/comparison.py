@@ -17,6 +17,7 @@ from planctl.matching.wording import (
     own_paragraph,
     own_title,
     unformatted,
+    unformatted_body,
     unformatted_lines,
     words_in,
 )
@@ -123,7 +124,7 @@ class Comparison:
         is_archived = self._is_archived or new in self._archive_of
         has_moved = new not in self._archive_of and new in self._moved
         tags: tuple[dict[str, str], dict[str, str]] = {}, {}
-        if old.node.paragraph.text != new.node.paragraph.text or own_text(old.node) != own_text(new.node):
+        if old.node.text != new.node.text:
             yield from self._rewordings(old, new)
             if self._has_other_dependencies(old, new):
                 yield "depends", list(old.depends), list(new.depends)
@@ -263,20 +264,18 @@ class _Wording(NamedTuple):
 
 
 def _wording(plan: Plan, task: Task, without_blocked: bool) -> _Wording:
-    texts = [unformatted(own_title(task)), unformatted(own_paragraph(task)), _body(task)]
+    texts = [unformatted(own_title(task)), unformatted(own_paragraph(task)), unformatted_body(task)]
     left_out = [node.text for node in task_index(plan).stated(task)]
     left_out += [detail for detail in task.details if re.match(BLOCKED_DETAIL, detail)] if without_blocked else []
+    if task.depends and not own_text(task.node):  # a table's cell
+        left_out += [detail for detail in task.details if re.match(r"(?i)(?:depend|blocked by)[\w ]*:", detail)]
     for part in left_out:
         texts = [words(f" {text} ".replace(f" {unformatted_lines(with_lf(part))} ", " ", 1)) for text in texts]
     return _Wording(*texts)
 
 
-def _body(task: Task) -> str:
-    return unformatted_lines(with_lf(own_text(task.node)))
-
-
 def _all_text(task: Task) -> str:
-    return f"{unformatted(own_paragraph(task))} {_body(task)}".strip()
+    return f"{unformatted(own_paragraph(task))} {unformatted_body(task)}".strip()
 
 
 def _tags(plan: Plan, task: Task) -> dict[str, str]:

@@ -18,13 +18,13 @@ from planctl.matching.wording import (
     own_title,
     stems_in,
     unformatted,
-    unformatted_lines,
+    unformatted_body,
     words_in,
 )
 from planctl.model.plan.log import RENUMBERED, former_ids, renamings_since
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.section import Section
-from planctl.model.plan.task import Task, own_text
+from planctl.model.plan.task import Task
 
 _MOST_CANDIDATES = 60
 
@@ -128,9 +128,13 @@ class SameTasks(Pairs):
         def at_home(key: Key) -> Key:
             return lambda task: (self._title(task), homes[task], key(task)) if task in homes else None
 
-        self.settle(self.alike(at_home(lambda task: (self._id(task), _body(task)))))
-        self.settle(self.alike(at_home(lambda task: _body(task) or None)))
-        self.settle(self.alike(lambda task: (self._title(task), _body(task)) if _body(task) else None, most=1))
+        self.settle(self.alike(at_home(lambda task: (self._id(task), unformatted_body(task)))))
+        self.settle(self.alike(at_home(lambda task: unformatted_body(task) or None)))
+        self.settle(
+            self.alike(
+                lambda task: (self._title(task), unformatted_body(task)) if unformatted_body(task) else None, most=1
+            )
+        )
         self.settle(self.alike(at_home(self._id)))
         self.settle(self.alike(at_home(lambda task: None)))
         self.settle(self.alike(at_home(self.places(self.home).get)))
@@ -231,10 +235,6 @@ def _title(task: Task) -> str:
 
 def _paragraph(task: Task) -> str:
     return unformatted(own_paragraph(task))
-
-
-def _body(task: Task) -> str:
-    return unformatted_lines(own_text(task.node))
 
 
 def _is_blank(task: Task) -> bool:

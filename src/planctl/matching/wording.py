@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from planctl.model.plan.task import Task, surroundings, wrapped_lines
-from planctl.model.text import seen
+from planctl.model.plan.task import Task, own_text, surroundings, wrapped_lines
+from planctl.model.text import seen, with_lf
 
 # Chinese and Japanese have no spaces: a Han character or a run of katakana is a word, and hiragana is grammar.
 WORD = r"[\u3400-\u9fff]|[\u30a1-\u30ff]+|[^\s!-/:-@\[-`{-~\u2000-\u30ff\u3400-\u9fff]+"
@@ -82,6 +82,11 @@ def own_paragraph(task: Task) -> str:
     """That, with the lines that it may have been wrapped onto."""
     wrapped = wrapped_lines(task)
     return _less_marks(task, " ".join([task.title, *wrapped.split()]) if wrapped else task.title)
+
+
+def unformatted_body(task: Task) -> str:
+    """What is under its first paragraph, less its subtasks. A table's row has its details in other cells."""
+    return unformatted_lines(with_lf(own_text(task.node) or "\n".join(task.details[bool(wrapped_lines(task)) :])))
 
 
 def _less_marks(task: Task, text: str) -> str:
