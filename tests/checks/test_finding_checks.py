@@ -102,6 +102,7 @@ def test_an_element_that_is_only_spoken_of():
         "```xml\n<automated>c</automated>\n```\n<verify><automated>d</automated></verify>\n"
     )
     assert automated_commands(text) == ["d"]
+    assert automated_commands(f"<action>\nWrite <!-- and\n```sh\nunclosed\n</action>\n{text}") == ["d"]
 
 
 def test_a_roadmaps_task_has_the_commands_of_its_own_file(project):

@@ -17,8 +17,8 @@ from planctl.storage.reading import read_text
 
 # An element in a comment is off, and one in a code block or amid a sentence is only spoken of.
 _AUTOMATED = (
-    r"(?ms)<!--.*?-->|^[ \t]*+`{3,}\w*\n(?:(?!</action>).)*?^[ \t]*+`{3,}$"
-    r"|(?:^|(?<=>))[ \t]*+<automated(?:\s[^<>]*)?>((?:(?!<automated>).)*?)</automated>"
+    r"(?ms)(?:^|(?<=>))[ \t]*+(?:<!--.*?(?:-->|\Z)|<automated(?:\s[^<>]*)?>((?:(?!<automated).)*?)</automated>)"
+    r"|^[ \t]*+`{3,}+[^`\n]*+\n.*?(?:^[ \t]*+`{3,}+[ \t]*+$|</action>|\Z)"
 )
 _WRAPPED = r"(?s)<!\[CDATA\[(.*)\]\]>|`{3,}\w*\n(.*)\n\s*`{3,}|`([^`]*)`"
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&#39;": "'", "&amp;": "&"}
