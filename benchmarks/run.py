@@ -14,6 +14,7 @@ import contention
 import inputs
 import limits
 import mistletoe
+import recording
 import repositories
 import scaling
 from markdown_it import MarkdownIt
@@ -125,6 +126,7 @@ def main():
             "limits": lambda: limits.within_a_gibibyte(Path(folder, "limits")),
             "processes": lambda: processes(plan, Path(folder)),
             "briefs": lambda: briefs(Path(folder, "briefs")),
+            "recording": lambda: recording.for_undo(plan, Path(folder, "undo")),
             "parsing": lambda: parsing(plan, work),
             "scaling": lambda: scaling.every_command(Path(folder, "scaling"), args.command),
             "batching": lambda: batching(Path(folder, "batch")),

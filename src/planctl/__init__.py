@@ -33,6 +33,7 @@ __all__ = [
     "lint_file",
     "lint_text",
     "list_checks",
+    "list_writes",
     "load",
     "load_work",
     "merge_files",
@@ -40,7 +41,9 @@ __all__ = [
     "parse",
     "parse_work",
     "render_report",
+    "restore_tasks",
     "trust_checks",
+    "undo",
     "untrust_checks",
     "use_plan",
     "verify",
@@ -85,6 +88,8 @@ if TYPE_CHECKING:
     from planctl.project.waiting import claim
     from planctl.project.work_editing import edit_work
     from planctl.report.page import render_report
+    from planctl.rollback.tasks import restore_tasks
+    from planctl.rollback.writes import list_writes, undo
 else:
     __getattr__ = _exporter(
         __name__,
@@ -113,6 +118,8 @@ else:
             ".model.status": "Status",
             ".model.plan.task": "Task",
             ".model.work.work": "Work",
+            ".rollback.tasks": "restore_tasks",
+            ".rollback.writes": "list_writes undo",
             ".report.page": "render_report",
         },
     )

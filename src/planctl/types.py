@@ -28,6 +28,7 @@ from planctl.model.work.entry import Entry
 from planctl.model.work.loop import Loop
 from planctl.project.listing import FoundPlan
 from planctl.project.workspace import WriteOptions
+from planctl.rollback.writes import RecordedWrite, Undone
 from planctl.state.devloop.handoff import Dismissed, Fresh, Resumed
 from planctl.state.prototype.store import Saved
 from planctl.state.work.briefs import Brief, WorkStatus
@@ -63,6 +64,7 @@ __all__ = [
     "MoveResult",
     "Phase",
     "Promotion",
+    "RecordedWrite",
     "Requirement",
     "Resumed",
     "Saved",
@@ -71,6 +73,7 @@ __all__ = [
     "TaskBrief",
     "TaskChange",
     "TaskInfo",
+    "Undone",
     "Verified",
     "WorkStatus",
     "WorktreeClaim",

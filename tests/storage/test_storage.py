@@ -249,6 +249,7 @@ def test_only_a_transaction_writes_a_users_file():
     assert {f"{path.parent.name}/{path.name}" for path in sources if re.search(writes, read(path))} == {
         "storage/transaction.py",
         "storage/atomic.py",
+        "storage/undo_log.py",  # the record for undo, in git's folder or the cache
         "grammars/__init__.py",  # the cache of parser tables
         "project/saved_choice.py",  # which plan was finished last, in git's folder or the cache
         "merge/lines.py",  # temporary files for git merge-file

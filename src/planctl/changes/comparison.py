@@ -181,18 +181,7 @@ class Comparison:
 
     @cached_property
     def _moved(self) -> set[Task]:
-        """Those with another parent or section, and the fewest others that explain each list's new order."""
-        moved, lists = set(), dict[Hashable, list[Task]]()
-        for new in self.pairs.new:
-            if old := self.pairs.back.get(new):
-                if (home := self.pairs.home(new)) == self.pairs.home(old) and old.node.kind == new.node.kind:
-                    lists.setdefault((home, new.node.kind), []).append(new)
-                else:
-                    moved.add(new)
-        for tasks in lists.values():
-            in_order = _longest_rising([self.pairs.back[task].node.start for task in tasks])
-            moved.update(task for at, task in enumerate(tasks) if at not in in_order)
-        return moved
+        return moved_tasks(self.pairs, self.pairs.new)
 
     def _places(self, old: Task, new: Task) -> tuple[str, str]:
         """Its parent or heading; or within one list, its position."""
@@ -292,6 +281,21 @@ def _plain_values(tags: Mapping[str, str]) -> dict[str, str]:
 
 def _naming_words(title: str) -> set[str]:
     return {word for word in words_in(title) if not word[0].isdigit()} - SMALL_WORDS - {"phase"}
+
+
+def moved_tasks(pairs: SameTasks, among: Sequence[Task]) -> set[Task]:
+    """Those with another parent or section, and the fewest others that explain each list's new order."""
+    moved, lists = set(), dict[Hashable, list[Task]]()
+    for new in among:
+        if old := pairs.back.get(new):
+            if (home := pairs.home(new)) == pairs.home(old) and old.node.kind == new.node.kind:
+                lists.setdefault((home, new.node.kind), []).append(new)
+            else:
+                moved.add(new)
+    for tasks in lists.values():
+        in_order = _longest_rising([pairs.back[task].node.start for task in tasks])
+        moved.update(task for at, task in enumerate(tasks) if at not in in_order)
+    return moved
 
 
 def _longest_rising(values: Sequence[int]) -> set[int]:

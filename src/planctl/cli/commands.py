@@ -63,6 +63,7 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
         raise
     if not prints_first:
         show(outcome)
+    _warn(context, out)
     for note in out.last_notes:
         out.note(note)
     return renderer.exit_code(outcome.result)

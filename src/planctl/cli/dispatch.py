@@ -12,6 +12,7 @@ from planctl.operations.registry import command_names
 from planctl.operations.running import as_plan_error
 
 _ANSWER_IS_NO = (
+    "clash",
     "doubtful",
     "exists",
     "has_dependents",
@@ -21,6 +22,8 @@ _ANSWER_IS_NO = (
     "nothing_ready",
     "nothing_to_archive",
     "nothing_to_restore",
+    "nothing_to_undo",
+    "other_branch",
     "plan_complete",
     "untrusted",
     "unverified",

@@ -59,6 +59,7 @@ def claim(
         log(session, readable(f"Reassigned {describe(lost, ' - ')} from {loser} to {owner}"))
         session.warn("reassigned", f"{lost.ref} was held by {loser}", session.task(lost).line)
     session.flush()
+    session.owners.add(owner)
     return session.task(chosen)
 
 
@@ -69,6 +70,7 @@ def release(session: PlanSession, task: str | Task, owner: str | None, force: bo
         raise held_error(taken or found)
     if taken and taken.status is Status.IN_PROGRESS:
         session.warn("sibling", f"{taken}; only a release there, or removing that worktree, frees it", found.line)
+    session.owners.update(filter(None, [owner]))
     reopened = Status.PENDING if found.status is Status.IN_PROGRESS else None
     return set_tags(session, found, {"owner": None, "claimed": None}, reopened)
 

@@ -142,6 +142,7 @@ class PlanSession(EditSession[Plan]):
         super().__init__(plan, now)
         # For each version that is still in use: how many changes there were when it was last the current one.
         self._versions: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+        self.owners: set[str] = set()  # those that its edits were made for
 
     @property
     def plan(self) -> Plan:

@@ -75,6 +75,7 @@ def mark(
     if suffix and (unchanged := next((task for task in found if task not in changes), None)):
         session.warn("note-unused", "the status is the same, so the note was not logged", unchanged.line)
     batch.add(_Call(changes, [progress_log.dated(session.now(), text) for text in texts], bool(changes), note))
+    session.owners.update(filter(None, [owner]))
     return tuple(changes)
 
 
@@ -109,6 +110,7 @@ def check_owner(session: PlanSession, tasks: Iterable[str | Task], owner: str) -
     with located(session.plan.path):
         for task in tasks:
             check_holder(session.plan, session.task(task), owner.strip())
+    session.owners.add(owner)
 
 
 def set_tags(session: PlanSession, task: Task, tags: Mapping[str, str | None], status: Status | None = None) -> Task:

@@ -42,7 +42,7 @@ def install_instructions(
     """Put the block in AGENTS.md, or in CLAUDE.md if only that exists; or update it where it is; or take it out."""
     *_, root = search_folders(start)
     paths = {os.path.realpath(root / name): root / name for name in _NAMES[::-1] if os.path.exists(root / name)}
-    with writing(options) as workspace:
+    with writing(options, can_undo=False) as workspace:
         files = [workspace.open(path) for path in sorted(paths.values()) or [root / _NAMES[0]]]
         marked = [(file, block) for file in files if (block := _block_in(file.text, file.path))]
         for file, block in marked:

@@ -18,7 +18,7 @@ _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
 
 
 def change_json(path: Path, change: Callable[[dict[str, Any]], None], options: WriteOptions) -> Installed:
-    with writing(options) as workspace:
+    with writing(options, can_undo=False) as workspace:
         file = workspace.open(path)
         old = read_object(file.text, path) if file.text.removeprefix(BOM).strip() else {}
         new = deepcopy(old)

@@ -70,7 +70,7 @@ def install_merge_driver(
     unset = {
         key: value for key, value in config.items() if run_git(root, "config", "--local", key).stdout != f"{value}\n"
     }
-    with writing(options) as workspace:
+    with writing(options, can_undo=False) as workspace:
         file = workspace.open(root / ".gitattributes")
         present = [line.rsplit(maxsplit=1) for line in split_lines(file.text)]
         settings, paths = settings_for(root), list(map(Path, files))
@@ -92,7 +92,7 @@ def install_merge_driver(
 def _remove(root: Path, options: WriteOptions) -> Installed:
     names = run_git(root, "config", "--local", "--name-only", "--list").stdout.split()
     sections = {name.rpartition(".")[0] for name in names} & {"merge.planctl", "merge.planctl-base"}
-    with writing(options) as workspace:
+    with writing(options, can_undo=False) as workspace:
         file = workspace.open(root / ".gitattributes")
         ours = re.finditer(r"(?<![^\r\n\ufeff])[^\s#\ufeff]\S*[ \t]+merge=planctl[ \t]*(?:\r\n?|\n|\Z)", file.text)
         text = apply(file.text, style.delete_lines(file.text, [Span(*line.span()) for line in ours]))

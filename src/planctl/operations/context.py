@@ -73,6 +73,9 @@ class Context:
     def warn(self, path: Path | None, diagnostics: Iterable[Diagnostic]) -> None:
         self.warnings += [(path, found) for found in diagnostics]
 
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
     def take_warnings(self) -> list[tuple[Path | None, Diagnostic]]:
         """Each once. Other worktrees are read only when needed, which may be as the result is rendered."""
         for plan in self._plans_read:

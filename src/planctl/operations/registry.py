@@ -79,6 +79,7 @@ _ROWS = (
     Row("meta set", "meta", "change", is_step=True),
     Row("meta remove", "meta", "change", is_step=True),
     Row("meta sync", "meta", "change", is_step=True),
+    Row("undo", "undo", "change", is_step=True),
     Row("apply", "apply", "change", is_tool=True),
     Row("lint", "lint", "read", is_tool=True),
     Row("fresh", "handoff", "handover", is_tool=True),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from planctl.model.errors import PlanError
+from planctl.model.text import shorten, words
 from planctl.operations.context import Context, RunAgain, Write
 from planctl.operations.registry import Operation
 from planctl.operations.results import JsonList, Queued, Result
@@ -54,7 +55,9 @@ def _attempt(
     arguments: Mapping[str, Any],
     before_writing: Callable[[Outcome[Any]], object],
 ) -> Outcome[Any]:
-    with journal.recording(context.saved), context.transactions:
+    owner = arguments.get("owner") or context.owner
+    caller = journal.Journal(context.saved, _in_brief(operation, arguments), owner, context.note)
+    with journal.recording(caller), context.transactions:
         try:
             own = {
                 p.name: _with_text(context, arguments[p.name]) if p.about.is_text else arguments[p.name]
@@ -83,6 +86,13 @@ def as_plan_error(error: Exception) -> PlanError:
     if isinstance(error, OSError):
         return PlanError("io_failed", str(error))
     return PlanError("internal", f"a bug in planctl: {error!r}")
+
+
+def _in_brief(operation: Operation, arguments: Mapping[str, Any]) -> str:
+    """The command and its plain arguments, as in `done 1.2 1.3`."""
+    given = [arguments.get(parameter.name) for parameter in operation.own if parameter.is_positional]
+    texts = [one for value in given for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
+    return shorten(words(" ".join([operation.name, *texts])[:1000]), 72)
 
 
 def _with_text(context: Context, value: Any) -> Any:

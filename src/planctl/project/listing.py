@@ -164,7 +164,7 @@ def _row(settings: Settings, name: str, siblings: Siblings | None) -> FoundPlan:
 
 def use_plan(plan: StrPath | None, **options: Unpack[WriteOptions]) -> Path | None:
     """Make a plan, given by name or path, the active one of this worktree. None clears the choice."""
-    with writing(options) as workspace:
+    with writing(options, can_undo=False) as workspace:
         root = settings_for(workspace.folder).root
         if not (choice := choice_file(root)):
             raise PlanError("usage", "the choice is kept by git, and this is no repository; set PLANCTL_FILE instead")

@@ -68,5 +68,7 @@ def finish_edits(workspace: Workspace, editor: PlanEditor) -> None:
 def stage_plan(workspace: Workspace, file: File, editor: PlanEditor) -> None:
     """Stage the editor's text. If that finishes one plan of several, it stays the one that commands mean."""
     workspace.write_plan(file, editor.text)
+    if len(owners := session_of(editor).owners) == 1:
+        (workspace.owner,) = owners
     if workspace.choice and editor.changed and workspace.is_one_of_several and editor.plan.complete:
         workspace.files.then(partial(record_finished, settings_for(workspace.folder).root, workspace.choice.path))

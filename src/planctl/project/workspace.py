@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from planctl.project.archives import archive_folder
 from planctl.project.discovery import has_several_plans
 from planctl.project.locations import StrPath, state_path
 from planctl.project.origins import plan_from
+from planctl.project.recording import recorded
 from planctl.project.settings import Settings, settings_for
 from planctl.storage import clock
 from planctl.storage.encoding import Decoded
@@ -33,6 +34,7 @@ from planctl.storage.lock import DEFAULT_TIMEOUT
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_bytes
 from planctl.storage.transaction import File, Transaction, transaction
+from planctl.storage.undo_log import FileChange
 
 
 class WriteOptions(TypedDict, total=False):
@@ -80,6 +82,7 @@ class Workspace:
         self.warnings: list[Diagnostic] = []  # about the plan as a whole
         self.choice: Choice | None = None
         self._is_named = False
+        self.owner: str | None = None  # whose write it is to `undo`, if the edit names somebody
 
     @cached_property
     def now(self) -> datetime:
@@ -159,6 +162,9 @@ class Workspace:
         """Refuse a doubtful write, if this one is strict."""
         refuse(doubts if self.strict else ())
 
+    def record(self, named: Path, changes: Sequence[FileChange]) -> AbstractContextManager[None]:
+        return recorded(self.folder, named, changes, self.owner, self.now)
+
     def diff(self) -> str:
         """What a dry run would have written; nothing for a real one."""
         if not self.dry_run:
@@ -167,12 +173,18 @@ class Workspace:
 
 
 @contextmanager
-def writing(options: WriteOptions) -> Iterator[Workspace]:
-    """What the block stages is written when it ends, unless it raises or the run is dry."""
+def writing(options: WriteOptions, *, can_undo: bool = True) -> Iterator[Workspace]:
+    """What the block stages is written when it ends, unless it raises or the run is dry.
+
+    `undo` covers plans, archives and state files. Any other write passes `can_undo=False`.
+    """
     if unknown := options.keys() - WriteOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     if joined := options.get("_workspace"):
+        joined.files.recorder = joined.files.recorder if can_undo else None
         yield joined
         return
     with transaction(options.get("lock_timeout", DEFAULT_TIMEOUT), options.get("dry_run", False)) as files:
-        yield Workspace(files, options)
+        workspace = Workspace(files, options)
+        files.recorder = workspace.record if can_undo else None
+        yield workspace

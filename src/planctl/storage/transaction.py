@@ -1,9 +1,10 @@
 """The write path: lock, read, stage, check everything, then write each file in the order staged."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import count
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,10 @@ from planctl.storage.encoding import Decoded, decode, encode
 from planctl.storage.lock import locked
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_bytes
+from planctl.storage.undo_log import FileChange
+
+# Surrounds a commit. It takes the path of the first file as it was named, and the changes.
+Recorder = Callable[[Path, Sequence[FileChange]], AbstractContextManager[object]]
 
 
 class File(NamedTuple):
@@ -45,11 +50,22 @@ class _Write(NamedTuple):
             message = "another program changed the file during this edit; its version is kept, so try again"
             raise PlanError("changed", message, self.file.path)
 
+    def as_change(self) -> FileChange:
+        path, target, before, _ = self.file
+        if self.data is not None:
+            new_folders = sum(1 for _ in takewhile(lambda folder: not os.path.exists(folder), target.parents))
+            return FileChange(target, before, self.data, new_folders=new_folders)
+        with _failures(path):
+            link = os.readlink(path) if path.is_symlink() else None
+            name = Path(os.path.realpath(anchored(path).parent), path.name)
+            return FileChange(name, before, None, stat.S_IMODE(path.stat().st_mode), link)
+
 
 class Transaction:
     """Holds the locks and the staged bytes. Every write of a plan, archive or state file passes `_commit`."""
 
     def __init__(self, locks: ExitStack, lock_timeout: float) -> None:
+        self.recorder: Recorder | None = None
         self._locks = locks
         self._held: dict[Path, ExitStack] = {}
         self._lock_timeout = lock_timeout
@@ -86,7 +102,10 @@ class Transaction:
 
     def write(self, file: File, text: str, encoding: str | None = None) -> None:
         """Stage new text, in the file's own encoding unless another is given."""
-        data = encode(text, encoding or file.decoded.encoding, file.path)
+        self.write_exactly(file, encode(text, encoding or file.decoded.encoding, file.path), text)
+
+    def write_exactly(self, file: File, data: bytes, text: str) -> None:
+        """Stage bytes, which read as `text`."""
         if len(data) > MAX_FILE_BYTES:
             raise too_large(file.path)
         if data == file.data:
@@ -150,13 +169,16 @@ class Transaction:
         self._held[folder] = holder
 
     def _commit(self) -> None:
-        for write in self._writes():
+        writes = self._writes()
+        for write in writes:
             write.check_unchanged()
-        for step in self._steps:
-            if isinstance(step, _Write):
-                self._write(step)
-            else:
-                step()
+        recorder = self.recorder if writes else None
+        with recorder(writes[0].file.path, [write.as_change() for write in writes]) if recorder else nullcontext():
+            for step in self._steps:
+                if isinstance(step, _Write):
+                    self._write(step)
+                else:
+                    step()
 
     def _write(self, write: _Write) -> None:
         file = write.file

@@ -67,6 +67,7 @@ def fresh(
 ) -> Fresh:
     """Save the plan's state and log that. Raises `no_tasks`, `plan_complete` or, without `force`, `exists`."""
     with writing(options) as workspace:
+        workspace.owner = owner
         workspace.lock_with_state(found := workspace.find_plan(path))
         file, editor = open_plan(workspace, found)
         plan = editor.plan
@@ -121,6 +122,7 @@ def resume(
     """
     choice = _plan_to_resume(path, Path(options.get("folder", "")), owner)
     with writing(options) as workspace:
+        workspace.owner = owner
         found = workspace.accept(choice, is_named=path is not None) if choice else None
         workspace.lock_with_state(found)
         plan = workspace.parse(workspace.open(found, "no_plan").decoded, found) if found else None
@@ -156,6 +158,7 @@ def dismiss(path: StrPath | None = None, *, owner: str | None = None, **options:
     """Delete the saved state, damaged or not. `path` is the plan's."""
     found = stated_plan(path, options.get("folder"))
     with writing(options) as workspace:
+        workspace.owner = owner
         workspace.lock_with_state(found)
         if found and (path is not None or options.get("if_revision")):
             workspace.open(found, "no_plan")

@@ -1,0 +1,1 @@
+"""Getting back: taking back a write, and putting tasks back as a revision has them."""
