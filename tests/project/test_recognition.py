@@ -285,3 +285,11 @@ def test_a_task_in_a_file_of_its_own_waits_on_another_such_file(cli, repository,
     assert cli("next --json").json["id"] == "TASK-002"
     Path(first).unlink()
     assert "missing-dependency" in cli("lint --all").out
+
+
+def test_a_cursor_plan_keeps_its_name_and_counts_in_its_archive(cli, repository):
+    write(".cursor/plans/rye_1a2b.plan.md", TODOS.replace("todos:", "name: Dark rye\ntodos:"))
+    cli("done mix --plan dark")
+    cli("archive")
+    (row,) = planctl.find_plans(all=True)
+    assert (row.name, row.archived, row.complete) == ("Dark rye", True, True)

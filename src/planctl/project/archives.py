@@ -112,6 +112,12 @@ def original_path(text: str) -> str:
     return original[1].strip("\"' ") if original else ""
 
 
+def as_listed(text: str, dialect: Dialect) -> str:
+    """Less an archive's header, if that would hide the plan's own front matter, which holds its tasks."""
+    header = re.match(_PLAN_HEADER, text, re.S) if dialect.todo_statuses else None
+    return text[header.end() :] if header else text
+
+
 def own_archive_folders(settings: Settings, project: Path) -> list[Path]:
     """Those that lie beside plans, or where plans were."""
     places = [(home, place) for home in (project, settings.root) for place in own_places()]

@@ -28,7 +28,7 @@ from planctl.model.plan.plan import Plan, dialect_of
 from planctl.model.plan.worktree_claims import Siblings
 from planctl.model.text import listing
 from planctl.parsers.plan import parse_plan
-from planctl.project.archives import own_archive_folders
+from planctl.project.archives import as_listed, own_archive_folders
 from planctl.project.git import ask_git, shared_folder
 from planctl.project.locations import markdown_in, search_folders
 from planctl.project.origins import encoding_warnings, origin_at
@@ -202,7 +202,8 @@ def read_plan(settings: Settings, name: str, siblings: Siblings | None = None) -
     decoded = read_text(path := settings.root / name, "no_plan")
     # Outside a repository, a folder's own settings may be found only from the root.
     origin = origin_at(path, None, settings if settings.dialect_for(path) else None, decoded.text)
-    return parse_plan(decoded.text, origin._replace(siblings=siblings or Siblings()), encoding_warnings(decoded))
+    text = as_listed(decoded.text, origin.dialect)
+    return parse_plan(text, origin._replace(siblings=siblings or Siblings()), encoding_warnings(decoded))
 
 
 def read_if_possible(settings: Settings, name: str) -> Plan | None:

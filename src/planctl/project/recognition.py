@@ -23,7 +23,7 @@ from planctl.model.plan.plan import Origin, Plan, dialect_of, is_boxless, is_dou
 from planctl.model.plan.task import Task
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import parse_plan, reparse
-from planctl.project.archives import is_phase_archive, original_path
+from planctl.project.archives import as_listed, is_phase_archive, original_path
 from planctl.project.settings import Settings
 
 _LETTER = "A-Za-zÀ-ɏ"
@@ -56,7 +56,7 @@ def plan_in(name: str, text: str, settings: Settings = _NO_SETTINGS) -> Plan | N
     if not may_be_a_plan(name, settings):
         return None
     dialect = archived_dialect(name, text, settings) or dialect_by_path(name, settings) or DEVLOOP
-    plan = parse_plan(text, Origin(dialect, settings.root / name))
+    plan = parse_plan(as_listed(text, dialect), Origin(dialect, settings.root / name))
     return plan if is_plan(name, plan, settings) else None
 
 

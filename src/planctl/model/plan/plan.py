@@ -68,6 +68,8 @@ class Plan(Document):
         """The first H1, less `Devloop Plan:`. Where that says nothing, as `Tasks` does, the feature's folder."""
         title = next((dialect_of(self).plan_name(s.title) for s in self.sections if is_title(s)), None)
         feature = self._origin.feature
+        if dialect_of(self).todo_statuses and isinstance(given := self.fields.get("name"), str):
+            feature = given or feature
         return feature if feature and re.fullmatch(_PLAIN_TITLE, heading_key(title or "")) else title
 
     @property
