@@ -60,7 +60,7 @@ def _chart(points: Sequence[CountsAt]) -> str:
         return f"M0 {_SIZE}{moves}H{_SIZE}"
 
     form = "%Y-%m-%d %H:%M" if length < 3 * 86400 else "%Y-%m-%d"
-    first, last = (time.astimezone().strftime(form) for time in (times[0], times[-1]))
+    first, last = (time.strftime(form) for time in (times[0], times[-1]))
     said = f"From {finished[0]} of {totals[0]} tasks finished on {first}, to {finished[-1]} of {totals[-1]} on {last}"
     return (
         f'<figure class="burn-up"><figcaption><span class="ready">Total {totals[-1]}</span> '
@@ -91,7 +91,8 @@ def _group(group: Group) -> str:
         items.append(f'<li class="quiet">and {more} more</li>')
     style = "blocked" if group.items[0].change.is_counted else "in_progress" if group.is_concern else "quiet"
     heading = f'<summary class="{style}">{group.heading} ({len(group.items)})</summary>'
-    return f"<details{' open' * group.is_concern}>{heading}<ul>{''.join(items)}</ul></details>"
+    is_open = group.is_concern and len(shown) <= _MOST_IN_A_GROUP  # a long list would bury the plan
+    return f"<details{' open' * is_open}>{heading}<ul>{''.join(items)}</ul></details>"
 
 
 def _marked(line: Words) -> str:
