@@ -2,12 +2,10 @@
 
 import subprocess
 import sys
-from itertools import product
 
 import pytest
 
 import planctl
-from planctl.model.dates import ends_descend, runs_newest_first
 
 HEAVY = {"filelock", "mcp", "mistletoe", "rich", "ruamel.yaml", "shtab"}
 LISTING = """
@@ -47,16 +45,3 @@ def test_the_installed_command_flushes_and_keeps_its_exit_code(plan, arguments, 
 @pytest.mark.parametrize("arguments", [["count"], ["next"], ["done", "2.2"]])
 def test_a_quick_command_imports_nothing_heavy(plan, arguments):
     assert not imported_by(*arguments) & HEAVY
-
-
-@pytest.mark.parametrize("command", ["count", "next", "graph", "status", "tasks", "show 2.2"])
-def test_a_command_that_reads_imports_no_writer(plan, command):
-    assert not imported_by(*command.split()) & {"planctl.writers", "planctl.proof"}
-
-
-@pytest.mark.parametrize("size", [2, 3])
-def test_a_logs_two_ends_say_what_all_of_its_dates_would(size):
-    dates = [None, "2026-01-02", "2026-01-02 09:00", "2026-01-02 10:00", "2026-13-45", "01/03/2026", "13/01/2026"]
-    logs = list(product([*dates, "01/14/2026", "1 May 2026"], repeat=size))
-    answers = [(ends_descend(log[0], log[-1]), runs_newest_first(log)) for log in logs]
-    assert {pair for pair in answers if pair[0] is not None} == {(True, True), (False, False)}

@@ -5,7 +5,6 @@ from itertools import pairwise, takewhile
 
 from planctl.cli.commands import command_for
 from planctl.cli.output import CannotPrint, Output
-from planctl.cli.overview import BUILT_IN, explain
 from planctl.cli.parser import Command, parse_arguments, spelled
 from planctl.model.text import listing
 from planctl.operations.registry import command_names
@@ -81,8 +80,14 @@ def _find(argv: list[str]) -> tuple[Command, list[str]]:
             words.append(at)
         elif word not in ("-f", "--file", "--json") and argv[at - 1 : at] not in (["-f"], ["--file"]):
             break
-    for used in (words[:2], words[:1]):
-        name, rest = " ".join(argv[at] for at in used), [word for at, word in enumerate(argv) if at not in used]
-        if name in BUILT_IN or name in command_names():
-            return BUILT_IN.get(name) or command_for(name), rest
+    readings = {
+        " ".join(argv[at] for at in used): [word for at, word in enumerate(argv) if at not in used]
+        for used in (words[:2], words[:1])
+    }
+    for name in filter(command_names().__contains__, readings):
+        return command_for(name), readings[name]
+    from planctl.cli.overview import BUILT_IN, explain  # the commands that are no operations, and the help
+
+    for name in filter(BUILT_IN.__contains__, readings):
+        return BUILT_IN[name], readings[name]
     raise explain(argv, [argv[at] for at in words[:2]])

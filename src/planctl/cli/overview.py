@@ -1,6 +1,5 @@
 """The whole command line: the top-level help, a wrong command name, and completions."""
 
-from difflib import get_close_matches
 from typing import Any
 
 from planctl import __version__
@@ -9,6 +8,7 @@ from planctl.cli.output import Output
 from planctl.cli.parser import Command, Parser, configure
 from planctl.cli.services import SERVICES
 from planctl.model.errors import PlanError
+from planctl.model.text import closest
 from planctl.operations.parameters import About, Parameter
 from planctl.operations.registry import GROUPS, REGISTRY, command_names, module_of
 
@@ -100,6 +100,6 @@ def explain(argv: list[str], words: list[str]) -> PlanError:
     if words[0] in by_word:
         choices = ", ".join(command.name.split()[1] for command in by_word[words[0]])
         return PlanError("usage", f"`planctl {words[0]}` needs one of these commands: {choices}")
-    close = get_close_matches(words[0], [*every_command(), *by_word], 1)
+    close = closest(words[0], [*every_command(), *by_word])
     hint = f"did you mean `{close[0]}`?" if close else "`planctl --help` lists them"
     return PlanError("usage", f'there is no command "{words[0]}"; {hint}')

@@ -156,3 +156,10 @@ def harmless(text: str, template: str = "\\x{:02x}") -> str:
         return (template if ord(found[0]) < 256 else "\\u{:04x}").format(ord(found[0]))
 
     return re.sub(_UNSAFE, escape, text)
+
+
+def closest(given: str, names: Iterable[str]) -> list[str]:
+    """The name that `given` may be a slip for, or none."""
+    from difflib import get_close_matches  # only an error needs it
+
+    return get_close_matches(given, list(names), 1)

@@ -4,12 +4,11 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from difflib import get_close_matches
 from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from planctl.model.errors import PlanError
-from planctl.model.text import listing
+from planctl.model.text import closest, listing
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", dict: "object"}
@@ -134,7 +133,7 @@ def validated(parameters: Iterable[Parameter], given: Mapping[str, object]) -> d
 
 
 def suggestion(given: str, names: Iterable[str]) -> str:
-    close = get_close_matches(given, known := list(names), 1)
+    close = closest(given, known := list(names))
     return f'did you mean "{close[0]}"?' if close else f"use {listing(known, 'or', most=40)}"
 
 

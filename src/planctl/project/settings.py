@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
 from planctl.dialects import dialect_named, project_of
 from planctl.model.errors import PlanError
-from planctl.model.text import BOM, listing, with_lf
+from planctl.model.text import BOM, closest, listing, with_lf
 from planctl.project.locations import folders_up_from, search_folders
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
@@ -108,7 +107,7 @@ def _read(path: Path, text: str) -> dict[str, Any]:
         raise PlanError("bad_settings", f"not valid TOML: {error}", path, line and int(line[1])) from None
     for key, value in values.items():
         if key not in _KINDS:
-            close = "".join(f'did you mean "{name}"? ' for name in get_close_matches(key, _KINDS, 1))
+            close = "".join(f'did you mean "{name}"? ' for name in closest(key, _KINDS))
             raise wrong(key, f'there is no setting "{key}"; {close}the settings are {listing(_KINDS)}')
         if not isinstance(value, _KINDS[key][0]) or value == "":
             raise wrong(key, f'"{key}" must be {_KINDS[key][1]}')

@@ -15,13 +15,13 @@ from planctl.model.plan.task import Task
 from planctl.model.plan.worktree_claims import Siblings, WorktreeClaim
 from planctl.project.git import shared_folder
 from planctl.project.locations import repository_root
-from planctl.project.worktrees import Worktrees
 from planctl.storage.atomic import is_read_only
 from planctl.storage.lock import is_busy
 from planctl.storage.paths import anchored
 
 if TYPE_CHECKING:
     from planctl.project.siblings import Survey
+    from planctl.project.worktrees import Worktrees
 
 _Answer = TypeVar("_Answer")
 _LOCAL = "use `local` to go on without them, if no other agent works on this plan"
@@ -84,6 +84,7 @@ class Shared(Siblings):
             return None
         if self._survey is None:
             from planctl.project.siblings import Survey  # imports all of matching, which one worktree never needs
+            from planctl.project.worktrees import Worktrees
 
             root, _, name = self._place
             self._survey = Survey(self._known.setdefault(root, Worktrees(root)), name, plan, self.warnings)
