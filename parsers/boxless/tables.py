@@ -83,7 +83,8 @@ def _task(
     depends = tuple(item for value in lists for item in _dependencies(outline, value, ids))
     is_missing = marker.span.start >= row.cells[-1].end and len(row.cells) < len(head.cells)
     blank = " {} |" if is_missing else "{} " if text.startswith("|", marker.span.end) else "{}"
-    details = tuple(f"{key}: {words(value)}" for key, value in said)
+    # In a cell, even within a code span, `\|` is how a plain `|` is written.
+    details = tuple(f"{key}: {value}".replace("\\|", "|") for key, value in said)
     form = Form("row", marker.status, name, details, depends, group=head.line.number, blank=blank)
     own = Span(line.start, line.end)
     return Found(

@@ -192,3 +192,8 @@ def test_show_status_and_the_report_say_which_tasks_have_a_check(cli):
 def test_lint_warns_of_a_command_that_is_not_run(text, line):
     findings = planctl.lint_text(f"# Shop\n\n- [ ] Pay\n{text}\n").findings
     assert [(one.code, one.severity, one.line) for one in findings] == [("unread-check", "warning", line)] * bool(line)
+
+
+def test_a_check_in_a_table_is_the_command_that_a_reader_sees():
+    table = "| Task | Verify | Status |\n|---|---|---|\n| Pay | `make pay \\| grep 'a  b'` | Pending |\n"
+    assert [one.command for one in planctl.list_checks(planctl.parse(table))] == ["make pay | grep 'a  b'"]
