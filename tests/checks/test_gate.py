@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -169,6 +170,23 @@ def test_worktrees_share_the_gate(gated, cli, project, monkeypatch):
     monkeypatch.chdir(project)
     cli("done 1.1")
     assert runs() == [] and not planctl.untrust_checks()
+
+
+def test_a_copied_folder_runs_nothing_until_it_is_trusted(gated, cli, project, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(project, tmp_path_factory.mktemp("copies") / "shop"))
+    refused = cli("done 1.1 --json", code=1).json
+    assert refused["error"] == "untrusted" and "copied or moved" in refused["message"] and runs() == []
+    cli("verify --trust")
+    assert cli("done 1.1 --json", code=1).json["error"] == "unverified" and runs() == ["1.1"]
+
+
+def test_undo_brings_a_tick_back_but_a_revisions_tick_is_checked(gated, cli):
+    change("[ ] Task 1.1", "[x] Task 1.1")
+    git("commit", "-qam", "Pay")
+    cli("reopen 1.1")
+    assert cli("undo 1.1 --to HEAD --json", code=1).json["error"] == "unverified"
+    cli("undo")
+    assert "[x] Task 1.1" in read(PATH) and runs() == ["1.1"]
 
 
 def test_outside_git(project, cli):

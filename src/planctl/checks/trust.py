@@ -26,7 +26,7 @@ _ADVICE = "a person can read today's checks with `planctl verify --list`, and ac
 class Trust:
     """What was recorded for one plan.
 
-    The file has each project's check, and each trusted plan's text, with its checks by their tasks' lines.
+    The file has its own path, each project's check, and each trusted plan's text and checks, by their tasks' lines.
     """
 
     def __init__(self, checks: Checks, file: Path, root: Path) -> None:
@@ -94,8 +94,8 @@ def record_trust(checks: Checks) -> None:
     with _changing(file):
         try:
             record = _read(file)
-        except PlanError:  # there is none yet, or it is damaged
-            record = {"projects": {}, "plans": {}}
+        except PlanError:  # there is none yet, or it trusts nothing
+            record = {"path": os.path.realpath(file), "projects": {}, "plans": {}}
         record["projects"][_name(root, checks.root)] = checks.of_project
         record["plans"][_name(root, plan.path)] = entry
         atomic.replace(file, json.dumps(record, indent=1).encode())
@@ -120,17 +120,20 @@ def _name(root: Path, path: Path) -> str:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    """A record that cannot be read trusts nothing, and leaves the gate on."""
+    """A record that cannot be read, or that came with a copy of the folder, trusts nothing and leaves the gate on."""
+    problem = "cannot be read"
     try:
         record: dict[str, Any] = json.loads(file.read_bytes())
         entries = record["plans"].values()
         lists = [*record["projects"].values(), *(one for e in entries for one in (e["shared"], *e["tasks"].values()))]
         texts = [*(e[key] for e in entries for key in ("text", "dialect")), *(text for one in lists for text in one)]
-        if all(isinstance(one, list) for one in lists) and all(isinstance(text, str) for text in texts):
+        if record["path"] != os.path.realpath(file):
+            problem = "was made before this folder was copied or moved"
+        elif all(isinstance(one, list) for one in lists) and all(isinstance(text, str) for text in texts):
             return record
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
-    raise PlanError("untrusted", f"the record of trusted checks cannot be read, so nothing was run; {_ADVICE}", file)
+    raise PlanError("untrusted", f"the record of trusted checks {problem}, so nothing was run; {_ADVICE}", file)
 
 
 @contextmanager
