@@ -15,7 +15,7 @@ _RUNNER = (
     r"|make(?:$|`| (?:-|test|check|lint|build))|test -\w )"
 )
 _LINE = rf"(?m)^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?{VERIFY_LABEL}(?=(?P<value>[^\n]*(?:\n[^\n]*)?))"
-_SCRIPT = r"\S+\.(?:sh|bash|ps1|bat)|(?:bin|scripts?)/\S+"
+_SCRIPT = r"\S+\.(?:sh|bash|ps1|bat)|(?:bin|scripts?)/\S+|[^/\s]\S*/\.?bin/[\w-]+"
 _FORM = "a check is a task's own detail, with one code span and nothing else: - Verify: `COMMAND`"
 
 
