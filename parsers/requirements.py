@@ -26,7 +26,7 @@ _OWN_ID = (
 )
 # A citation ends with its brackets, paragraph, item or cell, or where another label starts.
 _CITATION_END = (
-    r"\n[ \t]*+(?:\n|[-*+][ \t]|\d+[.)][ \t]|[#<]|[*_]*[^\W\d][^\n:,]{0,30}:[\s*_])"
+    r"\n[ \t]*+(?:\n|[-*+][ \t]|\d+[.)][ \t]|#(?!\d)|<|[*_]*[^\W\d][^\n:,]{0,30}:[\s*_])"
     r"|\s\|\s|\s[*_]{1,2}[^\W\d][^\n:*_]{0,30}[*_]*:"
     r"|(?<=[^\s_])_+(?=[\s.,]|$)|(?<=[^\s,])[ \t]*\n(?=\s*[^\W\d][a-z]+\s+[a-z])"
 )

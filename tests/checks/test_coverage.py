@@ -148,7 +148,7 @@ def test_all_covered_and_none_to_cover(cli):
 
 @pytest.mark.parametrize(
     ("marks", "ids"),
-    [("[P] [US1]", "US1"), ("[US1][US3]", "US1 US3"), ("[US1, US2]", "US1 US2"), ("\\[US2-US4\\]", "US2 US3 ?US4")],
+    [("[P] [US1]", "US1"), ("[**US2**]", "US2"), ("[US1][US3]", "US1 US3"), ("[US1, US2]", "US1 US2"), ("\\[US2-US4\\]", "US2 US3 ?US4")],
 )
 def test_spec_kit(project, marks, ids):
     stories = (
@@ -174,6 +174,7 @@ def test_spec_kit(project, marks, ids):
     [
         ("(AC: 1, 3)", "1 3"),
         ("(AC: #1, #2a)", "1 2"),
+        ("(AC: #1,\n  #2)", "1 2"),
         ("(AC1-AC2)", "1 2"),
         ("**(AC 2 + AC 5)**", "2 ?5"),
         ("(AC: all)", "1 2 3"),
