@@ -142,8 +142,9 @@ def test_all_covered_and_none_to_cover(cli):
     spec(KIRO, "- [ ] 1. Pay\n  - _Requirements: 1-3_\n")
     assert cli("coverage").out == "This plan has no requirements.\n"
     assert cli("coverage --json").json == {"requirements": [], "uncovered": [], "unknown": []}
+    assert "tasks.md:1: this cites requirements, but none was found in requirements.md" in cli("coverage").err
     Path(KIRO).with_name("requirements.md").write_text(REQUIREMENTS)
-    assert "6 of 6 requirements covered, 0 complete" in cli("coverage").out
+    assert "6 of 6 requirements covered, 0 complete" in cli("coverage").out and not cli("coverage").err
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """Which requirements each task cites, and which no task does."""
 
+from planctl.model.document import Diagnostic
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -94,6 +95,15 @@ class Requirements:
             return [name for section in filter(is_phase, lineage(holder.section)) for name in self.cited_by(section)]
         found = citations(_prose(holder.node), rules)
         return list(dict.fromkeys(name for cited in found for name in self._resolve(cited)))
+
+    def unmatched(self) -> Iterator[Diagnostic]:
+        """A warning if tasks cite requirements and the spec defines none, as nothing at all is then checked."""
+        if (rules := self._rules) and not self.defined:
+            holders = [phase.section for phase in self._plan.phases] if rules.cited_by_phase else self._plan.tasks
+            if citing := next((one for one in holders if any(citations(_prose(one.node), rules))), None):
+                where = rules.files[0] if rules.files else "this file"
+                message = f"this cites requirements, but none was found in {where}, so no citation was checked"
+                yield Diagnostic("", message, citing.line)
 
     @cached_property
     def coverage(self) -> Coverage:
