@@ -9,7 +9,7 @@ from planctl.model.dependencies.references import PHASE_PREFIX, items_of
 from planctl.model.plan.task_text import read_wording
 from planctl.model.status import Status
 from planctl.model.status_words import CROSSES
-from planctl.model.text import heading_key, words
+from planctl.model.text import heading_key
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD

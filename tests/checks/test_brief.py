@@ -151,3 +151,24 @@ def test_validation_commands_that_are_no_checks_are_still_told(cli):
     found = planctl.brief()
     assert found.checks == [] and found.text.count("make pay") == 1
     assert "pay.md:3: nothing under this heading is run" in cli("verify --list").err
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_row_has_its_tables_head(project, ending):
+    head, row = "| Task | Owner | Status |\n|---|---|---|\n", "| Ship | Stores | Pending |\n"
+    text = f"# Shop\n\nSell beans.\n\n{head}| Pay | Web | Done |\n{row}"
+    Path("PLAN.md").write_bytes(text.replace("\n", ending).encode())
+    assert planctl.brief().text.endswith(f"## Goal\n\nSell beans.\n\n## Task\n\n{head}{row}")
+
+
+def test_a_todo_has_the_overview_and_its_own_sections(project):
+    todos = "".join(
+        f"  - id: {name}\n    content: {content}\n    status: pending\n"
+        for name, content in [("dig", "Dig the beds"), ("sow", "Sow the beans in the beds")]
+    )
+    body = (
+        "## Steps\n\n### 1. Dig the beds\n\nA spade deep.\n\n### 2. Sow beans\n\nIn rows.\n\n#### Depth\n\nAn inch.\n"
+    )
+    spec(".cursor/plans/garden.plan.md", f"---\noverview: Grow food\ntodos:\n{todos}---\n\n# Garden\n\n{body}")
+    text = planctl.brief(task="sow").text
+    assert "## Goal\n\nGrow food" in text and "In rows." in text and "An inch." in text and "spade" not in text

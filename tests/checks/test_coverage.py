@@ -149,7 +149,13 @@ def test_all_covered_and_none_to_cover(cli):
 
 @pytest.mark.parametrize(
     ("marks", "ids"),
-    [("[P] [US1]", "US1"), ("[**US2**]", "US2"), ("[US1][US3]", "US1 US3"), ("[US1, US2]", "US1 US2"), ("\\[US2-US4\\]", "US2 US3 ?US4")],
+    [
+        ("[P] [US1]", "US1"),
+        ("[**US2**]", "US2"),
+        ("[US1][US3]", "US1 US3"),
+        ("[US1, US2]", "US1 US2"),
+        ("\\[US2-US4\\]", "US2 US3 ?US4"),
+    ],
 )
 def test_spec_kit(project, marks, ids):
     stories = (

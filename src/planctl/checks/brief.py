@@ -12,6 +12,7 @@ from planctl.checks.coverage import Defined, Requirement, Requirements, defined_
 from planctl.checks.finding import Checks
 from planctl.checks.fitting import Part, fit
 from planctl.checks.task_notes import notes_on
+from planctl.matching.wording import stems_in
 from planctl.model.dialect import RequirementRules
 from planctl.model.errors import PlanError
 from planctl.model.plan.checks import validation_sections
@@ -44,6 +45,7 @@ _CONSTRAINTS = (
 )
 # Those of a spec's files that may say what the plan is for, where the plan does not. The likeliest is first.
 _GOAL_FILES = ("proposal.md", "plan.md", "requirements.md", "spec.md", "design.md")
+_TABLE_HEAD = r"(?m)^(?=.*\|).*\n(?=.*\|)(?=.*--)[ \t|:-]++\Z"  # with no row after it
 _BY_CODE = RequirementRules("", "coded_requirement")
 
 
@@ -85,7 +87,7 @@ def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX
         raise PlanError("bad_value", f"{max_chars} is not a number of characters; use 0 or more")
     plan, first, spec = checks.plan, tasks[0], Requirements(checks.plan)
     within = list(dict.fromkeys([*tasks, *(one for task in tasks for one in tasks_within(plan, task.node.span))]))
-    own = "\n\n".join(_whole_text(task) for task in tasks if task.parent not in within)
+    own = "\n\n".join(_whole_text(plan, task) for task in tasks if task.parent not in within)
     commands, ids, cited, problems = list[str](), list[str](), list[Defined](), []
     try:  # a file that cannot be read must not cost an agent the task that it has claimed
         commands = list(dict.fromkeys(command for task in tasks for command in checks.of_task(task)))
@@ -108,6 +110,7 @@ def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX
         Part("Phase", "\n\n".join(map(_opening, around)), weight=3),
         Part("Parent", "\n".join(f"- {with_ref(parent)}" for parent in ancestry(first)[:0:-1]), weight=4),
         Part("Task", own, weight=0),
+        Part("Details", "\n\n".join(map(_opening, _sections_about(plan, tasks))), weight=6),
         Part("Requirements", "\n\n".join([*_requirements(cited), *problems]), weight=8),
         Part("Notes", notes_on(plan, within), weight=3),
         Part("Checks", _checks(commands), weight=8),
@@ -158,20 +161,45 @@ def _checks(commands: Sequence[str]) -> str:
     return "\n".join(["These must pass, in the project's root:", *map(item, commands)]) if commands else ""
 
 
-def _whole_text(task: Task) -> str:
+def _whole_text(plan: Plan, task: Task) -> str:
     """A step's code and commands are often not indented, and so stand after it."""
     siblings = task.section.node.children if task.section and not task.parent else ()
     later = (node for node in siblings if node.start >= task.node.end)
     after = list(takewhile(lambda node: not isinstance(node, ItemNode) and node.kind != "section", later))
     is_a_step = re.match(r"(?i)\W*step\b", task.node.paragraph.text) or any("fence" in node.kind for node in after)
-    lines = split_lines(trim_blank_lines("".join(node.text for node in (task.node, *(after if is_a_step else ())))))
+    text = _table_head(plan, task) + "".join(node.text for node in (task.node, *(after if is_a_step else ())))
+    lines = split_lines(trim_blank_lines(text))
     return _tidy("\n".join(dedent(line, width(indent_of(lines[0]))) for line in lines))
 
 
+def _table_head(plan: Plan, task: Task) -> str:
+    """A row's cells mean little without their columns' names."""
+    form = task.node.form
+    if not form or form.name != "row":
+        return ""
+    return "\n".join(split_lines(plan.text)[form.group - 1 : form.group + 1]) + "\n"
+
+
+def _sections_about(plan: Plan, tasks: Sequence[Task]) -> list[Section]:
+    """A todo is one line of front matter. The sections of the body that are named for it say how to do it."""
+    todos = [task for task in plan.tasks if task.node.form and task.node.form.name == "todo"]
+    if not todos:
+        return []
+    stems = {todo: stems_in(f"{todo.id or ''} {todo.title}") for todo in todos}
+
+    def is_named_for_one(section: Section) -> bool:
+        name = stems_in(re.sub(r"(?i)^\W*(?:step|task|phase)?\s*[\d.]+", "", section.title))
+        likest = max(todos, key=lambda todo: len(name & stems[todo]))
+        return likest in tasks and 2 * len(name & stems[likest]) > len(name)
+
+    named = {section for section in plan.sections if not is_title(section) and is_named_for_one(section)}
+    return [section for section in plan.sections if not named.isdisjoint(lineage(section))]
+
+
 def _own_text(node: Node) -> str:
-    """What stands above its first task or subsection."""
+    """What stands above its first task or subsection, less the head of a table of tasks."""
     body = (part for part in node.children if part.kind not in ("heading", "front_matter", "bom", "comment"))
-    return _tidy("".join(part.text for part in takewhile(_is_prose, body)))
+    return _tidy(re.sub(_TABLE_HEAD, "", _tidy("".join(part.text for part in takewhile(_is_prose, body)))))
 
 
 def _is_prose(node: Node) -> bool:
@@ -197,6 +225,8 @@ def _about(checks: Checks, shown: Sequence[Section], files: Sequence[Path]) -> t
     constraints = _sections(plan, _CONSTRAINTS, others.union(goals))
     constraints += [] if checks.of_plan else validation_sections(plan)  # they are not run, and still say what to run
     goal, limits = [*map(_opening, goals)], [*map(_opening, constraints)]
+    if (overview := plan.fields.get("overview")) and overview not in preamble:  # as in Cursor's front matter
+        goal.insert(0, overview)
     if not goal and not re.search(rf"(?im)^[\s*_>-]*{_GOAL}", preamble):
         for path in (path for name in _GOAL_FILES for path in files if path.name == name):
             with suppress(PlanError):

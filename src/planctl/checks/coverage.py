@@ -1,6 +1,5 @@
 """Which requirements each task cites, and which no task does."""
 
-from planctl.model.document import Diagnostic
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planctl.model.dialect import RequirementRules
+from planctl.model.document import Diagnostic
 from planctl.model.errors import located
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan, dialect_of

@@ -35,9 +35,13 @@ def _joined(parts: Sequence[Part], share: int) -> tuple[str, list[str]]:
         text = part.text
         if part.weight and len(text) > share * part.weight:
             text = _start_of(text, share * part.weight) if part.heading else ""
-            cut += [part.heading.lower()] * bool(part.heading)
-        blocks += [f"## {part.heading}\n\n{text}" if part.heading else text] * bool(text)
-    return "\n\n".join([*blocks, *[f"Cut for length: {listing(cut, most=99)}."] * bool(cut)]) + "\n", cut
+            if part.heading:
+                cut.append(part.heading.lower())
+        if text:
+            blocks.append(f"## {part.heading}\n\n{text}" if part.heading else text)
+    if cut:
+        blocks.append(f"Cut for length: {listing(cut, most=99)}.")
+    return "\n\n".join(blocks) + "\n", cut
 
 
 def _start_of(text: str, length: int) -> str:
