@@ -156,7 +156,11 @@ def test_only_open_work_is_dropped(marker):
 
 @pytest.mark.parametrize(
     ("title", "is_work"),
-    [("TBD", 0), ("...", 0), ("[First task]", 0), ("Pending, [x] Done", 0), ("TODO: sow beans", 1)],
+    [
+        *(("TBD", 0), ("...", 0), ("[First task]", 0), ("Pending, [x] Done", 0), ("Placeholder", 0)),
+        *(("TBD (run /plan-phase 2)", 0), ("To be defined during planning", 0), ("TODO: sow beans", 1)),
+        *(("Placeholder images for the gallery", 1), ("TBD: choose the seed", 1), ("TBC testing kits", 1)),
+    ],
 )
 def test_a_placeholder_is_not_dropped(title, is_work):
     assert concerns(f"- [ ] {title}\n", "") == ["dropped"] * is_work

@@ -22,8 +22,10 @@ _ENDING = re.compile(
     r"(?<=\w{2})(?:ications?|i[sz]ations?|ations?|ions?|ments?|ings?|i?ed|(?<!s)s|i?es|i?ers?|ors?|ly|e|y)$"
 )
 _PLACEHOLDER = re.compile(
-    r"(?:tb[adc]|to be (?:determined|defined|decided|planned)|placeholder)\b.*"
-    r"|(?:to do|todo|xxx|none(?: yet)?|(?:no )?(?:tasks?|plans?) (?:yet|tbd)|(?:task )?(?:description|title))?"
+    r"(?:tb[adc]|to be (?:determined|defined|decided|planned))"
+    r"(?: (?:run|during|after|in|at|by|when|once|later|based|will|to be|depends|pending)\b.*)?"
+    r"|(?:to do|todo|xxx|none(?: yet)?|(?:no )?(?:tasks?|plans?) (?:yet|tbd)|(?:task )?(?:description|title)"
+    r"|placeholder(?: task)?)?"
 )
 _REMEMBERED = 1 << 15  # most of a plan's text is the same in its next version
 
@@ -67,7 +69,10 @@ def stems_in(text: str, left_out: frozenset[str] = frozenset()) -> frozenset[str
 
 @lru_cache(_REMEMBERED)
 def is_placeholder(text: str) -> bool:
-    """Such as `TBD`, `...`, a template's `[First task]`, or the legend `Pending, [-] Started, [x] Done`."""
+    """Such as `TBD`, `...`, a template's `[First task]`, or the legend `Pending, [-] Started, [x] Done`.
+
+    It may say when it will be filled in, as in `TBD (run /plan-phase 2)`. `TBD: choose a database` is work.
+    """
     is_slot = re.fullmatch(r"\\?\[[^][]*\]|\{+[^{}]*\}+", text.strip("*_ "))
     is_legend = re.match(r"(?i)(?:pending|to ?do|not started)\W+\[.\\?\]", text)
     return bool(text and (is_slot or is_legend or _PLACEHOLDER.fullmatch(" ".join(words_in(text)))))
