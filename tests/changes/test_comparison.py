@@ -246,6 +246,11 @@ def test_tasks_with_no_checkbox(dialect, text, old, new, expected):
         ("Test the contract", "Test the controller"),
         ("Sow\n  - In rows\n  - Under glass", "Sow\n  - In rows"),
         ("Sow (all varieties)", "Sow"),
+        ("Test the contract", "Test the control"),
+        ("Sow (new and old varieties)", "Sow"),
+        ("List orders (pending ones only)", "List orders"),
+        ("Call it\n  - Status: must be 404", "Call it"),
+        ("Remove the TODO comments", "Remove the comments"),
         ("播种豆子和玉米", "播种豆子"),
     ],
 )
@@ -270,6 +275,9 @@ def test_a_word_that_goes_with_a_tick_is_rewritten(old, new):
         ("Sow (depends on 1.2)\n  - Depends on: 1.2 and the weather", "Sow"),
         ("Sow\n  - _Blocked:_ no seed", "Sow"),
         ("Sow (planned)", "Sow"),
+        ("Sow (pending review)\n  - **Status:** open", "Sow"),
+        ("Sow\n  ⚠️ The seed has not come", "Sow"),
+        ("Write, run and build it", "Wrote, ran and built it"),
         ("Sow — BLOCKED until the frost ends", "Sow"),
         ("Sow\n  - ⚠️ The seed has not come", "Sow"),
         ("Sow - in progress", "Sow"),
@@ -322,7 +330,8 @@ def test_validation_commands():
 ADMISSIONS = [
     *("skip", "skipped", "Skipping", "deferred", "deferral", "postponed", "stub", "stubbed", "N/A", "not needed"),
     *("not done", "not run", "not applicable", "not implemented", "not automatable", "won't do", "won\u2019t fix"),
-    *("wontfix", "out of scope", "out-of-scope", "follow-up"),
+    *("wontfix", "out of scope", "out-of-scope", "follow-up", "not yet implemented", "no longer needed"),
+    "**not** needed",
 ]
 
 
@@ -352,6 +361,13 @@ def test_words_that_only_look_so(more):
         ("Sow — N/A", True),
         ("[DEFERRED] Sow", True),
         ("Sow\n  - Not needed: they self-seed", True),
+        ("Sow: N/A", True),
+        ("Sow (skip for now)", True),
+        ("Sow (stub only)", True),
+        ("~~Sow~~ SKIPPED", True),
+        ("Sow\n  - Deferred to the spring", True),
+        ("Deferred loading of images", False),
+        ("Sow: skip blank rows", False),
         ("Skip blank rows", False),
         ("Add a stub for the pump (skip rows that are empty)", False),
         ("Load deferred images", False),

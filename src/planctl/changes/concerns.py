@@ -14,32 +14,41 @@ BOOKKEEPING_TAGS = ("depends", "owner", "claimed")
 BLOCKED_DETAIL = r"(?i)[*_]*blocked[*_]*:"
 
 _STATUS = (
-    r"(?:planned|pending|to[ -]?do|tbd|wip|in[ _-]progress|in review|not (?:yet )?(?:started|done|implemented)|open|new"
-    r"|blocked|on hold|waiting|paused|deferred|postponed|skipped|partial(?:ly)?|ongoing|started|next|current|upcoming"
-    r"|remaining|future|later|optional|ready|draft|done|completed?|n/a)\b"
+    r"(?:planned|to[ -]?do|tbd|wip|in[ _-]progress|in review|not (?:yet )?(?:started|done|implemented)"
+    r"|blocked|on hold|waiting|deferred|postponed|skipped|partially|n/a"
+    # These are everyday words too, as in `(pending orders only)`, so they must stand alone.
+    r"|(?:pending|open|new|paused|partial|ongoing|started|next|current|upcoming|remaining|future|later|optional|ready"
+    r"|draft|done|completed?)(?! (?!(?:updates?|review|approval|for|on|in|until|after|when|if)\b)[^\W\d]))\b"
 )
 # What may go from a task as a matter of course.
-_PASSING_DETAIL = rf"{BLOCKED_DETAIL}|[*_]*⚠|\W*_*(?:depends(?: on)?|dependenc(?:y|ies)|blocked by|status)[*_]*\s?:"
+_PASSING_DETAIL = (
+    rf"{BLOCKED_DETAIL}|\W*_*(?:depends(?: on)?|dependenc(?:y|ies)|blocked by)[*_]*\s?:|\W*_*status[\W_]+{_STATUS}"
+)
 _PASSING_WORDS = re.compile(
     rf"(?i)[(\[][\W_]{{0,8}}+(?:status\W+)?(?:{_STATUS}|e\.g\.|depends\b|blocked by"
     rf"|(?:after|requires|needs) (?:task |phase )?T?\d)[^()\[\]]{{0,200}}+[)\]]"
     rf"|(?:\s[-–—]+\s|[:—←])[\W_]{{0,8}}+{_STATUS}[\W_]{{0,8}}+$|^[\W_]{{0,8}}+{_STATUS}[*_]*(?::|\s[-–—])"
-    rf"|\s[-–—]+\s[*_]*(?:blocked|bloquead[ao]|waiting)\b.*"
-    rf"|\b(?:tb[adc]|(?-i:TODO|WIP)|in[ _-]progress|to be (?:determined|defined|decided))\b"
+    rf"|\s[-–—]+\s[*_]*(?:blocked|bloquead[ao]|waiting)\b.*|⚠.*"
+    rf"|\b(?:tb[adc]|(?-i:WIP)|(?:(?-i:TODO)|in[ _-]progress)(?! [a-z])|to be (?:determined|defined|decided))\b"
     rf"|\b(?:depends on|blocked by):?(?:[\s,]+(?:and|tasks?|phases?|[\w.-]*\d[\w.-]*))+"
 )
 
 _VERBS = r"skip(?:s|ping)?|defer(?:s|ring|rals?|ments?)?|postpon(?:es?|ing|ements?)|stub(?:s|bing)?|follow[- ]?ups?"
 _VERDICTS = (
-    r"skipped|deferred|postponed|stubbed|n/a|not\s+(?:needed|done|run|applicable|implemented|automatable)"
+    r"skipped|deferred|postponed|stubbed|n/a"
+    r"|(?:not|no\s+longer)[\s*_]+(?:yet\s+)?(?:needed|done|run|applicable|implemented|automatable)"
     r"|(?:won.?t|will\s+not)[\s-]*(?:do|fix)|out[\s-]+of[\s-]+scope"
 )
 # Not a part of a name or a path, such as `--skip-tests` or `lib/stubs.py`, and not a count such as `0 skipped`.
 _NOT_DONE = re.compile(
     rf"(?i)(?<![^\W_])(?<!\w[_/.])(?<!--)(?<!\b0 )(?<!\bno )(?:{_VERDICTS}|{_VERBS})(?![^\W_]|[_/.]\w|\()"
 )
+# A label is set apart, or in capitals. `Deferred loading of images` and `(skip blank rows)` have none.
 _LABEL = re.compile(
-    rf"(?i)(?:^|[(\[—–]|\s--?\s)[\W_]{{0,8}}+(?:(?:{_VERDICTS})(?![^\W_])|(?:{_VERBS})[*_]*(?=[:)\]]|\s[-–—]|\s*$))"
+    rf"(?i)(?:[(\[—–]|\s--?\s|^(?!\W*\w+ed [a-z]))[\W_]{{0,8}}+(?:{_VERDICTS})(?![^\W_])"
+    rf"|(?:^|[(\[—–:]|\s--?\s)[\W_]{{0,8}}+(?:{_VERDICTS}|{_VERBS})"
+    rf"(?=[*_]*(?:[:)\]]|\s[-–—(]|\.?\s*$| (?:for now|only|until|because|since|due to|as|to)\b))"
+    rf"|(?-i:^[\W_]{{0,8}}+(?:SKIP|DEFER)(?:PED|RED)?|\b(?:SKIPPED|DEFERRED)[\W_]{{0,8}}+$)(?![^\W_])"
 )
 _CODE = re.compile(r"(?s)(`++).+?(?<!`)\1(?!`)|^[ \t]*~~~.*?^[ \t]*~~~|\]\([^()\s]*\)|https?://\S+", re.M)
 _DATED = r"\(\d{4}-\d\d-\d\d"
@@ -78,7 +87,8 @@ def lost_words(old: Task, new: Task, new_subtasks: Iterable[Task] = ()) -> set[s
 def _has_another_ending(word: str, other: str) -> bool:
     """In any language."""
     shared = shared_start(word, other)
-    return (word + other).isalpha() and shared >= 4 and max(len(word), len(other)) - shared <= min(shared - 2, 3)
+    longer, both = max(len(word), len(other)) - shared, len(word) + len(other) - 2 * shared
+    return (word + other).isalpha() and shared >= 4 and longer <= min(shared - 2, 3) and both < shared
 
 
 def _is_passing(text: str) -> bool:

@@ -21,6 +21,10 @@ _CODE_OR_EMPHASIS = re.compile(r"(`{1,2}+)([^`]++)\1|(?<![^\W_])[*_]++|[*_]++(?!
 _ENDING = re.compile(
     r"(?<=\w{2})(?:ications?|i[sz]ations?|ations?|ions?|ments?|ings?|i?ed|(?<!s)s|i?es|i?ers?|ors?|ly|e|y)$"
 )
+_IRREGULAR = {
+    "wrote": "write", "written": "write", "ran": "run", "made": "make", "built": "build", "sent": "send",
+    "kept": "keep", "found": "find", "chose": "choose", "chosen": "choose", "shown": "show", "hidden": "hide",
+}  # fmt: skip
 _PLACEHOLDER = re.compile(
     r"(?:tb[adc]|to be (?:determined|defined|decided|planned))"
     r"(?: (?:run|during|after|in|at|by|when|once|later|based|will|to be|depends|pending)\b.*)?"
@@ -58,7 +62,7 @@ def stem(word: str) -> str:
     """Roughly: `tests`, `tested` and `testing` have one. A word with a digit is its own."""
     if not word.isalpha():
         return word
-    shorter = _ENDING.sub("", word)
+    shorter = _ENDING.sub("", _IRREGULAR.get(word, word))
     return re.sub(r"(?<=\w)(\w)\1$", r"\1", _ENDING.sub("", shorter) if len(shorter) > 4 else shorter)
 
 
