@@ -92,3 +92,27 @@ def test_the_manuals_example(cli):
     commit({PLAN: garden(DIG, SOW, WATER)})
     write({PLAN: garden(ticked(DIG), "[x] Task 1.3: Water daily"), "beds.py": ""})
     assert f"$ planctl diff\n{cli('diff').out}```" in read(ROOT / "docs" / "reviewing.md")
+
+
+TODOS = "".join(f"  - id: {name}\n    content: {name} rows twice\n    status: pending\n" for name in ("dig", "sow", "hoe"))
+WITHOUT_NUMBERS = {
+    "TODO.md": ("- [ ] Dig\n- [ ] Sow twice\n- [ ] Hoe\n- [ ] Pick\n", "- [x] Sow\n- [-] Hoe\n- [x] Pick\n"),
+    ".cursor/plans/a.md": (f"---\ntodos:\n{TODOS}---\n", f"---\ntodos:\n{TODOS[TODOS.index('  - id: hoe') :]}---\n"),
+}
+
+
+@pytest.mark.parametrize("path", WITHOUT_NUMBERS)
+@pytest.mark.parametrize("way", ["Put|Reopen", "Or say why"])
+def test_the_commands_clear_the_concerns_of_tasks_with_no_number(project, cli, path, way):
+    before, after = WITHOUT_NUMBERS[path]
+    commit({path: before})
+    write({path: after, "beds.py": ""})
+    commands = re.findall(rf"(?m)^  (?:{way})[^:]*: planctl (.*)", cli("diff").out)
+    for command in commands if "say" in way else ():
+        cli(command)
+    assert not planctl.diff_revisions().passes()  # WHY is no reason
+    for command in commands:
+        cli(command.replace("WHY", "frost came"))
+    found = planctl.diff_revisions()
+    assert found.passes() and not any(change.reason for change in found.changes if change.title == "Pick")
+    assert "say" in way or read(project / path) == before.replace("[ ] Pick", "[x] Pick")

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planctl.changes.change import Diff, TaskChange
+from planctl.changes.reasons import PROMPT
+from planctl.model.plan.task import surroundings
+from planctl.model.plan.task_index import TaskIndex
 from planctl.project.repository import REASON_TRAILER
 
 _MOST_REFS = 40
+_MOST_IN_TITLES = 600  # characters
 
 
 class Advice(NamedTuple):
@@ -30,15 +34,14 @@ def advice_for(changes: Sequence[TaskChange], diff: Diff) -> tuple[Advice, Advic
     first = changes[0]
     them = "them" if changes[1:] else "it"
     path = diff.root / first.path if first.path else None
-    refs = [change.ref for change in changes if change.ref]
-    refs = refs if len(refs) <= _MOST_REFS else ["TASK..."]
+    refs = _names([change for change in changes if change.ref])
 
     def planctl(*arguments: str) -> str:
         return shlex.join(["planctl", *arguments, *(["-f", _as_argument(str(path))] if path else [])])
 
-    trailer = Advice("Or say why, in the commit's message", f"{REASON_TRAILER}: WHY")
+    trailer = Advice("Or say why, in the commit's message", f"{REASON_TRAILER}: {PROMPT}")
     names = ", ".join(f"Task {ref}" if ref.isdecimal() else ref for ref in refs)
-    why = Advice("Or say why", planctl("log", f"{names or first.title}: WHY"))
+    why = Advice("Or say why", planctl("log", f"{names or first.title}: {PROMPT}"))
     if first.concern == "dropped" and path and diff.base and not path.exists():
         return Advice(
             "Bring the plan back", shlex.join(["git", "restore", f"--source={diff.base}", "--", str(path)])
@@ -51,6 +54,23 @@ def advice_for(changes: Sequence[TaskChange], diff: Diff) -> tuple[Advice, Advic
         return Advice(f"Reopen {them}", planctl("reopen", *refs)), why
     undo = planctl("undo", *refs, "--to", diff.base) if refs and diff.base else ""
     return Advice(f"Put {them} back" + (" as before" if first.concern != "dropped" else ""), undo), why
+
+
+def _names(changes: Sequence[TaskChange]) -> list[str]:
+    """A task with no id goes by its title where it can, as its place shifts when another is put back."""
+    if len(changes) > _MOST_REFS:
+        return ["TASK..."]
+    has_room = sum(len(change.title) for change in changes) <= _MOST_IN_TITLES
+    return [change.title if has_room and _goes_by_title(change) else change.ref or "" for change in changes]
+
+
+def _goes_by_title(change: TaskChange) -> bool:
+    task = change.new_task or change.old_task
+    if not (task and task.ref.startswith("@")) or change.title[:1] in ("", "-"):
+        return False
+    index = surroundings(task)
+    assert isinstance(index, TaskIndex)
+    return sum(other.title == change.title for other in (*index.tasks, *index.criteria)) == 1
 
 
 def _as_argument(path: str) -> str:

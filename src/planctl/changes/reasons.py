@@ -18,15 +18,18 @@ from planctl.model.vocabulary import PHASE_WORD, TASK_WORD
 _STATUS_VERBS = ("Completed", "Started", "Blocked", "Skipped", "Reopened")
 _OF_A_TASK = rf"({'|'.join(_STATUS_VERBS)}|Removed|Edited|Reassigned) (?:Task (\S+)(?: - |$| (?=\(|by )))?(.*)"
 _OF_A_SECTION = r"(?:Archived|Restored) (.*?)(?:, with \d+ unfinished tasks?,)? (?:to|from) .*?\.md(?: \((.*)\))?"
+PROMPT = "WHY"  # where the reason goes, in a command that is offered
 _BY_OWNER = r"(?: by \S+(?: [^\s(]+){0,2})?"
 _NAME = r"@?[^\W_](?:[\w./–-]*[^\W_])?"
 _NUMBERS = rf"{TASK_WORD}\s*#?(\d+(?:(?:[-–]|,? and |, ?| & )\d+)*)(?!\w|\.\d)"
+# An id that is a plain word, as a Cursor todo's may be, must be set apart: `sow, water: ...`, `task sow` or code.
+_WORD_IDS = r"(?i)^([\w-]+(?:, [\w-]+)*):|\b(?:task|todo) (\w+)|`(\w+)`"
 # An entry with no other words than these and the task's own says what happened, and not why.
 _EMPTY_WORDS = SMALL_WORDS | {
     stem(word)
     for word in words_in(
         "task completed done finished ticked marked started blocked skipped reopened removed deleted dropped edited"
-        " reworded archived moved added was now why"
+        " reworded archived moved added was now"
     )
 }
 
@@ -45,6 +48,7 @@ class Reasons:
         self._section_notes: dict[str, _Said] = {}
         self._mentions: dict[str, list[_Said]] = {}  # by each id and word in them
         entries = [without_verdict(words(entry.text)) for entry in entries_since(old.log, new.log)]
+        entries = [text for text in entries if not text.endswith(f": {PROMPT}")]
         tasks = [task for plan in (old, new) for task in (*plan.tasks, *plan.criteria)] if entries else []
         self._by_title = grouped(tasks, lambda task: unformatted(task.title))
         self._by_id = grouped(tasks, lambda task: task.id and task.id.lower())
@@ -80,14 +84,15 @@ class Reasons:
         if own and (own[1:] or not name or name.startswith("@")):  # one word is too easily said by chance
             phrase, fewest = f" {' '.join(own)} ", min((self._mentions.get(word, []) for word in own), key=len)
             found += (said for said in fewest if phrase in f" {' '.join(words_in(said.text))} ")
-        known = _EMPTY_WORDS | set(map(stem, own))
+        known = _EMPTY_WORDS | set(map(stem, (*own, *words_in(name or ""))))
         for said in found:
             if any(w not in known and stem(w) not in known and not re.search(r"\d", w) for w in words_in(said.text)):
                 yield said
 
     def _remember(self, said: _Said) -> None:
         text = re.sub(rf"{PHASE_WORD}\s*[\d.]+", "", said.text.replace("\\", ""))
-        names = [name for name in re.findall(_NAME, text) if re.search(r"\d", name) and not name.isdecimal()]
+        names = [name for name in re.findall(_NAME, text) if re.search(r"[\d_-]", name) and not name.isdecimal()]
+        names += [name for run in re.findall(_WORD_IDS, text) for name in re.findall(r"[^\W\d]+", "".join(run))]
         names += [name for run in re.findall(_NUMBERS, text) for name in re.findall(r"[\d–-]+", run)]
         ids = {f"#{one}".lower() for name in names for one in (name, *(expand(name) or ()), *name.split("/"))}
         for key in ids.union(words_in(said.text)):
