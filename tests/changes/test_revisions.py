@@ -35,6 +35,7 @@ def test_revisions_are_as_in_git_diff(diff):
     assert diff("HEAD~") == diff("--merge-base side") == diff("HEAD~^{tree}") == ["added 1.3", "added 1.4", "added 1.5"]
     assert diff("main side") == diff("..side") == ["removed 1.3 dropped", "added 1.2"]
     assert diff("main...side") == diff("--merge-base main side") == diff("side^!") == ["added 1.2"]
+    assert diff("side^-") == diff("side^-1") == ["added 1.2"]
     assert diff("side~ ':/Plan the sowing'") == ["added 1.2"]
 
 

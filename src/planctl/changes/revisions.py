@@ -59,8 +59,8 @@ def _sides(repository: Repository, revisions: Sequence[str], staged: bool, merge
     if len(names) == 1 and not names[0].startswith(":/"):
         if found := re.fullmatch(_RANGE, names[0]):
             names, is_range = [found[1] or "HEAD", found[3] or "HEAD"], True
-        elif names[0].endswith("^!"):
-            names = [names[0][:-1], names[0][:-2]]
+        elif parent := re.fullmatch(r"(.+)\^(?:!|-(\d*))", names[0]):
+            names = [f"{parent[1]}^{parent[2] or ''}", parent[1]]
     if len(names) > 2 - staged:
         raise PlanError("usage", "`staged` takes one revision at most" if staged else "give two revisions at most")
     if merge_base and (is_range or not names):

@@ -56,7 +56,7 @@ class Repository:
 
     def __init__(self, folder: Path) -> None:
         if (root := repository_root(folder)) is None:
-            raise PlanError("no_repository", "this is not in a git repository; compare two files with `files`")
+            raise PlanError("no_repository", "this is not in a git repository; `planctl diff --files` needs none")
         self.root = root
         self._objects: Popen[bytes] | None = None
         self._commits: dict[str, Commit] = {}
