@@ -175,6 +175,12 @@ def test_criteria():
     assert concerns(old, old.replace("## Success Criteria", "## More")) == []
 
 
+def test_a_heading_that_gains_checkboxes_is_not_dropped():
+    old = "# Plan\n\n### Task 1: Dig\n\n### Task 2: Sow\n"
+    found = changes(old, old.replace("Dig\n", "Dig\n\n- [ ] Find a spade\n"), "markdown")
+    assert {change.title: change.concern for change in found} == {"Dig": None, "Find a spade": None, "Sow": "dropped"}
+
+
 def test_a_gsd_phase_that_is_planned_is_not_dropped():
     head = "# Roadmap\n\n- [ ] **Phase 1: Beds** - Dig them\n\n### Phase 1: Beds\n\n"
     planned = f"{head}**Plans**: 1 plan\n\n- [ ] 01-01-PLAN.md - Turn the soil\n"

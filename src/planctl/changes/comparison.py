@@ -25,7 +25,7 @@ from planctl.model.dependencies.lists import key_of
 from planctl.model.dependencies.references import phase_named
 from planctl.model.plan.checks import plan_checks, task_checks, validation_sections
 from planctl.model.plan.plan import Plan, dialect_of, task_index, tasks_under
-from planctl.model.plan.section import is_title
+from planctl.model.plan.section import is_title, lineage
 from planctl.model.plan.task import Task, own_text, phase_section
 from planctl.model.status import TAGGED_STATUSES, Status
 from planctl.model.text import number_key, with_lf, words
@@ -74,8 +74,9 @@ class Comparison:
                 yield from self._of_pair(old, new)
             else:
                 change = self._change("removed", old, None, old.status.value)
-                is_excused = old.status.finished or is_placeholder(own_paragraph(old)) or self._has_own_plans(old)
-                change.concern = None if is_excused else "dropped"
+                is_work = not (old.status.finished or is_placeholder(own_paragraph(old)))
+                is_split = is_work and (self._has_own_plans(old) or self._has_own_steps(old))
+                change.concern = "dropped" if is_work and not is_split else None
                 yield change
         for new in self.pairs.new:
             if new not in self.pairs.back and new not in self._archive_of:
@@ -151,9 +152,8 @@ class Comparison:
         if is_reworded and not is_rewrapped:
             yield "title", old.title, new.title
         is_rest_of_paragraph = before.paragraph != after.paragraph and (is_rewrapped or before.wrapped != after.wrapped)
-        if (is_reworded and (before.body != after.body or is_rest_of_paragraph)) or task_checks(old) != task_checks(
-            new
-        ):
+        has_other_details = is_reworded and (before.body != after.body or is_rest_of_paragraph)
+        if has_other_details or task_checks(old) != task_checks(new):
             yield "details", list(old.details), list(new.details)
 
     def _has_lost_words(self, old: Task, new: Task) -> bool:
@@ -195,6 +195,16 @@ class Comparison:
                 f"{after} ({task_index(self.new).positions[new]})",
             )
         return before, after
+
+    def _has_own_steps(self, old: Task) -> bool:
+        """A heading is a task only until the file has checkboxes. Those that it gains then stand for it."""
+        heading = old.node.text.partition("\n")[0]
+        return heading.startswith("#") and words_in(heading) in self._headings_with_new_tasks
+
+    @cached_property
+    def _headings_with_new_tasks(self) -> set[tuple[str, ...]]:
+        added = (task for task in self.new.tasks if task not in self.pairs.back and not task.optional)
+        return {words_in(section.title) for task in added for section in lineage(task.section)}
 
     def _has_own_plans(self, old: Task) -> bool:
         """In a GSD roadmap, a phase's checkbox, or its sketch of plans to come, stands only until it is planned."""

@@ -87,9 +87,8 @@ def totals(changes: Sequence[TaskChange]) -> str:
 def _by_task(changes: Iterable[TaskChange]) -> Iterable[list[TaskChange]]:
     found: dict[object, list[TaskChange]] = {}
     for change in changes:
-        found.setdefault((change.path, change.line, change.ref, change.title, change.kind == "removed"), []).append(
-            change
-        )
+        task = change.path, change.line, change.ref, change.title, change.kind == "removed"
+        found.setdefault(task, []).append(change)
     return found.values()
 
 
