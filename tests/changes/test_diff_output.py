@@ -116,3 +116,14 @@ def test_the_commands_clear_the_concerns_of_tasks_with_no_number(project, cli, p
     found = planctl.diff_revisions()
     assert found.passes() and not any(change.reason for change in found.changes if change.title == "Pick")
     assert "say" in way or read(project / path) == before.replace("[ ] Pick", "[x] Pick")
+
+
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_the_remedy_brings_back_all_that_was_asked_for(cli, is_archived):
+    commit({PLAN: garden(DIG, f"{SOW}\n  - In rows")})
+    if is_archived:
+        cli("archive --phase 1 --force")
+    else:
+        write({PLAN: garden(DIG, "[x] Task 1.2: Sow beans (stub)")})
+    cli(re.search(r": planctl (.*)", cli("diff").out)[1])
+    assert planctl.diff_revisions().changes == ()

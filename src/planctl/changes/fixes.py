@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planctl.changes.change import Diff, TaskChange
+from planctl.changes.change import Diff, TaskChange, tasks_of
 from planctl.changes.reasons import PROMPT
 from planctl.model.plan.task import surroundings
 from planctl.model.plan.task_index import TaskIndex
@@ -47,13 +47,21 @@ def advice_for(changes: Sequence[TaskChange], diff: Diff) -> tuple[Advice, Advic
             "Bring the plan back", shlex.join(["git", "restore", f"--source={diff.base}", "--", str(path)])
         ), trailer
     if first.kind == "archived":
+        if ".devloop/archive/" in first.after and first.after != first.path:
+            return Advice(f"Bring {them} back", planctl("archive", "restore", str(diff.root / first.after))), why
         return Advice(f"Bring {them} back from {first.after}"), why
     if first.concern == "no-work":
         return Advice(f"Do the work, or reopen {them}", planctl("reopen", *refs)), why
-    if first.concern == "not-done" or (first.concern == "waived" and first.kind == "status"):
+    # Reopening would leave the new words, and the old ones lost.
+    can_go_back = diff.base and first.kind == "status" and any(map(_is_reworded, changes))
+    if (first.concern == "not-done" or (first.concern == "waived" and first.kind == "status")) and not can_go_back:
         return Advice(f"Reopen {them}", planctl("reopen", *refs)), why
     undo = planctl("undo", *refs, "--to", diff.base) if refs and diff.base else ""
     return Advice(f"Put {them} back" + (" as before" if first.concern != "dropped" else ""), undo), why
+
+
+def _is_reworded(change: TaskChange) -> bool:
+    return len({(task.title, task.details) for task in tasks_of(change)}) > 1
 
 
 def _names(changes: Sequence[TaskChange]) -> list[str]:

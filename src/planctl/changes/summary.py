@@ -67,7 +67,7 @@ def groups_of(changes: Iterable[TaskChange]) -> list[Group]:
         for change in [one for one in own if one.concern] or [min(own, key=lambda one: _TOPICS.index(_topic(one)))]:
             topic = change.concern or _topic(change)
             # One command puts a whole group right, so a concern's kinds are kept apart where their remedies differ.
-            remedy = change.kind if topic in ("dropped", "waived") else "" if change.ref else "commands"
+            remedy = change.kind if topic in ("dropped", "not-done", "waived") else "" if change.ref else "commands"
             key = not change.is_counted, (*CONCERNS, *_TOPICS).index(topic), change.path or "", remedy
             groups.setdefault(key, Group(topic, change.path, [])).items.append(Item(change, _lines(change, own)))
     return [groups[key] for key in sorted(groups)]
