@@ -94,7 +94,9 @@ def test_the_manuals_example(cli):
     assert f"$ planctl diff\n{cli('diff').out}```" in read(ROOT / "docs" / "reviewing.md")
 
 
-TODOS = "".join(f"  - id: {name}\n    content: {name} rows twice\n    status: pending\n" for name in ("dig", "sow", "hoe"))
+TODOS = "".join(
+    f"  - id: {name}\n    content: {name} rows twice\n    status: pending\n" for name in ("dig", "sow", "hoe")
+)
 WITHOUT_NUMBERS = {
     "TODO.md": ("- [ ] Dig\n- [ ] Sow twice\n- [ ] Hoe\n- [ ] Pick\n", "- [x] Sow\n- [-] Hoe\n- [x] Pick\n"),
     ".cursor/plans/a.md": (f"---\ntodos:\n{TODOS}---\n", f"---\ntodos:\n{TODOS[TODOS.index('  - id: hoe') :]}---\n"),

@@ -133,3 +133,14 @@ def test_counts_over_time_follow_renames(project):
     points = timelines([Path(NEW)])[0].counts
     assert [(p.commit, p.counts.done, p.counts.total) for p in points] == [(first, 0, 1), (second, 1, 2), (None, 2, 2)]
     assert points[0].time.isoformat() == "2026-03-01T09:00:00+00:00"
+
+
+@pytest.mark.parametrize("name", ["1.2", "Sow broad beans", "Sow broad beans early", "1.7"])
+def test_any_former_name_gives_the_whole_history(project, name):
+    commit({PLAN: garden(DIG, SOW)})
+    commit({PLAN: garden(DIG, "[ ] Task 1.7: Sow broad beans")})
+    commit({PLAN: garden(ticked(DIG), "[ ] Task 1.7: Sow broad beans early")})
+    commit({PLAN: None, "TODO.md": garden(ticked(DIG), "[ ] Task 1.7: Sow broad beans early")})
+    write({"TODO.md": garden(ticked(DIG))})
+    found = [brief(entry.changes) for entry in planctl.history(name, path="TODO.md")]
+    assert found == [["removed 1.7 dropped"], ["title 1.7"], ["renumbered 1.7"], ["added 1.2"]]

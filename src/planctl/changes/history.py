@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from planctl.changes.comparison import Comparison
 from planctl.changes.no_work import mark_no_work
 from planctl.changes.tracked import TrackedPlans, tracked_plans
 from planctl.matching.same_task import SameTasks
+from planctl.matching.wording import own_title, unformatted
 from planctl.model.dates import read_instant, read_stamp
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan
@@ -90,7 +92,7 @@ def history(
         found = History()
         for done, (commit, comparisons) in enumerate(past.steps()):
             if follower:
-                changes = [change for comparison in comparisons for change in follower.changes_in(comparison)]
+                changes = [change for comparison in comparisons for change in follower.changes_in(comparison, commit)]
             else:
                 changes = [change for comparison in comparisons for change in comparison.changes]
             for change in changes:
@@ -103,6 +105,7 @@ def history(
             raise PlanError(
                 "no_match", f'no task matches "{task}", now or in the history' + " since then" * bool(since)
             )
+        found[:0] = follower.later if follower else ()
         found.warnings = tuple(plans.warnings)
         return found
 
@@ -214,13 +217,31 @@ def _moment(since: str | datetime) -> datetime:
     raise PlanError("bad_revision", message)
 
 
+class _Passed(NamedTuple):
+    """What a commit did to one plan: each changed task's new name and its changes, by its old name."""
+
+    commit: Commit | None
+    old_path: str | None
+    new_path: str | None
+    tasks: dict[Hashable, tuple[Hashable, list[TaskChange]]]
+
+
+def _name(task: Task | None) -> Hashable:
+    return task and (task.id, unformatted(own_title(task)))
+
+
 class _Follower:
-    """One task, followed back from the newest version in which the selector matches."""
+    """One task, followed back from the newest version in which the selector matches.
+
+    If the selector is a former name of the task, `later` is what became of it under other names.
+    """
 
     def __init__(self, selector: str, plans: TrackedPlans, paths: set[str] | None) -> None:
         self._selector = selector
         self._known: dict[str, tuple[Plan, Task]] = {}  # by path: the oldest version yet that has it
         self._added_in: set[str] = set()  # the paths in which the commit that added it has been passed
+        self._passed: list[_Passed] = []  # before the selector matched
+        self.later: list[HistoryEntry] = []
         today = {path: plans.working_plan(path) for path in paths or plans.listed}
         for path, plan in today.items():
             self._look_in(path, plan)
@@ -233,10 +254,27 @@ class _Follower:
             if error.code != "no_match":
                 raise
 
-    def changes_in(self, step: Comparison) -> list[TaskChange]:
+    def _pass(self, step: Comparison, commit: Commit | None) -> None:
+        passed = _Passed(commit, step.old_path, step.new_path, {})
+        for change in (change for change in step.changes if change.old_task):
+            kept = replace(change, old_task=None, new_task=None)
+            passed.tasks.setdefault(_name(change.old_task), (_name(change.new_task), []))[1].append(kept)
+        self._passed.append(passed)
+
+    def _follow_forward(self, path: str | None, name: Hashable) -> None:
+        for passed in reversed(self._passed):
+            if passed.old_path == path:
+                path, (name, changes) = passed.new_path, passed.tasks.get(name, (name, []))
+                self.later[:0] = [_entry(passed.commit, changes)] if changes else []
+
+    def changes_in(self, step: Comparison, commit: Commit | None) -> list[TaskChange]:
         path = next((path for path in (step.new_path, step.old_path) if path in self._known), None)
         if path is None and not self.is_found and step.old_path:
             self._look_in(path := step.old_path, step.old)
+            if path in self._known:
+                self._follow_forward(step.new_path, _name(step.pairs.forward.get(self._known[path][1])))
+            else:
+                self._pass(step, commit)
         if path is None or path not in self._known:
             return []
         self.is_found = True
