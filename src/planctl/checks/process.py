@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -41,11 +42,12 @@ def run_command(
     variables: Mapping[str, str] | None = None,
     show: Callable[[str], object] | None = None,
     check_is_wanted: Callable[[], None] = lambda: None,
+    on_start: Callable[[int], object] | None = None,
 ) -> Finished:
     """Text goes whole to a shell, and a list runs with none. `variables` are added to the environment.
 
     `show` gets the output as it comes. `check_is_wanted` is called often, and raises to stop the command.
-    However this ends, so do the command and its descendants.
+    However this ends, so do the command and its descendants. `on_start` gets the id of each process group's leader.
     """
     decoder, tail, started = codecs.getincrementaldecoder("utf-8")("replace"), "", time.monotonic()
     chunks: Queue[bytes] = Queue(maxsize=16)
@@ -65,7 +67,7 @@ def run_command(
 
     is_open = True
     try:
-        with _started(command, folder, stdin, {**os.environ, **(variables or {})}) as process:
+        with _started(command, folder, stdin, {**os.environ, **(variables or {})}, on_start) as process:
             Thread(target=_read, args=[process.stdout, chunks], daemon=True).start()
             while (code := process.poll()) is None and time.monotonic() - started < timeout:
                 check_is_wanted()
@@ -99,7 +101,11 @@ def _plain(text: str) -> str:
 
 @contextmanager
 def _started(
-    command: str | Sequence[str], folder: Path, stdin: str, environment: Mapping[str, str]
+    command: str | Sequence[str],
+    folder: Path,
+    stdin: str,
+    environment: Mapping[str, str],
+    on_start: Callable[[int], object] | None,
 ) -> Iterator[subprocess.Popen[bytes]]:
     with ExitStack() as cleanup:
         given: IO[bytes] | int = subprocess.DEVNULL
@@ -132,12 +138,17 @@ def _started(
         else:
             # Plans are written for bash, whose `[[` and `source` a plain sh lacks.
             words = [shutil.which("bash") or "/bin/sh", "-c", command] if isinstance(command, str) else command
-            supervisor, (theirs, ours) = Path(__file__).with_name("supervisor.py"), os.pipe()
-            lifeline = cleanup.enter_context(open(ours, "wb"))
-            with open(theirs, "rb"):
-                process = start([sys.executable, "-I", "-S", str(supervisor), str(theirs), *words], theirs)
+            supervisor, (theirs, ours) = Path(__file__).with_name("supervisor.py"), socket.socketpair()
+            lifeline = cleanup.enter_context(ours)
+            with theirs:
+                end = theirs.fileno()
+                process = start([sys.executable, "-I", "-S", str(supervisor), str(end), *words], end)
             cleanup.callback(process.wait)
             cleanup.callback(lifeline.close)
+            if on_start:
+                on_start(process.pid)
+                if leader := lifeline.recv(32):
+                    on_start(int(leader))
         yield process
 
 

@@ -54,6 +54,7 @@ def run_checks(
     stops_at_a_failure: bool = False,
     show: Callable[[str], object] | None = None,
     check_is_wanted: Callable[[], None] = lambda: None,
+    on_start: Callable[[int], object] | None = None,
 ) -> Verified:
     """The caller holds no lock, and has the right to run these. `timeout` is for each command."""
     seconds, results, finished = seconds_in(timeout), [], dict[str, Finished]()
@@ -62,7 +63,7 @@ def run_checks(
             results.append(CheckResult(task.ref, None, "none"))
         for command in own:
             if command not in finished:
-                finished[command] = _run(command, root, seconds, show, check_is_wanted)
+                finished[command] = _run(command, root, seconds, show, check_is_wanted, on_start)
             code, took, output = finished[command]
             outcome: Any = "timeout" if code is None else "failed" if code else "passed"
             results.append(CheckResult(task.ref, command, outcome, code, round(took, 3), output))
@@ -83,7 +84,12 @@ def how_it_failed(result: CheckResult) -> str:
 
 
 def _run(
-    command: str, root: Path, timeout: float, show: Callable[[str], object] | None, check_is_wanted: Callable[[], None]
+    command: str,
+    root: Path,
+    timeout: float,
+    show: Callable[[str], object] | None,
+    check_is_wanted: Callable[[], None],
+    on_start: Callable[[int], object] | None,
 ) -> Finished:
     digest = hashlib.blake2b(os.fsencode(f"{os.path.realpath(root)}\n{command}"), digest_size=8).hexdigest()
     if digest in (above := os.environ.get(_UNDER_WAY, "").split()):
@@ -92,7 +98,9 @@ def _run(
     if show:
         show(f"$ {command}\n")
         variables["PYTHONUNBUFFERED"] = "1"  # or a script would hold its output back, as it writes to a pipe
-    finished = run_command(command, root, timeout, variables=variables, show=show, check_is_wanted=check_is_wanted)
+    finished = run_command(
+        command, root, timeout, variables=variables, show=show, check_is_wanted=check_is_wanted, on_start=on_start
+    )
     if show and finished.output[-1:] not in ("", "\n"):
         show("\n")
     return finished

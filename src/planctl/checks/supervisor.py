@@ -1,7 +1,7 @@
 """A small program that runs one command, and ends all that it started. `process.py` starts it.
 
-Its arguments are a pipe's descriptor and the command. The pipe closes when planctl is done with the command or dies,
-even by SIGKILL. It runs by its path, so it imports nothing from planctl.
+Its arguments are a socket's descriptor and the command, whose process id it sends there. The socket closes when planctl
+is done with the command or dies, even by SIGKILL. It runs by its path, so it imports nothing from planctl.
 """
 
 import os
@@ -33,6 +33,8 @@ def main(lifeline: int, command: list[str]) -> int:
     except OSError as error:
         print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return 127
+    with suppress(OSError):
+        os.write(lifeline, b"%d" % leader)
     codes: dict[int, int] = {}
     while _reap(codes) and leader not in codes:
         if lifeline in select.select([lifeline, signals], [], [])[0] or signal.SIGTERM in os.read(signals, 1024):
