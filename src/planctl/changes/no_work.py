@@ -32,7 +32,7 @@ def mark_no_work(
         ]
         if not (ticks and old and comparison.old_path):
             continue
-        if _has_work(plans, files, renamed) or not (last := _last_change(plans, old, comparison.old_path)):
+        if has_work(plans, files, renamed) or not (last := _last_change(plans, old, comparison.old_path)):
             continue
         begun = _begun_with_work(plans, last, comparison)
         for change, task in ticks:
@@ -40,7 +40,7 @@ def mark_no_work(
                 change.concern, change.reason = "no-work", change.note or change.reason
 
 
-def _has_work(plans: TrackedPlans, files: Iterable[FileChange], renamed: Collection[str | None] = ()) -> bool:
+def has_work(plans: TrackedPlans, files: Iterable[FileChange], renamed: Collection[str | None] = ()) -> bool:
     files = [file for file in files if file.path not in renamed and not re.search(_OWN_FILE, file.path)]
     # A plan's archive is no new file, even under a name that no plan has.
     files = [file for file in files if file.old or not (is_archived(file.path) and file.path.endswith(".md"))]
@@ -65,7 +65,7 @@ def _last_change(plans: TrackedPlans, start: str, path: str) -> Commit | None:
         same = [parent for parent, files in commit.files.items() if all(file.path != path for file in files)]
         if not same:
             return None if None in commit.files and name in plans.repository.shallow_commits else commit
-        if _has_work(plans, commit.files[name := same[0]]):
+        if has_work(plans, commit.files[name := same[0]]):
             break
     return None
 
@@ -74,7 +74,7 @@ def _begun_with_work(plans: TrackedPlans, commit: Commit, comparison: Comparison
     """The old side's tasks that this commit started or claimed, if it also holds work."""
     parent, files = next(iter(commit.files.items()))
     begun = {task for task in comparison.old.tasks if task.status is Status.IN_PROGRESS or "claimed" in task.tags}
-    if not (begun and comparison.old_path and _has_work(plans, files, [comparison.old_path])):
+    if not (begun and comparison.old_path and has_work(plans, files, [comparison.old_path])):
         return set()
     earlier = SameTasks(plans.plan_at(parent, comparison.old_path), comparison.old).back
     return {

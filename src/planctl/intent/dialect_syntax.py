@@ -21,7 +21,7 @@ from planctl.parsers.plan_rules import rules_of
 
 Tags = Mapping[str, str | None]
 _YES = ("p", "true", "yes")
-_NO_REASON = "no reason given"
+NO_REASON = "no reason given"
 
 
 class StatusChange(NamedTuple):
@@ -42,7 +42,7 @@ def status_change(task: Task, status: Status, reason: str | None) -> StatusChang
     if status is Status.BLOCKED and not is_said:
         return StatusChange([], [])
     long = [detail for detail in reasons if re.search(r"\n|[^\s:][*_]\s", detail.text)]
-    added = [dialect.reason_detail.format(words(reason or _NO_REASON))] if is_said else []
+    added = [dialect.reason_detail.format(words(reason or NO_REASON))] if is_said else []
     return StatusChange([detail for detail in reasons if detail not in long], added, {}, long)
 
 

@@ -63,6 +63,11 @@ def merge_text(
     return _merge([base, ours, theirs], Markers(marker_size, conflict_style), origin_at(None, dialect))
 
 
+def merge_plan(texts: list[str], origin: Origin) -> Merged:
+    """The base, ours and theirs, of a plan that has been read with this origin."""
+    return _merge(texts, Markers(), origin)
+
+
 def merge_files(
     base: StrPath,
     ours: StrPath,

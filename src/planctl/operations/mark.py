@@ -10,10 +10,9 @@ from planctl.editors import status as statuses
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import session_of
 from planctl.model.errors import PlanError
-from planctl.model.plan.log import CHECKS_PASSED, NOT_VERIFIED
+from planctl.model.plan.log import NOT_VERIFIED, verdict
 from planctl.model.plan.task import Task
 from planctl.model.status import Status, in_words
-from planctl.model.text import as_code, readable, shorten
 from planctl.operations import About, operation
 from planctl.operations.common import WRITES_PLAN, CheckTimeout
 from planctl.operations.write_context import WriteContext
@@ -26,7 +25,6 @@ Note = Annotated[str | None, About("add this to the log entry", "TEXT", is_text=
 NoLog = Annotated[bool, About("change the marker alone")]
 Holder = Annotated[str | None, About("refuse if somebody else holds it (default: PLANCTL_OWNER)", "NAME")]
 AnyHolder = Annotated[bool, About("whoever holds it")]
-_LONGEST_LOGGED = 200
 EXAMPLE = '1.2 1.3 --note "see the review"'
 
 
@@ -86,7 +84,11 @@ def mark(
     session, passed = session_of(editor), context.passed
     ticked = [task for task in tasks if status is Status.COMPLETED and task.status is not status]
     checks = {task: passed.results_for(session.plan, task) for task in ticked} if passed and not no_verify else {}
-    verdicts = dict.fromkeys(tasks, NOT_VERIFIED) if no_verify else {task: verdict(checks[task]) for task in checks}
+    verdicts = (
+        dict.fromkeys(tasks, NOT_VERIFIED)
+        if no_verify
+        else {task: verdict(check.command for check in checks[task]) for task in checks}
+    )
     context.unverified += tasks if no_verify else ()
     changed = (
         {task for task in tasks if editor.set_status(task, status)}
@@ -94,12 +96,6 @@ def mark(
         else {*statuses.mark(session, tasks, status, note, owner, True, verdicts)}
     )
     return Marked(editor, tasks, changed, checks)
-
-
-def verdict(passed: Sequence[CheckResult]) -> str:
-    """As the log has it; empty for a task with no check."""
-    commands = [as_code(shorten(readable(result.command or ""), _LONGEST_LOGGED)) for result in passed]
-    return CHECKS_PASSED + ", ".join(commands) if commands else ""
 
 
 def _is_prose(text: str) -> bool:

@@ -39,7 +39,7 @@ def git_bytes(folder: StrPath | None, given: bytes, *arguments: str) -> subproce
 
     try:
         return subprocess.run(
-            ["git", *arguments], cwd=folder, env=_environment(folder), input=given, capture_output=True
+            ["git", *arguments], cwd=folder, env=git_environment(folder), input=given, capture_output=True
         )
     except OSError as error:
         raise _cannot_run(error) from None
@@ -50,12 +50,14 @@ def start_git(folder: StrPath, *arguments: str) -> subprocess.Popen[bytes]:
     from subprocess import DEVNULL, PIPE, Popen
 
     try:
-        return Popen(["git", *arguments], cwd=folder, env=_environment(folder), stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        return Popen(
+            ["git", *arguments], cwd=folder, env=git_environment(folder), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
     except OSError as error:
         raise _cannot_run(error) from None
 
 
-def _environment(folder: StrPath | None) -> dict[str, str]:
+def git_environment(folder: StrPath | None) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if folder is None or name not in _REDIRECTS}
     # In a hook of `git commit -a`, what is being committed is in an index of its own, beside the usual one.
     index = os.environ.get("GIT_INDEX_FILE")

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from planctl.model.dates import runs_newest_first
 from planctl.model.escapes import unescape_line
 from planctl.model.plan.task import Task
-from planctl.model.text import BLANK, dedent, split_lines, width, words
+from planctl.model.text import BLANK, as_code, dedent, readable, shorten, split_lines, width, words
 from planctl.model.tree.node import child_text, peek
 from planctl.model.tree.syntax import LogEntryNode
 
 PLAN_CREATED = "Plan created"
 RENUMBERED = "Renumbered "
+_LONGEST_CHECK = 200
 CHECKS_PASSED = "checks passed: "
 NOT_VERIFIED = "not verified: --no-verify"
 _VERDICT = rf" \((?:{CHECKS_PASSED}`.*`|{NOT_VERIFIED})\)$"
@@ -36,6 +37,12 @@ def read_entry(node: LogEntryNode) -> LogEntry:
     lines = [dedent(line, width(bullet.text)) for line in split_lines("".join(part.text for part in rest))]
     text = "\n".join([child_text(head, "message") or "", *map(unescape_line, lines)])
     return LogEntry(child_text(head, "stamp"), text.strip(BLANK), node.line)
+
+
+def verdict(passed: Iterable[str | None]) -> str:
+    """How an entry names the checks that passed; empty for a task with none."""
+    commands = [as_code(shorten(readable(command or ""), _LONGEST_CHECK)) for command in passed]
+    return CHECKS_PASSED + ", ".join(commands) if commands else ""
 
 
 def without_verdict(entry: str) -> str:
