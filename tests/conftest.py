@@ -70,3 +70,10 @@ def golden(file_regression, tmp_path_factory):
         file_regression.check(text, fullpath=GOLDEN / name, obtained_filename=obtained, encoding="utf-8", newline="\n")
 
     return check
+
+
+@pytest.fixture
+def spy(project, tmp_path_factory, monkeypatch):
+    """A folder outside the project, which a scripted agent knows as `$SPY`."""
+    monkeypatch.setenv("SPY", str(folder := tmp_path_factory.mktemp("spy")))
+    return folder

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import tomllib
+from itertools import takewhile
 
 import pytest
 from ruamel.yaml import YAML
@@ -130,4 +131,7 @@ def test_each_command_in_the_prose_is_one_that_exists():
     assert len(lines) > 20
     for words in map(str.split, lines):
         command = COMMANDS.get(" ".join(words[:2])) or COMMANDS[words[0]]
-        assert {word for word in words if word.startswith("--")} <= {"--json", *map(flag_of, command.parameters)}
+        assert {word for word in takewhile("--".__ne__, words) if word.startswith("--")} <= {
+            "--json",
+            *map(flag_of, command.parameters),
+        }

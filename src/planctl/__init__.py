@@ -42,6 +42,7 @@ __all__ = [
     "parse_work",
     "render_report",
     "restore_tasks",
+    "run",
     "trust_checks",
     "undo",
     "untrust_checks",
@@ -90,6 +91,7 @@ if TYPE_CHECKING:
     from planctl.report.page import render_report
     from planctl.rollback.tasks import restore_tasks
     from planctl.rollback.writes import list_writes, undo
+    from planctl.runner.run import run
 else:
     __getattr__ = _exporter(
         __name__,
@@ -121,5 +123,6 @@ else:
             ".rollback.tasks": "restore_tasks",
             ".rollback.writes": "list_writes undo",
             ".report.page": "render_report",
+            ".runner.run": "run",
         },
     )

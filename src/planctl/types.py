@@ -29,6 +29,7 @@ from planctl.model.work.loop import Loop
 from planctl.project.listing import FoundPlan
 from planctl.project.workspace import WriteOptions
 from planctl.rollback.writes import RecordedWrite, Undone
+from planctl.runner.outcomes import RunEvent, RunResult
 from planctl.state.devloop.handoff import Dismissed, Fresh, Resumed
 from planctl.state.prototype.store import Saved
 from planctl.state.work.briefs import Brief, WorkStatus
@@ -67,6 +68,8 @@ __all__ = [
     "RecordedWrite",
     "Requirement",
     "Resumed",
+    "RunEvent",
+    "RunResult",
     "Saved",
     "Section",
     "Span",

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import ROOT, fixture, git, in_parallel, numbered_plan, process, read
+from support import fixture, git, in_parallel, numbered_plan, process, read
 from worktrees import PLAN, commit, offered
 
 import planctl
@@ -449,58 +449,3 @@ def test_a_claim_waits_only_while_there_is_work_left(cli, trees, monkeypatch):
     with pytest.raises(planctl.PlanError) as caught:
         planctl.claim("cy", wait=600)
     assert caught.value.data == {"work_left": False}
-
-
-@pytest.fixture
-def manual(trees, project):
-    """The three worktrees of docs/agents.md. Returns what runs its loop in one, with a stand-in for the work."""
-    if not shutil.which("flock"):
-        pytest.skip("the loop needs flock")
-    trees(text=numbered_plan(4, lambda n: " [depends:1.1-1.3]" * (n == 4)))
-    git("rm", "-q", ".gitattributes")
-    commit()
-    git("config", "user.name", "Test")
-    git("config", "user.email", "test@example.com")
-    set_up, loop = re.findall(r"(?ms)^```sh\n(.*?)^```$", read(ROOT / "docs/agents.md"))[:2]
-    variables = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "MAIN": str(project / "main"),
-    }
-
-    def run(script, name):
-        settings = {"cwd": project / name, "env": variables | {"PLANCTL_OWNER": name}, "timeout": 120}
-        return subprocess.run(["sh", "-c", script], **settings).returncode
-
-    assert run(set_up, "main") == 0
-    return lambda name, work="": run(loop.replace("# ... do the work ...", work), name)
-
-
-def test_the_manuals_loop_finishes_a_plan(manual):
-    assert in_parallel(manual, ["ann", "bob", "cy"]) == [0, 0, 0]
-    assert planctl.load().complete and git("log", "--format=%s").stdout.count("Finish") == 4
-
-
-def test_the_manuals_loop_merges_for_one_agent_at_a_time(manual, project):
-    hook = project / "main/.git/hooks/post-merge"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text("#!/bin/sh\n[ -d .git ] || exit 0\nflock -n .git echo free >>../turns || echo held >>../turns\n")
-    hook.chmod(0o755)
-    assert manual("ann") == 0 and read(project / "turns").split() == ["held"] * 4
-
-
-def test_the_manuals_loop_ends_when_only_blocked_work_is_left(cli, manual):
-    cli("done 1.1-1.3")
-    cli("block 1.4")
-    commit()
-    assert manual("ann") == 0
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        'echo a >notes; git add notes; cd "$MAIN"; echo b >notes; git add notes; git commit -qm Notes; cd -',
-        'planctl claim "$task" --owner bob --force',
-    ],
-)
-def test_the_manuals_loop_fails_on_a_conflict_or_a_lost_task(manual, work):
-    assert manual("ann", work) == 1 and not planctl.load().counts.completed

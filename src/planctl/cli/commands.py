@@ -50,7 +50,8 @@ def _run(operation: Operation, renderer: Renderer, arguments: dict[str, Any], ou
         _warn(context, out)
 
     try:
-        outcome = run(operation, context, arguments, show if prints_first else lambda outcome: None)
+        with renderer.watching(context, out):
+            outcome = run(operation, context, arguments, show if prints_first else lambda outcome: None)
     except PlanError as error:
         _warn(context, out)
         if renderer.explain and not out.as_json:

@@ -12,6 +12,7 @@ from planctl.operations.running import as_plan_error
 
 _ANSWER_IS_NO = (
     "clash",
+    "dirty",
     "doubtful",
     "exists",
     "has_dependents",
@@ -24,6 +25,7 @@ _ANSWER_IS_NO = (
     "nothing_to_undo",
     "other_branch",
     "plan_complete",
+    "running",
     "untrusted",
     "unverified",
 )

@@ -94,6 +94,7 @@ def parse_arguments(command: Command, argv: list[str]) -> dict[str, Any]:
     if left_over:
         parsed = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
     given = {name: value for name, value in vars(parsed).items() if value is not None}
-    if [item for value in given.values() for item in (value if isinstance(value, list) else [value])].count("-") > 1:
+    own = (value for name, value in given.items() if name != "command")  # those words are another program's
+    if [item for value in own for item in (value if isinstance(value, list) else [value])].count("-") > 1:
         parser.error("only one argument can be `-`, as there is one standard input")
     return given

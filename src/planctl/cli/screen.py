@@ -9,8 +9,8 @@ from planctl.model.text import harmless
 
 
 class Screen(Console):
-    def __init__(self) -> None:
-        super().__init__(highlight=False)
+    def __init__(self, *, stderr: bool = False) -> None:
+        super().__init__(highlight=False, stderr=stderr)
 
     def text(self, text: str, style: str = "") -> Text:
         return Text.assemble((harmless(text).encode(self.encoding, "planctl-ascii").decode(self.encoding), style))

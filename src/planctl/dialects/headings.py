@@ -15,6 +15,7 @@ DIALECT = _PLAIN._replace(
     first_label=("", ""),
     first_phase=(3, "Task {}: "),
     phase_word=r"(?i:task|iteration)\s+\d",
+    phase_is_task=True,
     phases_in_order=True,
     empty_phase_is_open=True,
     otherwise=_PLAIN,

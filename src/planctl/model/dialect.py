@@ -79,6 +79,7 @@ class Dialect(NamedTuple):
     optional_phases: str = ""  # a pattern for their numbers
     closed_headings: tuple[str, ...] = ()  # no task is added under these
     closing_task: str = ""  # a pattern for the title of a task that stays last in its phase
+    phase_is_task: bool = False  # its checkboxes are steps, which one agent does together
     phases_in_order: bool = False
     phases_by_number: bool = False  # tasks are offered by their phase's number, wherever they stand
     has_waves: bool = False  # a block of JSON may give the order of its tasks

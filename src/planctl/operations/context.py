@@ -60,6 +60,7 @@ class Context:
         self.check_is_wanted: Callable[[], None] = lambda: None  # raises once the caller has given up
         self.show_progress: Callable[[int, int], None] = lambda done, total: None
         self.show_output: Callable[[str], object] | None = None  # gets a running command's output as it comes
+        self.show_event: Callable[[Any], object] = lambda event: None  # gets what happens in a run
         self._given: set[tuple[Path | None, Diagnostic]] = set()
         self._options = options
         self._stdin = stdin
@@ -69,6 +70,11 @@ class Context:
     @property
     def now(self) -> datetime:
         return clock.local_time(self._options.get("now"))
+
+    @property
+    def shared_arguments(self) -> dict[str, Any]:
+        """As they were given, for a library function that chooses and opens the plan itself."""
+        return dict(self._options)
 
     def warn(self, path: Path | None, diagnostics: Iterable[Diagnostic]) -> None:
         self.warnings += [(path, found) for found in diagnostics]

@@ -70,6 +70,7 @@ _ROWS = (
     Row("log", "log", "mark", is_step=True),
     Row("claim", "claim", "agents", is_step=True, is_tool=True),
     Row("release", "claim", "agents", is_step=True),
+    Row("run", "run", "agents"),
     Row("mark", "mcp_variants", None, is_tool=True),
     Row("section list", "section", "change"),
     Row("section get", "section", "change"),

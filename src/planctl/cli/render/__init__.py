@@ -6,12 +6,14 @@ A renderer's keyword parameters are flags of its command, declared as an operati
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from planctl.cli.output import Output
+from planctl.operations.context import Context
 from planctl.operations.parameters import Parameter, parameters_of
 from planctl.operations.registry import REGISTRY
 from planctl.operations.results import JsonList, Reported
@@ -49,6 +51,8 @@ class Renderer(NamedTuple):
     explain: Callable[..., None] | None = (
         None  # prints more of a failure: it takes that, the context, `out` and the flags
     )
+    # Surrounds the operation, to show what happens while it runs.
+    watching: Callable[[Context, Output], AbstractContextManager[None]] = lambda context, out: nullcontext()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
