@@ -122,6 +122,7 @@ def test_another_owners_later_write_stays(cli, plan, project, monkeypatch, first
     [
         ("done 1.1", "block 1.1"),
         ("done 1.1", "reopen 1.1"),
+        ("block 1.1 --note frost", "block 1.1 --note flood"),
         ("done 1.1", "remove 1.1"),
         ("claim 1.1", "claim 1.1 --force"),
         ("add Weed", "done 2.2"),

@@ -4,6 +4,7 @@ Their lines all stay. It is a clash if they changed a line that the write made, 
 change what their lines mean. git's merge will not do here: it calls changes to neighbouring lines a conflict.
 """
 
+from planctl.editors.status import as_logged
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -182,6 +183,12 @@ class _Revert:
                     meant, found = _named(now.plan, name), _named(result.plan, name)
                     if meant and not (found and is_same(meant, found, from_now)):
                         raise _clash(f"{task.ref} has come to depend on {name}", task.line - 1)
+        # A second reason for a blocked or skipped task changes no line of the task's own.
+        entries = [entry for entry in now.plan.log if entry.line - 1 in self._theirs]
+        for task in now.plan.find(status="blocked") + now.plan.find(status="skipped") if entries else ():
+            twin, start = twins.get(from_now.get(task.line - 1, -1)), f"{task.status.value.title()} {as_logged(task)} "
+            if twin and twin.status is not task.status and any(entry.text.startswith(start) for entry in entries):
+                raise _clash(f"{task.ref} has been {task.status.value} again since", task.line - 1)
         not_from_before = {fault[:2] for fault in new_faults(before.plan, result.plan)}
         for fault in new_faults(now.plan, result.plan):
             if fault[:2] in not_from_before:
