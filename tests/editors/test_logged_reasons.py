@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import NOW, files_under, read
+from support import NOW, files_under, git, read
 
 import planctl
 
@@ -115,3 +115,15 @@ def test_an_archived_plan_takes_its_note_with_it(cli, project, name):
     cli("archive restore")
     assert logged(path) == ["Archived the plan (moved\n- [ ] house)"]
     assert planctl.load(path).counts.total == 5
+
+
+@pytest.mark.parametrize("name", [".devloop/plan.md", "specs/001-garden/tasks.md"])
+@pytest.mark.parametrize("line", ["archive", "archive --phase 2", "phase remove 2", "remove 1.3 2.1"])
+def test_diff_takes_the_note_as_the_reason(cli, project, name, line):
+    (path := project / name).parent.mkdir(parents=True)
+    path.write_text(PLAN + LOG)
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-qm", "Plan")
+    cli(line, "--force", "--note", "we moved house")
+    assert {change["reason"] for change in cli("diff --check --json").json["changes"]} == {"we moved house"}

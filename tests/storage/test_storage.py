@@ -252,6 +252,7 @@ def test_only_a_transaction_writes_a_users_file():
         "storage/undo_log.py",  # the record for undo, in git's folder or the cache
         "grammars/__init__.py",  # the cache of parser tables
         "project/saved_choice.py",  # which plan was finished last, in git's folder or the cache
+        "checks/trust.py",  # the trusted checks, in git's folder or the cache
         "merge/lines.py",  # temporary files for git merge-file
         "merge/fallback.py",  # git's own temporary copy
     }

@@ -52,7 +52,7 @@ class Reasons:
         tasks = [task for plan in (old, new) for task in (*plan.tasks, *plan.criteria)] if entries else []
         self._by_title = grouped(tasks, lambda task: unformatted(task.title))
         self._by_id = grouped(tasks, lambda task: task.id and task.id.lower())
-        self._headings = {unformatted(section.title) for section in old.sections} if entries else set()
+        self._headings = {"the plan", *(unformatted(section.title) for section in old.sections)} if entries else set()
         for turn, text in enumerate(entries):
             if not (renamings_in(text) or self._read_task_entry(turn, text) or self._read_section_entry(turn, text)):
                 self._remember(_Said(turn, text))

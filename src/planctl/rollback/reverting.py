@@ -4,13 +4,13 @@ Their lines all stay. It is a clash if they changed a line that the write made, 
 change what their lines mean. git's merge will not do here: it calls changes to neighbouring lines a conflict.
 """
 
-from planctl.editors.status import as_logged
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from planctl.editors.status import as_logged
 from planctl.editors.strict_checks import new_faults
 from planctl.intent.splice import apply
 from planctl.model.dependencies.references import phase_named
