@@ -334,3 +334,11 @@ def test_an_idle_projects_record_leaves_the_cache(cli, garden, monkeypatch, tmp_
     os.utime(cache / "planctl/idle.undo", (0, 0))
     cli("done 1.1")
     assert [path.parent.name for path in cache.rglob("record")] == ["recent.undo"]
+
+
+def test_a_report_is_no_write_to_take_back(cli, plan):
+    before = read(plan)
+    cli("done 2.2")
+    cli("report -o plan.html")
+    cli("undo")
+    assert (read(plan), os.path.exists("plan.html")) == (before, True)

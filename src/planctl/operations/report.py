@@ -9,7 +9,7 @@ from planctl.operations import About, operation
 from planctl.operations.common import READS_PLAN, WRITING
 from planctl.operations.write_context import WriteContext
 from planctl.project.listing import FoundPlan, find_plans
-from planctl.project.workspace import check_revision
+from planctl.project.workspace import check_revision, writing
 from planctl.report.page import render_report
 from planctl.storage.paths import anchored
 
@@ -43,7 +43,8 @@ def report(
     target = context.folder / output
     if target.suffix.lower() == ".md" or os.path.realpath(anchored(target)) in map(os.path.realpath, sources):
         raise PlanError("usage", "the report would replace a Markdown file; name an .html file", target)
-    context.workspace.files.write(context.workspace.files.open(target, raw=True), page)
+    with writing(context.options, can_undo=False) as workspace:
+        workspace.files.write(workspace.files.open(target, raw=True), page)
     return Page(page, target, revision)
 
 
