@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planctl.model.dependencies.references import split_letter
 from planctl.model.document import Diagnostic
 from planctl.model.plan.phase import is_declared_finished, says_finished
-from planctl.model.plan.plan import Plan, archived, dialect_of, is_boxless, readiness, tasks_under, tasks_with_id
+from planctl.model.plan.plan import Plan, archived, dialect_of, lacks_checkboxes, readiness, tasks_under, tasks_with_id
 from planctl.model.plan.section import (
     heading_text,
     is_phase,
@@ -59,11 +59,11 @@ def hidden_work(plan: Plan) -> list[Diagnostic]:
 
 
 def _other_forms(plan: Plan) -> Iterable[Diagnostic]:
-    if is_boxless(plan) or not (plan.tasks or dialect_of(plan).has_milestones):
+    if lacks_checkboxes(plan) or not (plan.tasks or dialect_of(plan).has_milestones):
         return ()
-    from planctl.parsers.boxless.hidden import open_boxless_tasks  # `count` does not pay for it
+    from planctl.parsers.task_forms.hidden import open_tasks_in_other_forms  # `count` does not pay for it
 
-    return open_boxless_tasks(plan)
+    return open_tasks_in_other_forms(plan)
 
 
 def quoted_checkboxes(holder: Node, rules: PlanRules) -> Iterator[tuple[Diagnostic, bool]]:
@@ -248,5 +248,7 @@ def _in_colour(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
 
 def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:
     """In some dialects they are open, and so not hidden. Where tasks have no checkbox, they are doubts already."""
-    for section in () if dialect_of(plan).empty_phase_is_open or is_boxless(plan) else readiness(plan).empty_phases:
+    for section in (
+        () if dialect_of(plan).empty_phase_is_open or lacks_checkboxes(plan) else readiness(plan).empty_phases
+    ):
         yield Diagnostic("empty-phase", f"{section.title} has no task, so none of it is counted", section.line)

@@ -30,7 +30,7 @@ def missing_checkboxes(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
     yield from _next_numbers(plan, plan.root)
     yield from _bare_checkboxes(plan.root)
     for section in (section for section in plan.sections if _holds_work(plan, section)):
-        yield from _boxed_heading(plan, section, rules)
+        yield from _checkbox_in_heading(plan, section, rules)
         yield from _next_numbers(plan, section.node)
         yield from _bare_checkboxes(section.node)
         yield from _remaining(plan, section)
@@ -56,7 +56,7 @@ def _uncounted(text: str, reason: str, line: int) -> Diagnostic:
     )
 
 
-def _boxed_heading(plan: Plan, section: Section, rules: PlanRules) -> Iterator[Diagnostic]:
+def _checkbox_in_heading(plan: Plan, section: Section, rules: PlanRules) -> Iterator[Diagnostic]:
     """Above tasks, the checkbox only sums them up."""
     text = heading_text(section).text
     is_drawn = text.lstrip("* ").startswith(tuple(DRAWN_CHECKBOXES)) and not says_finished(text)

@@ -9,7 +9,7 @@ from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic, in_text
 from planctl.model.errors import located
 from planctl.model.plan.fields import Field
-from planctl.model.plan.plan import Origin, Plan, is_boxless, origin_of, task_index
+from planctl.model.plan.plan import Origin, Plan, lacks_checkboxes, origin_of, task_index
 from planctl.model.plan.section import Section, is_phase, phase_number, sections_in
 from planctl.model.plan.task import Link, Task, ancestry, surroundings
 from planctl.model.plan.task_index import Reader, TaskIndex
@@ -28,7 +28,7 @@ from planctl.parsers.tree import parse_document
 
 _NOWHERE = Origin(DEVLOOP)
 # A task with no checkbox needs an emoji, a table's rule, or a heading below the title.
-_MAY_BE_BOXLESS = r"[\u2300-\u2bff\U0001f300-\U0001faff]|-[ :]*\||\|[ :]*-|##|[\r\n] *(?:#|--|==)"
+_MAY_HAVE_FORMS = r"[\u2300-\u2bff\U0001f300-\U0001faff]|-[ :]*\||\|[ :]*-|##|[\r\n] *(?:#|--|==)"
 
 
 @collector.paused()
@@ -38,23 +38,23 @@ def parse_plan(
     diagnostics: Iterable[Diagnostic] = (),
     reader: Reader | None = None,
     *,
-    boxless: bool = True,
+    other_forms: bool = True,
 ) -> Plan:
     """Any text within the limits gives a plan. `diagnostics` are those that reading the file gave.
 
-    Without `boxless`, emoji bullets, headings and rows are never tasks.
+    Without `other_forms`, emoji bullets, headings and rows are never tasks.
     """
     dialect, given = origin.dialect, list(diagnostics)
     if dialect.otherwise is None:
-        return _parse(text, origin, dialect, given, reader, boxless)
-    plan = _parse(text, origin, dialect, given, reader, boxless) if re.search(dialect.phase_word, text) else None
-    if plan and (any(map(is_phase, plan.sections)) or is_boxless(plan)):
+        return _parse(text, origin, dialect, given, reader, other_forms)
+    plan = _parse(text, origin, dialect, given, reader, other_forms) if re.search(dialect.phase_word, text) else None
+    if plan and (any(map(is_phase, plan.sections)) or lacks_checkboxes(plan)):
         return plan
-    return _parse(text, origin, dialect.otherwise, given, reader, boxless)
+    return _parse(text, origin, dialect.otherwise, given, reader, other_forms)
 
 
 def _parse(
-    text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagnostic], reader: Reader | None, boxless: bool
+    text: str, origin: Origin, dialect: Dialect, diagnostics: list[Diagnostic], reader: Reader | None, other_forms: bool
 ) -> Plan:
     rules = rules_of(dialect)
     with located(origin.path):
@@ -62,11 +62,11 @@ def _parse(
         root = parse_document(rules.grammar, tokens.leaves)
         fields, matter_problems = _front_matter(root, rules)
         has_todos = any(field.key == "todos" and isinstance(field.value, list) and field.value for field in fields)
-        may_be_boxless = boxless and not tokens.has_tasks and not dialect.has_milestones
-        if (has_todos and dialect.todo_statuses) or (may_be_boxless and re.search(_MAY_BE_BOXLESS, text)):
-            from planctl.parsers.boxless.plan import parse_boxless  # an ordinary plan does not pay for it
+        may_have_forms = other_forms and not tokens.has_tasks and not dialect.has_milestones
+        if (has_todos and dialect.todo_statuses) or (may_have_forms and re.search(_MAY_HAVE_FORMS, text)):
+            from planctl.parsers.task_forms.plan import parse_forms  # an ordinary plan does not pay for it
 
-            other_root, dialect, doubts = parse_boxless(text, root, dialect, has_todos)
+            other_root, dialect, doubts = parse_forms(text, root, dialect, has_todos)
             root, diagnostics = other_root or root, [*diagnostics, *doubts]
         if has_todos and not dialect.todo_statuses and not origin.is_dialect_named:
             diagnostics = [*diagnostics, *foreign_todos(fields, dialect)]
@@ -92,9 +92,9 @@ def parse_as(text: str, dialect: str | None) -> Plan:
     return parse_plan(text, _NOWHERE if dialect is None else Origin(dialect_named(dialect), is_dialect_named=True))
 
 
-def reparse(plan: Plan, text: str, *, boxless: bool = True) -> Plan:
+def reparse(plan: Plan, text: str, *, other_forms: bool = True) -> Plan:
     """Another version of the same file."""
-    return parse_plan(text, origin_of(plan), (), task_index(plan).reader, boxless=boxless)
+    return parse_plan(text, origin_of(plan), (), task_index(plan).reader, other_forms=other_forms)
 
 
 def _items_in(

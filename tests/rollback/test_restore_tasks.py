@@ -142,7 +142,7 @@ def test_a_refusal_writes_nothing(cli, garden, line, code, error):
 
 @pytest.mark.parametrize("form", ["bullets", "headings", "rows", "todos"])
 def test_tasks_with_no_checkbox(cli, garden, form):
-    garden.write_text(text := fixture(f"boxless/{form}.md"))
+    garden.write_text(text := fixture(f"task_forms/{form}.md"))
     git("commit", "-qam", "Another form")
     flags = "--dialect cursor" if form == "todos" else "--dialect headings"
     cli(f"done 2 --no-log {flags}")

@@ -20,7 +20,7 @@ from planctl.model.text import BLANK, SPACES, indent_of, seen, split_lines, widt
 from planctl.model.tree.node import Node, Span, children
 from planctl.model.tree.syntax import TagNode, children_of
 from planctl.writers import style
-from planctl.writers.plan.boxless import as_written, set_marker
+from planctl.writers.plan.task_forms import as_written, set_marker
 
 _PAIRS = (("[", "]"), ("](", ")"), ("<!--", "-->"))
 

@@ -21,7 +21,7 @@ from planctl.model.document import Diagnostic, Document, in_text
 from planctl.model.errors import PlanError, located
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.phase_summaries import outdated
-from planctl.model.plan.plan import Plan, dialect_of, is_boxless, origin_of, task_index
+from planctl.model.plan.plan import Plan, dialect_of, lacks_checkboxes, origin_of, task_index
 from planctl.model.plan.section import is_phase
 from planctl.model.plan.task import Task, surroundings
 from planctl.model.plan.worktree_claims import Siblings
@@ -157,14 +157,14 @@ class PlanSession(EditSession[Plan]):
             self._versions[part] = len(self.changes)
         # Removing the last checkbox, or adding a phase that has none yet, does not make other lines into tasks.
         is_restored = not self.plan.tasks and any(expected.is_verbatim for expected in effect.expects)
-        return reparse(self.plan, text, boxless=is_boxless(self.plan) or is_restored)
+        return reparse(self.plan, text, other_forms=lacks_checkboxes(self.plan) or is_restored)
 
     def need_checkboxes(self, action: str) -> None:
         """Refuse if the tasks have none; unless they are headings that the dialect can also read as its phases."""
-        if not is_boxless(self.plan):
+        if not lacks_checkboxes(self.plan):
             return
         self.flush()
-        plan = reparse(self.plan, self.text, boxless=False)
+        plan = reparse(self.plan, self.text, other_forms=False)
         phases = {section.line for section in plan.sections if is_phase(section)}
         if not dialect_of(plan).empty_phase_is_open or not phases.issuperset(task.line for task in self.plan.tasks):
             raise unsupported(self.plan.tasks[0], action)
@@ -188,7 +188,7 @@ class PlanSession(EditSession[Plan]):
             try:
                 new = super().apply(splices, effect, check)
             except PlanError as error:
-                if error.code != "unsafe_edit" or not is_boxless(old):
+                if error.code != "unsafe_edit" or not lacks_checkboxes(old):
                     raise
                 message = f"{error.message}; its tasks have no checkboxes, so edit this plan by hand"
                 raise PlanError("unsupported", message, old.path, error.line) from None

@@ -19,7 +19,7 @@ from planctl.dialects import (
 from planctl.dialects.devloop import DEVLOOP
 from planctl.dialects.markdown import MARKDOWN, PLAN_WORDS
 from planctl.model.dialect import Dialect
-from planctl.model.plan.plan import Origin, Plan, dialect_of, is_boxless, is_doubtful, readiness
+from planctl.model.plan.plan import Origin, Plan, dialect_of, is_doubtful, lacks_checkboxes, readiness
 from planctl.model.plan.task import Task
 from planctl.parsers.hidden_work import hidden_work
 from planctl.parsers.plan import parse_plan, reparse
@@ -141,7 +141,7 @@ def has_primary_work(plan: Plan | None) -> bool:
     """Whether it has a checkbox task, or a phase that is work in itself. Other forms of task make it secondary."""
     if plan is None or any(map(_has_checkbox, plan.tasks)):
         return True
-    plain = reparse(plan, plan.text, boxless=False) if is_boxless(plan) else plan
+    plain = reparse(plan, plan.text, other_forms=False) if lacks_checkboxes(plan) else plan
     return has_work(plain) and dialect_of(plain).empty_phase_is_open and any(phase.number for phase in plain.phases)
 
 

@@ -236,9 +236,9 @@ def task_index(plan: Plan) -> TaskIndex:
     return plan._task_index
 
 
-def is_boxless(plan: Plan) -> bool:
+def lacks_checkboxes(plan: Plan) -> bool:
     """Whether its tasks are emoji bullets, headings, rows or todos. Then none has a checkbox."""
-    return plan._task_index.is_boxless
+    return plan._task_index.lacks_checkboxes
 
 
 def is_doubtful(plan: Plan) -> bool:

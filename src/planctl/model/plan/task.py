@@ -35,7 +35,7 @@ class Surroundings(Protocol):
 
     def wording_of(self, text: Node) -> Wording: ...
 
-    def boxless_wording(self, item: ItemNode, form: Form) -> Wording: ...
+    def form_wording(self, item: ItemNode, form: Form) -> Wording: ...
 
     def under(self, node: Node) -> tuple[Task, ...]: ...
     def ref_of(self, task: Task) -> str: ...
@@ -151,7 +151,7 @@ class Task:
     def _wording(self) -> Wording:
         if (known := self._known_wording) is None:
             form, around = self.node.form, self._around
-            known = around.boxless_wording(self.node, form) if form else around.wording_of(self.node.paragraph)
+            known = around.form_wording(self.node, form) if form else around.wording_of(self.node.paragraph)
             object.__setattr__(self, "_known_wording", known)
         return known
 

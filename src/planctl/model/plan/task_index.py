@@ -73,7 +73,7 @@ class TaskIndex:
                 self._stand_ins.setdefault(checkbox.section.node, []).append(checkbox)
 
     @property
-    def is_boxless(self) -> bool:
+    def lacks_checkboxes(self) -> bool:
         return bool(self.tasks and self.tasks[0].node.form)
 
     @cached_property
@@ -95,7 +95,7 @@ class TaskIndex:
     def with_id(self, name: str) -> Sequence[Task]:
         """A few look-ups parse only the tasks that have the id somewhere in their text."""
         name, self._look_ups = name.lower(), self._look_ups + 1
-        if self._look_ups > _FEW or "by_id" in vars(self) or self.is_boxless:
+        if self._look_ups > _FEW or "by_id" in vars(self) or self.lacks_checkboxes:
             return self.by_id.get(name, ())
         found = [t for t in self.tasks if name in t.node.paragraph.text[:_LONGEST_LABEL].replace("\\", "").lower()]
         return [task for task in found if task.id and task.id.lower() == name]
@@ -144,7 +144,7 @@ class TaskIndex:
         known, written = self.reader.wordings, text.text
         return known.get(written) or known.setdefault(written, read_wording(text))
 
-    def boxless_wording(self, item: ItemNode, form: Form) -> Wording:
+    def form_wording(self, item: ItemNode, form: Form) -> Wording:
         wording = read_wording(item.paragraph) if form.content is None else self.reader.plain_wording(form.content)
         return wording._replace(id=form.id or wording.id)
 

@@ -55,7 +55,7 @@ class ItemNode(Node):
         return self._children[3:]
 
 
-class BoxlessNode(ItemNode):
+class FormNode(ItemNode):
     """An emoji bullet, a heading, a row or a todo. `checkbox` is whatever says its status, wherever that stands."""
 
     __slots__ = ()
@@ -196,9 +196,9 @@ NODE_TYPES: dict[str, type[Node]] = {
     "task": ItemNode,
     "criterion": ItemNode,
     "summary": ItemNode,
-    "task__boxless": BoxlessNode,
-    "task__heading": BoxlessNode,
-    "criterion__boxless": BoxlessNode,
+    "task__form": FormNode,
+    "task__heading": FormNode,
+    "criterion__form": FormNode,
     "log_entry": LogEntryNode,
     "heading": HeadingNode,
     "section": SectionNode,

@@ -18,7 +18,7 @@ def editor_of(text):
 
 
 def sample(form):
-    return fixture(f"boxless/{form}.md")
+    return fixture(f"task_forms/{form}.md")
 
 
 def marked(text, *changes):

@@ -1,4 +1,4 @@
-"""Turns a plan whose tasks have no checkbox into the tokens of boxless.lark."""
+"""Turns a plan whose tasks have no checkbox into the tokens of task_forms.lark."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,16 +9,16 @@ from planctl.model.dialect import Dialect
 from planctl.model.text import count_line_ends
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import Form
-from planctl.parsers.boxless.find import is_criterion
-from planctl.parsers.boxless.outline import Found
 from planctl.parsers.lexer import Line
 from planctl.parsers.plan_tokens import PlanTokens
+from planctl.parsers.task_forms.find import is_criterion
+from planctl.parsers.task_forms.outline import Found
 from planctl.parsers.tree import Leaf
 
 
 @cache
-def boxless_grammar() -> Grammar:
-    return Grammar(("plan", "boxless"), plan_grammar(DEVLOOP).terminals)
+def form_grammar() -> Grammar:
+    return Grammar(("plan", "task_forms"), plan_grammar(DEVLOOP).terminals)
 
 
 class _Bullet(Leaf):
@@ -28,7 +28,7 @@ class _Bullet(Leaf):
     form: Form
 
 
-class BoxlessTokens(PlanTokens):
+class FormTokens(PlanTokens):
     """Any checkbox in such a plan is a criterion."""
 
     def __init__(self, text: str, dialect: Dialect, tasks: Sequence[Found]) -> None:
@@ -52,7 +52,7 @@ class BoxlessTokens(PlanTokens):
             ):
                 self.emit(terminal, start, end, line.number)
         elif task := self._found.get(line.start):
-            self._boxless_task(task)
+            self._form_task(task)
         elif self._heading_ends and line.kind == "HEADING":  # part of a task's details
             self._end_blocks(0)
             self.plain(line.start, line.end, line.number)
@@ -87,18 +87,18 @@ class BoxlessTokens(PlanTokens):
         for todo in self._todos:
             if position < todo.own.start:
                 self.emit("YAML", position, todo.own.start, number)
-            self._own_lines("_BOXLESS", todo)
+            self._own_lines("_FORM", todo)
             self.close()
             position, number = todo.own.end, todo.line.number + count_line_ends(self.text, *todo.own)
         self.emit("YAML", position, line.end, number)
 
-    def _boxless_task(self, task: Found) -> None:
+    def _form_task(self, task: Found) -> None:
         line, is_heading = task.line, task.form.name == "heading"
         self._end_blocks(0 if is_heading else line.indent)
         if is_heading and not self._heading_ends:
             self.close_sections(line.level)
             self._in_log = self._above_first_h2 = False
-        self._own_lines("_HEADING" if is_heading else "_BOXLESS", task)
+        self._own_lines("_HEADING" if is_heading else "_FORM", task)
         self._taken_to = task.own.end
         if is_heading:
             self._heading_ends.append(task.end)

@@ -12,7 +12,7 @@ from planctl.model.status_words import CROSSES, EMOJI, WORDS
 from planctl.model.text import name_key
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import STATUS_WORDS
-from planctl.parsers.boxless.lines import status_alone
+from planctl.parsers.task_forms.lines import status_alone
 
 
 def set_marker(task: Task, form: Form, status: Status) -> Splice:
@@ -37,11 +37,11 @@ def as_written(task: Task, text: str) -> str:
 def _shape(task: Task) -> tuple[bool, bool, bool]:
     """Whether its marker has brackets, an emoji and a word."""
     marker = task.marker.strip()
-    is_boxed = task.node.checkbox.text.startswith(("[", "\\["))
+    has_brackets = task.node.checkbox.text.startswith(("[", "\\["))
     if not marker and task.node.form and task.node.form.name == "heading":
-        return is_boxed, not is_boxed, False
+        return has_brackets, not has_brackets, False
     has_word = bool(re.search(r"[^\W\d]{2}", marker))
-    return is_boxed, bool(re.search("[\u2190-\u2bff\U0001f300-\U0001faff]", marker)), has_word
+    return has_brackets, bool(re.search("[\u2190-\u2bff\U0001f300-\U0001faff]", marker)), has_word
 
 
 def _peers(task: Task, form: Form) -> list[Task]:
@@ -87,27 +87,27 @@ def _model(task: Task, form: Form) -> Task:
 
 def _marker_for(task: Task, form: Form, status: Status) -> str:
     dialect, model = surroundings(task).dialect, _model(task, form)
-    is_boxed, has_emoji, has_word = _shape(model)
+    has_brackets, has_emoji, has_word = _shape(model)
     used = _used(task, form, status)
     if form.name == "todo":
         return used or dialect.todo_statuses[status]
-    if used and is_boxed == _shape(task)[0]:
+    if used and has_brackets == _shape(task)[0]:
         return used.upper() if form.name != "row" and task.marker.isupper() and has_word else used
-    if is_boxed and not has_word and not has_emoji:
+    if has_brackets and not has_word and not has_emoji:
         marker = USUAL_MARKERS[status][0]
     else:
         emoji = EMOJI[status][0] + "\ufe0f" * (status is Status.SKIPPED)
-        word = _word_like(model.marker, [other.marker for other in _peers(task, form)], status, is_boxed)
+        word = _word_like(model.marker, [other.marker for other in _peers(task, form)], status, has_brackets)
         word = dialect.phase_statuses.get(status, word) if form.name == "heading" and model.marker.islower() else word
         marker = " ".join([emoji] * has_emoji + [word] * (has_word or not has_emoji))
-    return f"[{marker}]" if is_boxed and not _shape(task)[0] else marker
+    return f"[{marker}]" if has_brackets and not _shape(task)[0] else marker
 
 
-def _word_like(model: str, others: Sequence[str], status: Status, is_boxed: bool) -> str:
+def _word_like(model: str, others: Sequence[str], status: Status, has_brackets: bool) -> str:
     """In the model's language and letter case, and with the file's `_` or `-` for a space."""
     said = name_key(re.sub(r"[^\w -]", "", model))
     language = next((words for words in WORDS if any(said in known for known in words.values())), WORDS[0])
-    word = STATUS_WORDS[status][0] if is_boxed and language is WORDS[0] else language[status][0]
+    word = STATUS_WORDS[status][0] if has_brackets and language is WORDS[0] else language[status][0]
     if joint := next((found[0] for other in others if (found := re.search(r"(?<=\w)[_-](?=\w)", other))), None):
         word = word.replace(" ", joint)
     return word.upper() if model.isupper() else word if model.islower() else word.capitalize()

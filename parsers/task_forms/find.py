@@ -8,11 +8,11 @@ from planctl.model.document import Diagnostic
 from planctl.model.plan.phase import says_finished
 from planctl.model.status import Status
 from planctl.model.text import listing, plural
-from planctl.parsers.boxless.bullets import emoji_bullets, is_plainly_open
-from planctl.parsers.boxless.headings import may_be_a_task, task_headings
-from planctl.parsers.boxless.outline import Found, Outline
-from planctl.parsers.boxless.tables import table_rows
 from planctl.parsers.missing_checkboxes import NOTHING, REMAINING
+from planctl.parsers.task_forms.bullets import emoji_bullets, is_plainly_open
+from planctl.parsers.task_forms.headings import may_be_a_task, task_headings
+from planctl.parsers.task_forms.outline import Found, Outline
+from planctl.parsers.task_forms.tables import table_rows
 
 
 def find_tasks(outline: Outline) -> list[Found]:

@@ -12,12 +12,12 @@ from planctl.model.text import heading_key
 from planctl.model.tree.node import Span, child
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD
-from planctl.parsers.boxless.lines import ANY_EMOJI, Marker, expected_marker, may_say_status, status_alone
-from planctl.parsers.boxless.outline import NOT_WORK, Found, Heading, Outline, names_of
-from planctl.parsers.boxless.titles import Titled, read_titled
 from planctl.parsers.lexer import Line
 from planctl.parsers.missing_checkboxes import REMAINING
 from planctl.parsers.plan_rules import rules_of
+from planctl.parsers.task_forms.lines import ANY_EMOJI, Marker, expected_marker, may_say_status, status_alone
+from planctl.parsers.task_forms.outline import NOT_WORK, Found, Heading, Outline, names_of
+from planctl.parsers.task_forms.titles import Titled, read_titled
 
 _PROSE = (
     r"(?:(?:\w+ )?(?:overview|summary|notes?|context|background|references?|links|introduction|purpose|architecture"

@@ -1,4 +1,4 @@
-"""Read single lines by boxless_lines.lark: a heading's or bullet's text, a status, and a table's row."""
+"""Read single lines by task_form_lines.lark: a heading's or bullet's text, a status, and a table's row."""
 
 import re
 from collections.abc import Iterable
@@ -39,7 +39,7 @@ def _grammar() -> Grammar:
     for status, emoji in EMOJI.items():
         words = [*EXPECTED_WORDS[status], *(word for language in WORDS for word in language[status])]
         terminals[f"_{status.name}"] = f"[{emoji}]|{_any_of(words)}"
-    return Grammar(("boxless_lines",), tuple(terminals.items()))
+    return Grammar(("task_form_lines",), tuple(terminals.items()))
 
 
 def may_say_status(text: str) -> bool:

@@ -8,10 +8,10 @@ from planctl.model.status_words import CROSSES
 from planctl.model.text import BLANK, heading_key
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import Form
-from planctl.parsers.boxless.lines import ANY_EMOJI, may_say_status, status_alone
-from planctl.parsers.boxless.outline import NOT_WORK, Found, Outline
-from planctl.parsers.boxless.titles import read_titled
 from planctl.parsers.plan_rules import rules_of
+from planctl.parsers.task_forms.lines import ANY_EMOJI, may_say_status, status_alone
+from planctl.parsers.task_forms.outline import NOT_WORK, Found, Outline
+from planctl.parsers.task_forms.titles import read_titled
 
 
 def emoji_bullets(outline: Outline) -> Iterator[Found]:

@@ -6,8 +6,8 @@ from planctl.model.plan.task_text import read_wording
 from planctl.model.status import Status
 from planctl.model.text import BLANK
 from planctl.model.tree.node import Span, child, child_text
-from planctl.parsers.boxless.lines import LONGEST_LINE, Marker, read, status_of
 from planctl.parsers.plan_rules import PlanRules
+from planctl.parsers.task_forms.lines import LONGEST_LINE, Marker, read, status_of
 
 
 class Titled(NamedTuple):

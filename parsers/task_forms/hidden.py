@@ -19,18 +19,18 @@ from planctl.model.status_words import EMOJI
 from planctl.model.text import number_key, plural, shorten
 from planctl.model.tree.node import Span
 from planctl.model.vocabulary import STATUS_LABEL_WORD
-from planctl.parsers.boxless.bullets import emoji_bullets, is_plainly_open
-from planctl.parsers.boxless.find import is_criterion
-from planctl.parsers.boxless.headings import may_be_a_task, task_headings
-from planctl.parsers.boxless.outline import Found, Outline, names_of
-from planctl.parsers.boxless.tables import table_rows
-from planctl.parsers.boxless.titles import read_titled
 from planctl.parsers.plan_rules import rules_of
+from planctl.parsers.task_forms.bullets import emoji_bullets, is_plainly_open
+from planctl.parsers.task_forms.find import is_criterion
+from planctl.parsers.task_forms.headings import may_be_a_task, task_headings
+from planctl.parsers.task_forms.outline import Found, Outline, names_of
+from planctl.parsers.task_forms.tables import table_rows
+from planctl.parsers.task_forms.titles import read_titled
 
 _STATUS_CELL = rf"{STATUS_LABEL_WORD}\W{{0,40}}(?:\||[\r\n][ |:]*-)"
 
 
-def open_boxless_tasks(plan: Plan) -> Iterator[Diagnostic]:
+def open_tasks_in_other_forms(plan: Plan) -> Iterator[Diagnostic]:
     """One finding stands for a list's or a table's."""
     empty = (s for s in plan.sections if not tasks_under(plan, s.node) and not is_phase(s))
     in_headings = any(may_be_a_task(heading_text(section).text, section.body) for section in empty)

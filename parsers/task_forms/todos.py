@@ -7,10 +7,10 @@ from planctl.model.status import Status
 from planctl.model.text import LINE_END, count_line_ends, words
 from planctl.model.tree.node import Node, Span
 from planctl.model.tree.syntax import Form
-from planctl.parsers.boxless.lines import expected_marker
-from planctl.parsers.boxless.outline import Found
 from planctl.parsers.front_matter import todo_items
 from planctl.parsers.lexer import Line
+from planctl.parsers.task_forms.lines import expected_marker
+from planctl.parsers.task_forms.outline import Found
 from planctl.parsers.yaml_text import Item
 
 

@@ -13,10 +13,10 @@ from planctl.model.text import heading_key
 from planctl.model.tree.node import Span
 from planctl.model.tree.syntax import Form
 from planctl.model.vocabulary import PHASE_WORD, STATUS_LABEL_WORD, TASK_WORD
-from planctl.parsers.boxless.lines import Marker, expected_marker, read, status_alone, trimmed
-from planctl.parsers.boxless.outline import Found, Outline
 from planctl.parsers.lexer import Line
 from planctl.parsers.plan_rules import rules_of
+from planctl.parsers.task_forms.lines import Marker, expected_marker, read, status_alone, trimmed
+from planctl.parsers.task_forms.outline import Found, Outline
 
 # The names of columns, as `heading_key` gives them.
 _STATUS = rf"(?:(?:task|current|implementation) )?{STATUS_LABEL_WORD}\W*"

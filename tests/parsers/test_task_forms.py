@@ -9,8 +9,8 @@ from support import FIXTURES
 import planctl
 from planctl.parsers.hidden_work import hidden_work
 
-FORMS = {name: (FIXTURES / "boxless" / f"{name}.md").read_text("utf-8") for name in ("bullets", "headings", "rows")}
-TODOS = (FIXTURES / "boxless" / "todos.md").read_text("utf-8")
+FORMS = {name: (FIXTURES / "task_forms" / f"{name}.md").read_text("utf-8") for name in ("bullets", "headings", "rows")}
+TODOS = (FIXTURES / "task_forms" / "todos.md").read_text("utf-8")
 MARKS = {"pending": " ", "completed": "x", "in_progress": "~", "blocked": "!", "skipped": "-", "unknown": "?"}
 
 
