@@ -255,6 +255,15 @@ def test_a_claimed_task_with_a_wholly_new_title_is_still_held(cli, trees):
     assert offered() == ["1.1"]
 
 
+@pytest.mark.parametrize("command", ["start", "done", "skip --no-log"])
+def test_marking_a_task_that_another_worktree_holds_warns(cli, trees, command):
+    enter = trees("a")
+    cli("claim --owner ann")
+    enter("a")
+    assert "held by" not in cli(f"{command} 1.3").err
+    assert cli(f"{command} 1.1").err.count("1.1 is in progress, held by ann, on branch main") == 1
+
+
 def test_a_release_sees_the_claims_of_other_worktrees(cli, trees):
     enter = trees("a")
     cli("claim --owner ann --now 2026-03-04T08:00Z")

@@ -10,7 +10,7 @@ from planctl.editors.session import PlanSession
 from planctl.intent.dialect_syntax import flags_of, status_change
 from planctl.intent.places import as_read
 from planctl.model.errors import PlanError, located
-from planctl.model.plan.claimant import check_holder
+from planctl.model.plan.claimant import check_holder, claim_elsewhere
 from planctl.model.plan.fields import refreshed
 from planctl.model.plan.plan import dialect_of, keeps_a_log
 from planctl.model.plan.progress import blocked_because
@@ -157,11 +157,14 @@ class _StatusBatch:
         self.has_entries = False
 
     def changes(self, tasks: Iterable[Task], status: Status) -> dict[Task, Status]:
-        """Those of the tasks that would have another status once the batch is written."""
+        """Those of the tasks that would have another status once the batch is written. Warns of claims elsewhere."""
         changes = {task: status for task in tasks if self._statuses.get(task, task.status) is not status}
         with located(self._session.plan.path):
             if changes:
                 dialect_of(self._session.plan).check_can_say(status)
+        for task in changes if status is not Status.PENDING else ():
+            if taken := claim_elsewhere(self._session.plan, task):
+                self._session.warn("sibling", str(taken), task.line)
         return changes
 
     def is_new_reason(self, task: Task, status: Status, note: str) -> bool:
