@@ -53,6 +53,24 @@ def test_a_tasks_conflict_shows_its_base(ours):
     )
 
 
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ("# A\n\nx\n\n## B\n", "# A\n\nx\n\n## B\n\n## C\n", "# A\n\nx\n\n## B\n\n## D\n"),
+        ("**A**: 1\n**B**: 1\n", "**A**: 2\n**B**: 1\n", "**A**: 1\n**B**: 2\n"),
+        ("a\nb\nc\n", "a\r\nb\r\nc\r\n", "a\nb\nd\n"),
+        ("a\nb\nc", "z\nb\nc", "a\nb\nd"),
+    ],
+)
+def test_a_file_that_is_no_plan_gets_the_merge_of_git(cli, versions):
+    for name, text in zip(("base", "ours", "theirs"), versions, strict=True):
+        Path(name).write_bytes(text.encode())
+    Path("gits").write_bytes(Path("ours").read_bytes())
+    conflicts = git("merge-file", "-Lours", "-Lbase", "-Ltheirs", "gits", "base", "theirs", check=False).returncode
+    cli("merge base ours theirs --path planning.md", code=int(bool(conflicts)))
+    assert Path("ours").read_bytes() == Path("gits").read_bytes()
+
+
 def test_an_unknown_style_is_refused():
     with pytest.raises(planctl.PlanError, match="conflict style"):
         planctl.merge_text("a", "b", "c", conflict_style="diff4")

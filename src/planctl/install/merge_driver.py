@@ -35,7 +35,7 @@ _DRIVER = (
     "{ mark '<' ' ours' && side %A && mark = && side %B && mark '>' ' theirs'; } >%O && mv %O %A; exit 1"
 )
 
-# Loose plans. git's patterns cannot say where a word ends, so these take in some prose too, which merges by lines.
+# Loose plans. git's patterns cannot say where a word ends, so these take in some prose too, which git then merges.
 _LOOSE_ENDS = [
     start + any_case(word) + end for word in PLAN_WORDS for start in ("", "*[!A-Za-z]") for end in ("*.md", "*/*.md")
 ]

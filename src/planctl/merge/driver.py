@@ -17,7 +17,7 @@ from planctl.matching.units import Unit, cut
 from planctl.merge.assembly import Assembly
 from planctl.merge.contents import prefer_changed
 from planctl.merge.fallback import both_sides_on_failure
-from planctl.merge.lines import Conflict, conflicts_in, merge_prose
+from planctl.merge.lines import Conflict, conflicts_in, git_merge, merge_prose
 from planctl.merge.markers import Markers, readings
 from planctl.merge.meaning import Change, changed_meanings
 from planctl.merge.outline import with_sections_aligned
@@ -33,6 +33,8 @@ from planctl.parsers.work import is_work, parse_work
 from planctl.project.documents import promoted_ids
 from planctl.project.locations import StrPath, repository_root
 from planctl.project.origins import origin_at
+from planctl.project.recognition import has_work, plan_in
+from planctl.project.settings import settings_for, telling_path
 from planctl.project.workspace import WriteOptions, writing
 from planctl.storage.encoding import Decoded
 from planctl.storage.reading import read_text
@@ -90,12 +92,25 @@ def merge_files(
         origin = origin_at(Path(path) if path else None, workspace.dialect)
         if path is None and workspace.dialect is None:  # by hand, the files may be where the plan is
             origin = origin._replace(dialect=origin_at(Path(ours), None).dialect)
-        merged = _merge([version.text for version in versions], markers, origin)
+        texts = [version.text for version in versions]
+        if path and all(_is_prose(text, Path(path), origin) for text in texts):
+            markers.check()
+            merged = Merged(*git_merge(texts, marker_size, conflict_style))
+        else:
+            merged = _merge(texts, markers, origin)
         doubts = [] if merged.conflicts else _doubts(merged.text, versions[1:], origin)
         workspace.check(doubts)
         merged = merged._replace(notes=(*merged.notes, *(doubt.message for doubt in doubts)))
         workspace.files.write(file, merged.text, prefer_changed(*(version.encoding for version in versions)))
         return merged._replace(diff=workspace.diff())
+
+
+def _is_prose(text: str, path: Path, origin: Origin) -> bool:
+    """git's patterns for loose plans take in other files too. One with tasks may have been added with `-f`."""
+    if is_work(text, path):
+        return False
+    plan, settings = parse_plan(text, origin), settings_for(path.parent)
+    return not (has_work(plan) or plan.criteria or plan_in(telling_path(path, settings), text, settings))
 
 
 def _doubts(text: str, sides: list[Decoded], origin: Origin) -> list[Diagnostic]:

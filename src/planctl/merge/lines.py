@@ -41,7 +41,8 @@ def merge_sequences(base: Sequence[Item], ours: Sequence[Item], theirs: Sequence
     merged: list[Item | Hunk[Item]] = []
     hunk: Hunk[Item] = Hunk([], [], [])
     side: list[Item] | None = None
-    for line in _git_merge([[numbers[item] for item in version] for version in (ours, base, theirs)]):
+    texts = ["".join(f"{numbers[item]}\n" for item in version) for version in (base, ours, theirs)]
+    for line in git_merge(texts)[0].splitlines():
         if line.isdigit():
             (merged if side is None else side).append(items[int(line)])
         elif line.startswith("<"):
@@ -61,17 +62,27 @@ def merge_prose(base: str, ours: str, theirs: str) -> list[str | Conflict]:
     ]
 
 
-def _git_merge(versions: list[list[int]]) -> list[str]:
+def git_merge(texts: Sequence[str], marker_size: int = 7, style: str = "diff3") -> tuple[str, int]:
+    """The base, ours and theirs exactly as git merges them, and how many conflicts that holds."""
+    base, ours, theirs = texts
     try:
         with tempfile.TemporaryDirectory() as folder:
             names = ["ours", "base", "theirs"]
-            for name, numbers in zip(names, versions, strict=True):
-                Path(folder, name).write_text("".join(f"{number}\n" for number in numbers), "ascii", newline="\n")
-            command = ["git", "merge-file", "--stdout", "--diff3", *(f"-L{name}" for name in names)]
+            for name, text in zip(names, (ours, base, theirs), strict=True):
+                Path(folder, name).write_bytes(text.encode(errors="surrogateescape"))
+            command = [
+                "git",
+                "-c",
+                f"merge.conflictStyle={style}",
+                "merge-file",
+                "--stdout",
+                *[f"--{style}"] * (style != "merge"),
+            ]
+            command += [f"--marker-size={marker_size}", *(f"-L{name}" for name in names)]
             paths = [Path(folder, name) for name in names]
             done = subprocess.run([*command, *paths], capture_output=True, stdin=subprocess.DEVNULL)
     except OSError as error:
         raise PlanError("git_failed", f"merging needs git and a temporary folder: {error}") from None
     if not 0 <= done.returncode <= 127:
         raise PlanError("git_failed", f"git merge-file failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode("ascii").splitlines()
+    return done.stdout.decode(errors="surrogateescape"), done.returncode
