@@ -28,7 +28,7 @@ from planctl.model.text import (
     width,
 )
 from planctl.model.tree.node import Node, child, child_text
-from planctl.model.vocabulary import TASK_WORD
+from planctl.model.vocabulary import TASK_WORD, WORD_MARKER
 from planctl.parsers.missing_checkboxes import DRAWN_CHECKBOXES, missing_checkboxes
 from planctl.parsers.plan_rules import PlanRules, rules_of
 
@@ -37,6 +37,7 @@ _EMPTY_CHECKBOXES = f"[{DRAWN_CHECKBOXES}⚪⏳🚧"
 _ITEM = r"(?<![^\r\n])([ \t]*+)(?:[-*+]|\d{1,9}[.)])[ \t]++"
 _NUMBERED = rf"((?:[^\w\r\n*~\[]|\[[ ~!]\])*+)((?:\*\*|\[)?(?:{TASK_WORD}\s*\d|\d|[A-Z][A-Z-]*\d)[^\r\n]*+)"
 _MAY_BE_NUMBERED = r"[^\w\r\n]*+(?:[^\W\d][^\W\d-]*+(?:-[^\W\d]*+)*+[ \xa0]?)?\d"  # quicker to compile
+_NEEDS_NO_TASK = r"(?i)\bno (?:[\w-]+ ){0,3}(?:tasks?|work) (?:is |are )?(?:required|needed|necessary)\b"
 _EXAMPLES = ("markdown", "md", "text", "txt")
 
 
@@ -138,6 +139,8 @@ class _Candidate(NamedTuple):
 
 
 def _without_checkboxes(plan: Plan, rules: PlanRules) -> Iterator[Diagnostic]:
+    if any(task.node.form and task.node.form.name == "todo" for task in plan.tasks[:1]):
+        return  # the body only explains the todos
     candidates = [found for found in _candidates(plan, rules) if not says_finished(found.text)]
     if not candidates:
         return
@@ -207,9 +210,11 @@ def _candidate(numbered: re.Match[str] | None, line: int, rules: PlanRules) -> I
 
 
 def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
-    """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend."""
-    if not any(checkbox in plan.text for checkbox in DRAWN_CHECKBOXES):
+    """`- ⬜ Sow`, in a list of tasks. In a list of its own, it may be a legend. Or `- [review] Sow`, among words."""
+    has_words = "- [" in plan.text and bool(re.search(rf"- \[{WORD_MARKER}\]", plan.text))
+    if not (has_words or any(checkbox in plan.text for checkbox in DRAWN_CHECKBOXES)):
         return
+    marker = f"[{DRAWN_CHECKBOXES}]" + r"|\[[a-z][a-z _-]+\] " * has_words
     for section in (plan.root, *(section.node for section in plan.sections)):
         parts = [part for part in section.children if part.text.strip(BLANK + "\r\n")]
         for before, part, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
@@ -217,7 +222,7 @@ def _drawn_checkboxes(plan: Plan) -> Iterator[Diagnostic]:
             for neighbour, run in ((before, lines), (after, lines[::-1])):
                 listed = takewhile(lambda line: re.match(rf"{_ITEM}|\s|$", line[1]), run)
                 for number, line in listed if neighbour and neighbour.kind == "task" else ():
-                    if (item := re.match(rf"{_ITEM}([{DRAWN_CHECKBOXES}].*\w.*)", line)) and not says_finished(item[2]):
+                    if (item := re.match(rf"{_ITEM}((?:{marker}).*\w.*)", line)) and not says_finished(item[2]):
                         message = f'"{shorten(item[2], 50)}" has no checkbox, so it is not counted as a task'
                         yield Diagnostic("missing-checkbox", message, number)
 
@@ -251,4 +256,5 @@ def _empty_phases(plan: Plan) -> Iterator[Diagnostic]:
     for section in (
         () if dialect_of(plan).empty_phase_is_open or lacks_checkboxes(plan) else readiness(plan).empty_phases
     ):
-        yield Diagnostic("empty-phase", f"{section.title} has no task, so none of it is counted", section.line)
+        if not re.search(_NEEDS_NO_TASK, section.body[:2000]):
+            yield Diagnostic("empty-phase", f"{section.title} has no task, so none of it is counted", section.line)

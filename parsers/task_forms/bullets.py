@@ -30,7 +30,8 @@ def emoji_bullets(outline: Outline) -> Iterator[Found]:
         if is_work or is_titled_by_file:
             yield from found.values()
             plain = (outline.lines[at] for at in items if at not in found and not _heads_a_list(outline, at))
-            left = next((line for line in plain if _may_be_work(outline.text[slice(*line.inner)])), None)
+            lines = [line for line in plain if _may_be_work(outline.text[slice(*line.inner)])]
+            left = max(lines, key=lambda line: may_say_status(outline.text_of(line)), default=None)  # the likeliest
             if left and not (heading and heading.is_criteria):
                 outline.doubt(left, "has no status, in a list of tasks that have one, so it is not counted")
         elif first := next((task for task in found.values() if is_plainly_open(outline, task)), None):
@@ -70,7 +71,7 @@ def _bullet(outline: Outline, at: int) -> Found | None:
     titled = read_titled(text, Span(line.inner[0], end), rules_of(outline.dialect))
     if not titled.marker or not re.search(ANY_EMOJI, text[slice(*titled.marker.span)]):
         return None
-    if titled.remark[:1] not in ("", "(", "[", "<") or not (titled.id or _is_a_title(titled.title)):
+    if titled.remark[:1] not in ("", "(", "[", "<") or not (titled.id or is_a_title(titled.title)):
         return None
     own = Span(titled.text.start, end) if titled.opens_with_status else titled.text
     form = Form("bullet", titled.status, titled.id, (titled.remark,) * bool(titled.remark))
@@ -97,7 +98,7 @@ def _last_line(outline: Outline, at: int) -> int:
     return at
 
 
-def _is_a_title(title: str) -> bool:
+def is_a_title(title: str) -> bool:
     """Not a legend's `= done`, and not the label in `Status: ✅`."""
     bare = title.strip(BLANK + "*_=:-–—")
     first = re.split(f"{ANY_EMOJI}|/", bare)[0].strip(BLANK + "|,;·")
@@ -120,4 +121,5 @@ def _heads_a_list(outline: Outline, at: int) -> bool:
 
 def _may_be_work(text: str) -> bool:
     is_field = re.match(r"\*\*[^*]+(?:\*\*:|:\*\*)|(?i:notes?|see|files?|why|owner|depends on|verify):", text)
-    return not is_field and not says_finished(text) and _is_a_title(re.sub(ANY_EMOJI, "", text).strip(BLANK + "\ufe0f"))
+    is_result = says_finished(text) or re.match(r"(?i)\W*all\b.{0,60}\b(?:met|passed|passing|green)\b", text)
+    return not is_field and not is_result and is_a_title(re.sub(ANY_EMOJI, "", text).strip(BLANK + "\ufe0f"))

@@ -11,7 +11,8 @@ from planctl.model.text import listing, plural
 from planctl.parsers.missing_checkboxes import NOTHING, REMAINING
 from planctl.parsers.task_forms.bullets import emoji_bullets, is_plainly_open
 from planctl.parsers.task_forms.headings import may_be_a_task, task_headings
-from planctl.parsers.task_forms.outline import Found, Outline
+from planctl.parsers.task_forms.left_over import doubt_what_is_left
+from planctl.parsers.task_forms.outline import Found, Outline, holders_of
 from planctl.parsers.task_forms.tables import table_rows
 
 
@@ -29,6 +30,8 @@ def find_tasks(outline: Outline) -> list[Found]:
     if not tasks:
         return []
     _doubt_plain_lists(outline, tasks)
+    if not outline.unsure:
+        doubt_what_is_left(outline, tasks)
     return sorted([*tasks, *criteria], key=_start)
 
 
@@ -60,12 +63,7 @@ def _share_a_word(one: Found, other: Found) -> bool:
 
 def _doubt_plain_lists(outline: Outline, tasks: list[Found]) -> None:
     """Plain bullets under a heading such as Remaining, which has no task."""
-    holders = set()
-    for task in tasks:
-        holder = task.under
-        while holder and holder not in holders:
-            holders.add(holder)
-            holder = holder.parent
+    holders = holders_of(tasks)
     for heading in outline.headings:
         if heading not in holders and not heading.is_log and re.fullmatch(f"{REMAINING}|backlog|planned", heading.key):
             under = outline.lines[heading.first : heading.last]

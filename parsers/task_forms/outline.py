@@ -62,6 +62,17 @@ class Found:
         return names_of(self.id, self.title)
 
 
+def holders_of(tasks: Sequence[Found]) -> set[Heading]:
+    """The headings that have a task somewhere under them."""
+    holders = set()
+    for task in tasks:
+        holder = task.under
+        while holder and holder not in holders:
+            holders.add(holder)
+            holder = holder.parent
+    return holders
+
+
 def names_of(name: str | None, title: str) -> set[str]:
     bare = re.sub(r"\\?\[\w+:[^\[\]]*\]|[*`~]", "", title)
     return set(filter(None, [name and number_key(name), name_key(bare)]))

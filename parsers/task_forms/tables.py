@@ -106,9 +106,9 @@ def _tables(outline: Outline) -> Iterator[tuple[_Row, list[int]]]:
     for at, (line, following) in enumerate(pairwise([*lines, None])):
         assert line
         written = outline.text_of(line) if line.kind in ("TEXT", "WRAPPED") else ""
-        is_head = "|" in written and following and _is_rule(outline, following)
+        is_head = "|" in written and following and is_rule(outline, following)
         if head and not is_head and "|" in written and (not is_parted or written.lstrip().startswith("|")):
-            rows += [] if _is_rule(outline, line) else [at]
+            rows += [] if is_rule(outline, line) else [at]
             is_parted = False
         elif head and line.kind in ("BLANK", "COMMENT", "CONFLICT"):
             is_parted = True
@@ -133,7 +133,7 @@ def _is_code(outline: Outline, at: int) -> bool:
     return not holder or holder.kind not in ("ITEM", "CHECKBOX")
 
 
-def _is_rule(outline: Outline, line: Line) -> bool:
+def is_rule(outline: Outline, line: Line) -> bool:
     is_likely = line.kind in ("TEXT", "WRAPPED") and outline.text_of(line).lstrip(" \t|:").startswith("-")
     return is_likely and bool(read("table_rule", outline.text, Span(line.start, line.end)).children)
 

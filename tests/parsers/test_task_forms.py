@@ -153,7 +153,7 @@ def test_not_tasks(text):
         ("Blocked by 3", "blocked"),
         ("Cancelled", "skipped"),
         *((cell, "unknown") for cell in ("Soaking", "Done?", "Done except paths", "Complete rewrite", "50% done")),
-        *((cell, "unknown") for cell in ("Done (partial)", "✅ 3/5", "Undone", "Almost done")),
+        *((cell, "unknown") for cell in ("Done (partial)", "✅ 3/5", "Undone", "Half done")),
     ],
 )
 def test_a_status_cell(cell, status):
@@ -217,6 +217,21 @@ def test_a_phase_that_is_a_task_can_be_waited_on():
         ("- ✅ Dig\n## Goals\n- ⬜ Sow\n", 3),
         ("- ✅ Dig\n\n\x1b[32m- ⬜ Sow\x1b[0m\n", 3),
         ("## Beds 🚧\n- ✅ Dig\n", 1),
+        ("- ✅ Dig\n- Nine beds\n- Sowing planned 📋\n", 3),
+        ("- ✅ Dig\n## Next steps\n1. Sow\n", 3),
+        ("- ✅ Dig\n## Later — not yet scheduled\n- Sow\n", 3),
+        ("- ✅ Dig\n## Future work\n### Sow\n", 3),
+        ("- ✅ Dig\n\nTODO:\n- Sow\n", 4),
+        ("## v1\n- ✅ Dig\n## v2\n- Sow\n", 3),
+        ("- ✅ Dig\n## To do\n| Task | Size |\n|---|---|\n| Sow | Big |\n", 5),
+        ("- ✅ Dig\n\n| Task | State |\n|---|---|\n| Sow | todo |\n", 5),
+        ("- ✅ Dig\n\n⬜ Sow\n", 3),
+        ("- ✅ Dig\n  - Edges (TODO)\n", 2),
+        ("- ✅ Dig (partially)\n", 1),
+        ("### Task 1: Dig ✅ (3/5)\n", 1),
+        ("### Task 1: Dig (80% COMPLETE)\n", 1),
+        ("### Task 1: Dig ✅\nStatus: in progress\n", 1),
+        (table("Done (beds only; paths pending)"), 3),
         ("- ✅ Dig\n\n" + table("Soaking", head="Bed"), 5),
         ("- ✅ Dig\n\n" + table("Pending", head="Check"), 5),
         ("| # | Task | Status |\n|---|---|---|\n| 1 | Dig | Pending |\n## Task 1: Dig ✅\n", 3),
@@ -227,6 +242,52 @@ def test_what_is_unsure_is_not_counted_and_keeps_the_plan_open(text, line):
     plan = parse(text)
     assert (plan.counts.total, plan.counts.completed, plan.complete) == (1, 1, False)
     assert [found.line for found in plan.diagnostics] == [line]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "- All checks passed\n",
+        "- ✅ Water the pending seedlings (5/5)\n",
+        "## Next steps\n- None\n",
+        "## Later (optional)\n- Paint\n",
+        "## See also\n- The almanac\n",
+        "## Legend\n⬜ Nobody has begun\n",
+        "## Files\n| File | Change |\n|---|---|\n| beds.txt | New |\n",
+    ],
+)
+def test_a_finished_plan_may_have_other_lists(rest):
+    assert parse(f"# Garden\n\n## Beds\n- ✅ Dig\n{rest}").complete
+
+
+def test_what_is_left_over_gives_no_warning_until_the_last_task_is_done():
+    assert not parse("- ⬜ Dig\n## Later\n- Sow\n").diagnostics
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Dig - PARTIALLY DONE", "[~] 1|Dig"),
+        ("Dig - NOT YET COMPLETE", "[ ] 1|Dig"),
+        ("Mark beds as COMPLETED", "[ ] 1|Mark beds as COMPLETED"),
+    ],
+)
+def test_a_word_for_finished_may_not_mean_it(heading, expected):
+    assert read(f"### Task 1: {heading}\n") == [expected]
+
+
+def test_an_unknown_word_among_status_words_is_hidden_work():
+    assert [found.line for found in hidden_work(parse("- [done] Dig\n- [review] Sow\n- [API] Reap\n"))] == [2]
+
+
+def test_the_body_of_a_plan_with_todos_may_name_them():
+    text = "---\ntodos:\n  - id: TASK-1\n    content: Dig\n    status: pending\n---\n\n- **TASK-2**: Sow, unchanged\n"
+    assert not hidden_work(parse(text, "cursor"))
+
+
+@pytest.mark.parametrize(("body", "is_hidden"), [("No setup tasks are required.", False), ("No tasks yet.", True)])
+def test_a_phase_may_say_that_it_needs_no_task(body, is_hidden):
+    assert bool(hidden_work(parse(f"## Phase 1\n\n{body}\n\n## Phase 2\n\n- [ ] Dig\n"))) == is_hidden
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,15 @@ EMOJI = {
     Status.SKIPPED: "⏭",
 }
 
+_PARTLY = ("partially", "partly", "mostly", "almost", "nearly")
 # For each language: pending, completed, in progress, blocked and skipped.
 _LANGUAGES = (
     (
-        "pending, todo, to do, not started, not yet started, not done, planned, incomplete",
+        "pending, todo, to do, not started, not yet started, not done, planned, incomplete, "
+        "not yet done, not complete, not yet complete, not completed, not finished",
         "done, complete, completed, finished, shipped",
-        "in progress, wip, doing, started",
+        "in progress, wip, doing, started, "
+        + ", ".join(f"{how} {done}" for how in _PARTLY for done in ("done", "complete", "completed")),
         "blocked, on hold, paused, deferred",
         "skipped, cancelled, canceled, won't do, wontfix",
     ),
@@ -37,7 +40,7 @@ WORDS = [{status: said.split(", ") for status, said in zip(_ORDER, row, strict=T
 EXPECTED_WORDS = {
     Status.PENDING: ["open", "new", "ready", "backlog", "queued", "next", "later", "not implemented", "unstarted"],
     Status.COMPLETED: ["implemented", "merged", "resolved", "fixed", "closed", "delivered"],
-    Status.IN_PROGRESS: ["active", "ongoing", "underway", "in review", "partial", "partially done"],
+    Status.IN_PROGRESS: ["active", "ongoing", "underway", "in review", "partial"],
     Status.BLOCKED: ["waiting"],
     Status.SKIPPED: ["dropped"],
 }
