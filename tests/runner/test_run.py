@@ -42,8 +42,8 @@ def path_of(dialect):
 
 
 SAMPLES = [(f"dialects/{one.name}.md", path_of(one.name)) for one in every_dialect()]
-SAMPLES += [(f"boxless/{name}.md", "PLAN.md") for name in ("bullets", "headings", "rows")]
-SAMPLES += [("boxless/todos.md", path_of("cursor"))]
+SAMPLES += [(f"task_forms/{name}.md", "PLAN.md") for name in ("bullets", "headings", "rows")]
+SAMPLES += [("task_forms/todos.md", path_of("cursor"))]
 
 
 @pytest.mark.parametrize(("sample", "path"), SAMPLES)

@@ -9,7 +9,7 @@ from planctl.checks.finding import Checks
 from planctl.matching.same_task import pair_tasks
 from planctl.model.plan.claimant import Claimant
 from planctl.model.plan.claims import claim_root, holder_of
-from planctl.model.plan.plan import Plan, dialect_of, is_boxless, readiness, tasks_under, tasks_within
+from planctl.model.plan.plan import Plan, dialect_of, lacks_checkboxes, readiness, tasks_under, tasks_within
 from planctl.model.plan.progress import why_nothing_is_ready
 from planctl.model.plan.section import Section, is_phase
 from planctl.model.plan.select import choose
@@ -70,7 +70,7 @@ def has_finished_subtasks(plan: Plan, task: Task) -> bool:
 
 
 def job_of(plan: Plan, task: Task) -> Job:
-    section = phase_section(task) if dialect_of(plan).phase_is_task and not is_boxless(plan) else None
+    section = phase_section(task) if dialect_of(plan).phase_is_task and not lacks_checkboxes(plan) else None
     if section and is_phase(section):
         inside = (other for other in tasks_within(plan, section.node.span) if phase_section(other) is section)
         return Job(plan, tuple(filter(is_outstanding, inside)) or (task,), section)
