@@ -32,7 +32,7 @@ _WARNINGS = {
     "open-end": "A fence or comment is never closed. It hides no checkbox yet, but all that follows it.",
     "joined-lines": "An open checkbox runs on from a task's text, as if a line end were missing.",
     "colour-codes": "A terminal's colour codes stand before or in an open checkbox. Remove them.",
-    "empty-phase": "A phase has no task and no subphase, and does not say that it is finished.",
+    "empty-phase": "A phase has no task and no subphase, and does not say that it is finished or needs none.",
     "duplicate-phase": "Two phases have one number, so `--phase` cannot choose between them.",
     "misplaced-id": "An OpenSpec task such as 1.2 stands in another group, which its validator rejects. Renumber.",
     "open-subtask": "A completed task has an unfinished subtask.",
