@@ -16,6 +16,7 @@ import limits
 import mistletoe
 import recording
 import repositories
+import running
 import scaling
 from markdown_it import MarkdownIt
 from timing import PLANCTL, best_times, command, compare, row
@@ -132,6 +133,7 @@ def main():
             "batching": lambda: batching(Path(folder, "batch")),
             "worktrees": lambda: repositories.worktrees(Path(folder, "trees")),
             "contention": lambda: contention.both(Path(folder, "crowd")),
+            "running": lambda: running.four_workers(Path(folder, "running")),
             "changes": lambda: changes.diff_and_history(plan, Path(folder, "changes")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
             # Imported last: the SDK's objects would slow every collection in the rows above.
