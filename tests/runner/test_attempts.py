@@ -102,7 +102,7 @@ def test_an_agent_may_tick_a_finished_parent_whose_checks_then_run(check, done):
     begin(plan, path=".kiro/specs/shop/tasks.md")
     first = f"{WORK}; [ -f $SPY/once ] || {{ touch $SPY/once; edit 's/\\[ \\] 1\\. /[x] 1. /'; }}"
     result = run(only("1.1", first, f"{WORK}; edit 's/\\[[ -]\\]/[x]/'"))
-    assert trailers() == result.done == done and result.kept[0].endswith("/1.1")
+    assert trailers() == result.done == done and result.kept[0].endswith("-1.1")
 
 
 def test_an_agent_may_finish_a_roadmaps_phase():

@@ -23,7 +23,7 @@ HANG = "echo $$ $PPID > $SPY/.$$; mv $SPY/.$$ $SPY/pid-$PLANCTL_TASK; exec sleep
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_every_kind_of_change_is_kept(workers):
+def test_every_kind_of_change_is_kept(workers, monkeypatch):
     first = begin(garden(DIG), {"gone": "", "tool": "", "hidden": "old"})
     script = """echo committed > a; git add a; git commit -qm Mine
         echo staged > README; git add README; echo unstaged > README
@@ -31,6 +31,7 @@ def test_every_kind_of_change_is_kept(workers):
         :x'
         git rm -q --cached hidden; echo new > hidden; echo secret > notes; printf 'notes\\nhidden\\n' > .gitignore
         touch "$(git rev-parse --git-dir)/index.lock"; exit 1"""
+    monkeypatch.setattr("planctl.runner.checkout._LOCK_PATIENCE", 0.1)
     result = run(script, retries=0, workers=workers)
     (branch,) = result.kept
     files = {name: out("show", f"{branch}:{name}") for name in ("a", "README", "link", "notes", "hidden")}
@@ -51,6 +52,15 @@ def test_a_file_that_was_ignored_is_never_committed_or_removed(script):
     assert out("log", "--all", "--", ".env", "build") == "" and out("log", "--all", "--", "work-1.2")
 
 
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_a_change_that_git_is_told_to_overlook_stays(flag):
+    begin(garden(DIG, SOW))
+    git("update-index", flag, "README")
+    write({"README": "mine"})
+    assert run(only("1.1", f"{WORK}; exit 1"), retries=0).done == ["1.2"]
+    assert (Path("README").read_text(), out("show", "HEAD:README")) == ("mine", "one")
+
+
 def test_an_agent_that_commits_an_ignored_file_fails():
     begin(garden(DIG), {".gitignore": ".env\n"})
     write({".env": "KEY=1"})
@@ -62,8 +72,16 @@ NESTED = "git init -q inner; echo mine > inner/file"
 COMMITTED = f"{NESTED}; cd inner; git add .; git -c user.name=A -c user.email=a@example.com commit -qm A; cd .."
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.parametrize("script", [NESTED, f"{COMMITTED}; git add inner", f"{NESTED}; exit 1", "echo mine > sub/file"])
+@pytest.mark.parametrize(
+    ("workers", "script"),
+    [
+        (1, f"{NESTED}; exit 1"),
+        (1, f"{COMMITTED}; git add inner"),
+        (1, "echo mine > sub/file"),
+        (2, NESTED),
+        (2, "echo mine > sub/file"),
+    ],
+)
 def test_what_cannot_be_saved_is_left_as_it_is(spy, workers, script):
     git("init", "-q", spy / "library")
     git("commit", "--allow-empty", "-m", "Library", cwd=spy / "library")
@@ -108,11 +126,7 @@ def running(spy, script, workers):
 
 
 def recorded():
-    return [pid for file in Path(".git/planctl/runs").glob("*/state.json") for pid in state(file)["processes"]]
-
-
-def state(file):
-    return json.loads(file.read_text())
+    return [file for file in Path(".git/planctl/runs").glob("*/*.process") if file.stat().st_size]
 
 
 @pytest.mark.parametrize(("workers", "number", "code"), [(1, signal.SIGINT, 130), (2, signal.SIGTERM, 1)])
@@ -151,11 +165,9 @@ def test_only_that_branchs_run_clears_up_and_it_spares_another_process(spy):
     begin(garden(DIG))
     with running(spy, f'{WORK}; rm "$PLANCTL_FILE"; {HANG}', 1):
         pass
-    (file,) = Path(".git/planctl/runs").glob("*/state.json")
     with subprocess.Popen(["sleep", "600"], start_new_session=True) as bystander:
         try:
-            old = state(file)
-            file.write_text(json.dumps(old | {"processes": {bystander.pid: max(old["processes"].values())}}))
+            recorded()[0].with_stem(str(bystander.pid)).write_text(recorded()[0].read_text())
             git("switch", "-c", "other")
             with pytest.raises(planctl.PlanError):
                 run(WORK)

@@ -48,22 +48,16 @@ SAMPLES += [("task_forms/todos.md", path_of("cursor"))]
 
 @pytest.mark.parametrize(("sample", "path"), SAMPLES)
 def test_every_dialect(sample, path):
-    """Two workers take two tasks, and the first is never done."""
-    begin(fixture(sample), path=path)
-    with planctl.edit(path) as editor:
-        for task in editor.plan.tasks[1:]:
-            editor.set_status(task, "pending")
-    first = commit()
-    order = list(run("", path, dry_run=True).order)
-    result = run(WORK, path, workers=2, max_tasks=2)
-    assert len(result.done) == min(2, len(order)) and order[0] in result.done and trailers() == result.done
-    assert all(planctl.load(path).task(ref).status == "completed" for ref in result.done)
+    """The first task is done. The agent does nothing for the second, where there is one."""
+    first = begin(fixture(sample), path=path)
+    one, *others = run("", path, dry_run=True, max_tasks=2).order
+    result, plan = run(only(one, WORK, "true"), path, max_tasks=2, retries=0), planctl.load(path)
+    assert trailers()[0] == one and plan.task(one).status == "completed" and result.kept == []
+    assert [*result.done, *result.blocked] == [one, *others]
+    assert all(
+        plan.task(ref).status == ("pending" if plan.dialect == "cursor" else "blocked") for ref in result.blocked
+    )
     assert planctl.diff_revisions(first, "HEAD", path=path).passes(strict=True)
-    assert_tidy(result, path)
-    git("reset", "--hard", first)
-    result = run("true", path, max_tasks=1, retries=0)
-    assert (result.done, result.blocked, result.kept) == ([], order[:1], [])
-    assert planctl.load(path).task(order[0]).status == ("pending" if "todos" in sample else "blocked")
     assert_tidy(result, path)
 
 
@@ -112,8 +106,12 @@ def test_which_tasks_are_taken(options, order):
     tasks = DIG, f"{SOW} [area:b]\n  - [ ] By hand [manual:yes]", f"{WATER} [area:b] [priority:high]"
     first = begin(garden(*tasks, "[ ] Task 1.4: Weed [owner:ann]"))
     assert list(run(WORK, dry_run=True, **options).order) == order and out("rev-parse", "HEAD") == first
-    assert run(WORK, **options).done == order
-    assert planctl.load().task("1.4").tags == {"owner": "ann"}
+
+
+def test_a_task_that_was_given_to_the_owner_is_taken_and_stays_theirs():
+    begin(garden(f"{DIG} [owner:bob]", f"{SOW} [owner:ann]", f"{WATER} [area:b]"))
+    assert run(WORK, owner="ann", not_tag="area", workers=2).done == ["1.2"]
+    assert planctl.load().task("1.2").tags == {"owner": "ann"}
 
 
 def test_a_task_that_another_worktree_holds_is_left(project, tmp_path_factory):

@@ -44,6 +44,8 @@ class RunDisplay:
         if event.worker and event.kind in ("started", "checking"):
             self._workers[event.worker] = event, since
             return
+        if event.kind == "progress":
+            return
         line = screen.text(event.text, "dim")
         if event.worker and event.kind in _STYLES:
             self._workers[event.worker] = None

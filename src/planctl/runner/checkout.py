@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -81,6 +82,7 @@ class Checkout:
         ] = {}  # untracked files that the setup made, which are no work until they change
         self.kept: str | None = None  # the branch for this attempt's work, once it has one
         self.is_stuck = False  # it must be left as it is
+        self._environment = git_environment(root) | {"LC_ALL": "C"}  # two of its messages are read
 
     def try_git(self, *arguments: str, given: str = "", index: Path | None = None) -> subprocess.CompletedProcess[str]:
         """It runs no hook, and names git's folder, as an agent may delete `.git`. Ctrl-C does not reach it."""
@@ -94,7 +96,7 @@ class Checkout:
                 done = subprocess.run(
                     ["git", *SETTINGS, "-c", f"core.hooksPath={os.devnull}", *arguments],
                     cwd=self.root,
-                    env=git_environment(self.root) | variables,
+                    env=self._environment | variables,
                     input=os.fsencode(given),
                     capture_output=True,
                     start_new_session=True,
@@ -107,11 +109,14 @@ class Checkout:
                 return subprocess.CompletedProcess(arguments, done.returncode, out, said)
             time.sleep(0.1)  # an editor may hold the index for a moment
 
-    def git(self, *arguments: str, given: str = "", index: Path | None = None) -> str:
+    def _checked(self, *arguments: str, given: str = "", index: Path | None = None) -> subprocess.CompletedProcess[str]:
         done = self.try_git(*arguments, given=given, index=index)
         if done.returncode:
             raise PlanError("git_failed", f"`git {arguments[0]}` failed in {self.root}: {done.stderr}")
-        return done.stdout.removesuffix("\n")
+        return done
+
+    def git(self, *arguments: str, given: str = "", index: Path | None = None) -> str:
+        return self._checked(*arguments, given=given, index=index).stdout.removesuffix("\n")
 
     def paths(self, *arguments: str, index: Path | None = None) -> list[str]:
         return self.git(arguments[0], "-z", *arguments[1:], index=index).split("\0")[:-1]
@@ -137,9 +142,12 @@ class Checkout:
         parts = self.paths("diff-tree", "-r", "--raw", "--no-renames", "--ignore-submodules=none", old, new)
         return [Change(path, *entry[1:].split()[:2]) for entry, path in zip(parts[::2], parts[1::2], strict=True)]
 
+    def name_of(self, path: Path) -> str:
+        """As git knows the file, which may be the target of a link."""
+        return from_folder(self.root, Path(os.path.realpath(path)))
+
     def plan_at(self, commit: str, path: Path, dialect: str | None, *, local: bool) -> Plan:
-        name = from_folder(self.root, Path(os.path.realpath(path)))
-        data = git_bytes(self.root, b"", "cat-file", "--filters", f"{commit}:{name}").stdout
+        data = git_bytes(self.root, b"", "cat-file", "--filters", f"{commit}:{self.name_of(path)}").stdout
         return plan_from(decode(data, path), path, dialect, local)
 
     def is_left_alone(self, path: str) -> bool:
@@ -159,8 +167,10 @@ class Checkout:
     def snapshot(self, *, is_for_reset: bool = False) -> Snapshot:
         """It changes neither the files nor the index. A reset also overwrites a file that is no longer tracked."""
         with self._spare_index() as index:
-            changed, unsaved, is_part_staged = [], self._filled_submodules(), False
-            for entry in self.paths("status", "--porcelain=v2", "--no-renames", *_WHOLE_STATUS, index=index):
+            status = self._checked("status", "-z", "--porcelain=v2", "--no-renames", *_WHOLE_STATUS, index=index)
+            unsaved = self._filled_submodules() + re.findall("could not open directory '(.*?)': ", status.stderr)
+            changed, is_part_staged = [], False
+            for entry in status.stdout.split("\0")[:-1]:
                 if entry[0] == "#":
                     continue
                 *fields, path = entry.split(" ", {"?": 1, "1": 8, "u": 10}[entry[0]])

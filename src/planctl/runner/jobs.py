@@ -55,11 +55,20 @@ class Job(NamedTuple):
 
     def within(self, plan: Plan) -> Job | None:
         """In another version of the plan, whatever has become of its tasks' statuses. None if one of them is gone."""
-        pairs = pair_tasks(self.plan, plan)
+        pairs = follow_tasks(self.plan, plan)
         if not all(task in pairs for task in self.tasks):
             return None
         tasks = tuple(pairs[task] for task in self.tasks)
         return Job(plan, tasks, self.section and phase_section(tasks[0]))
+
+
+def follow_tasks(old: Plan, new: Plan) -> dict[Task, Task]:
+    """As `pair_tasks`. Mostly only statuses and tags have changed, and then the other lines need not be parsed."""
+    before, after = (*old.tasks, *old.criteria), (*new.tasks, *new.criteria)
+    pairs = dict(zip(before, after, strict=False))
+    changed = (pair for pair in pairs.items() if pair[0].node.paragraph.text != pair[1].node.paragraph.text)
+    is_same = len(before) == len(after) and all((one.id, one.title) == (two.id, two.title) for one, two in changed)
+    return pairs if is_same else pair_tasks(old, new)
 
 
 def has_finished_subtasks(plan: Plan, task: Task) -> bool:
@@ -123,6 +132,9 @@ class Schedule:
     """
 
     def __init__(self, plan: Plan, filters: Filters, owner: str) -> None:
+        if str(filters.phase).startswith("line:"):  # lines move
+            phase = plan.phase(str(filters.phase))
+            filters = filters._replace(phase=phase.number or phase.title)
         self.plan, self._filters, self._owner, checks = plan, filters, owner, Checks(plan)
         self.project, self._shared = checks.root, checks.shared
         self._own = {task: checks.own(task) for task in (*plan.tasks, *plan.criteria)}
@@ -131,7 +143,7 @@ class Schedule:
         self._taken: set[Task] = set()
 
     def follow(self, plan: Plan) -> None:
-        earlier = {new: self._keys[old] for old, new in pair_tasks(self.plan, plan).items()}
+        earlier = {new: self._keys[old] for old, new in follow_tasks(self.plan, plan).items()}
         self.plan, self._keys = plan, {task: earlier.get(task, task) for task in (*plan.tasks, *plan.criteria)}
 
     def fixed_checks(self) -> FixedChecks:

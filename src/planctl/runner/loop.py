@@ -6,14 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from planctl.model.errors import PlanError
 from planctl.model.plan.task import Task
 from planctl.model.text import listing, plural
 from planctl.runner.jobs import FixedChecks, Job, Schedule
 from planctl.runner.options import Options
-from planctl.runner.outcomes import Failure, RunResult, Stop
+from planctl.runner.outcomes import EventKind, Failure, Stop
 from planctl.runner.worker import Shared, Worker
 
 _OUTAGE = 3  # tasks in a row
@@ -33,8 +32,8 @@ class _Tried:
 class RunLoop:
     """`stop` is why it ended early, if it did."""
 
-    def __init__(self, schedule: Schedule, shared: Shared, result: RunResult, worktrees_folder: Path) -> None:
-        self._schedule, self._shared, self._result = schedule, shared, result
+    def __init__(self, schedule: Schedule, shared: Shared, worktrees_folder: Path) -> None:
+        self._schedule, self._shared, self._result = schedule, shared, shared.reporter.result
         self._options: Options = shared.options
         self._worktrees_folder = worktrees_folder
         self._turn = threading.Condition()  # guards the schedule, and wakes those who wait for a job
@@ -77,10 +76,10 @@ class RunLoop:
             self.stop = error
         elif error.why == "unsaved" and error.message != self.stop.message:
             self._report("note", error.message)
-        self._options.interrupted.set()
+        self._options.is_interrupted = True
 
-    def _report(self, kind: Any, text: str, worker: Worker | None = None) -> None:
-        self._shared.report(kind, text, worker.name if worker else None)
+    def _report(self, kind: EventKind, text: str, worker: Worker | None = None) -> None:
+        self._shared.reporter.say(kind, text, worker.name if worker else None)
 
     def _work(self, worker: Worker) -> None:
         while taken := self._take(worker):
@@ -102,7 +101,7 @@ class RunLoop:
         """Wait for a job, and claim it. None once there will be no more."""
         schedule = self._schedule
         with self._turn:
-            while not (self._options.interrupted.is_set() or self.has_reached_its_limit or self._is_outage()):
+            while not (self._options.is_interrupted or self.has_reached_its_limit or self._is_outage()):
                 self._refresh(worker)
                 if (job := schedule.next_job()) is None:
                     if not schedule.under_way:
@@ -122,6 +121,7 @@ class RunLoop:
         """Under `_turn`, so that the schedule never goes back to an earlier commit."""
         worker.catch_up()
         self._schedule.follow(worker.read_plan(local=self._is_alone()))
+        self._shared.reporter.count(self._schedule.plan.counts)
 
     def _is_alone(self) -> bool:
         """The run knows what its own workers hold, so git is asked only if there are other worktrees."""

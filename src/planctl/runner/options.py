@@ -1,14 +1,13 @@
 """What a run was asked to do."""
 
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from planctl.runner.jobs import Filters
-from planctl.runner.outcomes import RunEvent, Stop
+from planctl.runner.outcomes import Stop
 
 _LEAST_FOR_GIT = 10.0  # seconds
 
@@ -29,8 +28,7 @@ class Options:
     local: bool
     now: datetime | None
     lock_timeout: float
-    on_event: Callable[[RunEvent], object]
-    interrupted: threading.Event = field(default_factory=threading.Event)  # every command is to end at once
+    is_interrupted: bool = False  # every command is to end at once
 
     @property
     def helper_timeout(self) -> float:
@@ -38,7 +36,7 @@ class Options:
         return max(self.timeout, _LEAST_FOR_GIT)
 
     def check_is_wanted(self) -> None:
-        if self.interrupted.is_set():
+        if self.is_interrupted:
             raise Stop("interrupted", "it was interrupted")
 
 

@@ -1,5 +1,7 @@
 """What a run reports as it goes and at its end, and the two ways in which work is cut short."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,10 +13,13 @@ Stopped = Literal[
 ]
 
 
-class RunEvent(NamedTuple):
-    """`text` says it in words. `counts` are the plan's, as the run last read it."""
+EventKind = Literal["note", "progress", "started", "checking", "done", "failed", "blocked", "kept"]
 
-    kind: Literal["note", "started", "checking", "done", "failed", "blocked", "kept"]
+
+class RunEvent(NamedTuple):
+    """`text` says it in words. `counts` are the plan's, as the run last read it; `progress` brings only those."""
+
+    kind: EventKind
     text: str
     worker: str | None = None
     counts: Counts | None = None
@@ -46,6 +51,29 @@ class RunResult:
         keys = ("complete", "done", "blocked", "kept", "stopped", "logs", "message")
         value = {key: getattr(self, key) for key in keys} | {"logs": self.logs and str(self.logs)}
         return value | ({"order": list(self.order), "brief": self.brief} if self.stopped == "dry_run" else {})
+
+
+class Reporter:
+    """Passes on the events of all workers, one at a time, and gathers the result."""
+
+    def __init__(self, on_event: Callable[[RunEvent], object] | None) -> None:
+        self.result = RunResult()
+        self._on_event, self._lock = on_event, threading.Lock()
+        self._counts: Counts | None = None
+
+    def say(self, kind: EventKind, text: str, worker: str | None = None) -> None:
+        with self._lock:
+            if self._on_event:
+                self._on_event(RunEvent(kind, text, worker, self._counts))
+
+    def count(self, counts: Counts) -> None:
+        if counts != self._counts:
+            self._counts = counts
+            self.say("progress", f"{counts.completed}/{counts.total}")
+
+    def kept(self, what: str, branch: str, worker: str | None = None) -> None:
+        self.result.kept.append(branch)
+        self.say("kept", f"{what}: kept on branch {branch}", worker)
 
 
 class Failure(Exception):

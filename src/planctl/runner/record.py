@@ -32,7 +32,6 @@ class State:
     dialect: str | None
     has_ended: bool = False  # in good order, but it had to leave a worktree or a claim
     worktrees: dict[str, str] = field(default_factory=dict)  # each one's git folder; empty while it can hold no work
-    processes: dict[str, str] = field(default_factory=dict)  # each id's start time
     claim: list[str] = field(default_factory=list)  # in the checkout itself: the commit, the ref and the owner
     kept: list[str] = field(default_factory=list)
 
@@ -54,7 +53,10 @@ class Record:
     @classmethod
     def left_in(cls, home: Path) -> Iterator[Record]:
         """The caller holds the lock, so none of these is a living run's."""
-        for file in sorted(home.glob(f"*/{_STATE}")):
+        for file in sorted(folder / _STATE for folder in home.iterdir()):
+            if not file.exists():  # the kill came before its first write, or after its last
+                shutil.rmtree(file.parent, ignore_errors=True)
+                continue
             try:
                 state = State(**json.loads(file.read_bytes()))
             except (OSError, ValueError, TypeError) as error:
@@ -87,21 +89,21 @@ class Record:
     @contextmanager
     def watching(self) -> Iterator[Callable[[int], None]]:
         """Gives a function that records a process, until the block ends."""
-        own: list[str] = []
+        files: list[Path] = []
 
         def add(pid: int) -> None:
             if started := start_time(pid):
-                with self.changing() as state:
-                    state.processes[str(pid)] = started
-                own.append(str(pid))
+                files.append(self.folder / f"{pid}.process")
+                files[-1].write_text(started)
 
-        yield add
-        with self._lock:  # the next write will do: an ended process matches no start time
-            for pid in own:
-                self.state.processes.pop(pid, None)
+        try:
+            yield add
+        finally:
+            for file in files:
+                file.unlink(missing_ok=True)
 
     def end_processes(self) -> None:
-        end_processes({int(pid): started for pid, started in self.state.processes.items()})
+        end_processes({int(file.stem): file.read_text() for file in self.folder.glob("*.process")})
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -1,9 +1,7 @@
 """Clearing up after a run that was killed. No commit is rewound, as a person may have made it since."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from planctl.changes.tracked import SHORT_ID
 from planctl.model.errors import PlanError
@@ -15,11 +13,11 @@ from planctl.runner.checkout import Checkout, clear_locks
 from planctl.runner.committing import commit
 from planctl.runner.jobs import job_of
 from planctl.runner.options import Options
-from planctl.runner.outcomes import Failure, Stop
+from planctl.runner.outcomes import Failure, Reporter, Stop
 from planctl.runner.record import MAIN, Record
 
 
-def recover(main: Checkout, common: Path, record: Record, options: Options, report: Callable[[Any, str], None]) -> None:
+def recover(main: Checkout, common: Path, record: Record, options: Options, reporter: Reporter) -> None:
     """`record` is of a run on the branch that `main` has checked out."""
     record.end_processes()
     main.record, main.ignored = record, record.ignored(MAIN)
@@ -35,12 +33,12 @@ def recover(main: Checkout, common: Path, record: Record, options: Options, repo
                     _clear_checkout(main, record)
                 elif main.uncommitted() and record.state.claim:
                     return  # these are a person's changes, for which the run is refused
-                _settle_claim(main, record, options, report)
+                _settle_claim(main, record, options, reporter)
     finally:
         main.record = main.kept = None
         for branch in dict.fromkeys(record.state.kept):
             if main.id_of(f"refs/heads/{branch}"):
-                report("kept", f"Work from an earlier run: kept on branch {branch}")
+                reporter.kept("Work from an earlier run", branch)
     record.delete()
 
 
@@ -56,17 +54,17 @@ def _save_worktree(main: Checkout, record: Record, root: Path, git_folder: Path)
         worktree.git("reset", "-q", "--hard")
     tip = main.git("rev-parse", "HEAD")
     worktree.base = worktree.try_git("merge-base", "HEAD", tip).stdout.strip() or tip
-    worktree.reset(f"{record.folder.name}/{root.name}", f"Unfinished work of {root.name}, from a run that was killed")
+    worktree.reset(f"{record.folder.name}-{root.name}", f"Unfinished work of {root.name}, from a run that was killed")
     worktrees.check_has_no_repository(worktree)
 
 
 def _clear_checkout(main: Checkout, record: Record) -> None:
     main.take_back()
     main.base = main.git("rev-parse", f"refs/heads/{main.branch}")
-    main.reset(f"{record.folder.name}/{MAIN}", "Unfinished work in the checkout, from a run that was killed")
+    main.reset(f"{record.folder.name}-{MAIN}", "Unfinished work in the checkout, from a run that was killed")
 
 
-def _settle_claim(main: Checkout, record: Record, options: Options, report: Callable[[Any, str], None]) -> None:
+def _settle_claim(main: Checkout, record: Record, options: Options, reporter: Reporter) -> None:
     """The agent may have committed its claim, and a tick that no check has proved."""
     state, main.base = record.state, main.git("rev-parse", "HEAD")
     if not state.claim or state.claim[0] == main.base:
@@ -86,9 +84,9 @@ def _settle_claim(main: Checkout, record: Record, options: Options, report: Call
         elif now and now.task.status.finished:
             return
     except PlanError as error:
-        report("note", f"Cannot give back {ref}: {error}")
+        reporter.say("note", f"Cannot give back {ref}: {error}")
     except Failure as failure:
         _clear_checkout(main, record)
         raise Stop("error", f"cannot give back {ref}: {failure.reason}\n{failure.output}".rstrip()) from None
     since = base[:SHORT_ID]
-    report("note", f"The commits after {since} stay, though no run has checked them; see `planctl diff {since}`.")
+    reporter.say("note", f"The commits after {since} stay, though no run has checked them; see `planctl diff {since}`.")

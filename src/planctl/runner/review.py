@@ -1,5 +1,6 @@
 """Whether an attempt finished its job, judged by what changed in the plans and in the other files."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from planctl.changes.change import TaskChange, is_tick
@@ -9,7 +10,6 @@ from planctl.changes.no_work import has_work
 from planctl.changes.tracked import tracked_plans
 from planctl.editors.plan import PlanEditor
 from planctl.intent.dialect_syntax import NO_REASON
-from planctl.matching.same_task import pair_tasks
 from planctl.model.plan.plan import Plan, task_index
 from planctl.model.plan.progress import blocked_because
 from planctl.model.plan.task import Task, ancestry, is_outstanding, phase_section
@@ -17,7 +17,7 @@ from planctl.model.status import Status, in_words
 from planctl.model.text import listing, shorten
 from planctl.runner import marks
 from planctl.runner.checkout import Checkout, Snapshot
-from planctl.runner.jobs import Job, has_finished_subtasks
+from planctl.runner.jobs import Job, follow_tasks, has_finished_subtasks
 from planctl.runner.outcomes import Failure
 
 _CONCERNS = {
@@ -39,14 +39,14 @@ class Review(NamedTuple):
 
 def reason_for_block(job: Job, plan: Plan) -> str | None:
     """If the agent blocked the task, or a step of it, and said why."""
-    pairs = pair_tasks(job.plan, plan)
+    pairs = follow_tasks(job.plan, plan)
     blocked = (now for task in job.tasks if (now := pairs.get(task)) and now.status is Status.BLOCKED)
     return next((reason for task in blocked if (reason := blocked_because(plan, task)) not in (None, NO_REASON)), None)
 
 
 def review(checkout: Checkout, snapshot: Snapshot, job: Job, plan: Plan, owner: str, dialect: str | None) -> Review:
     """`plan` is as the agent left it. Raises `Failure`."""
-    now, pairs = job.within(plan), pair_tasks(job.plan, plan)
+    now, pairs = job.within(plan), follow_tasks(job.plan, plan)
     if now is None:
         gone = [task.ref for task in job.tasks if task not in pairs]
         raise Failure(f"it removed {listing(gone)} from the plan, or reworded it past recognition (dropped)")
@@ -55,8 +55,8 @@ def review(checkout: Checkout, snapshot: Snapshot, job: Job, plan: Plan, owner: 
             how = "blocked, with no reason" if task.status is Status.BLOCKED else in_words(task.status)
             raise Failure(f"it marked {task.ref} as {how}")
     editor = PlanEditor(plan)
-    marks.release(editor, job, owner)
     marks.tick(editor, now.tasks, (), owner)
+    marks.release(editor, job, owner)
     own = Comparison(job.plan, editor.plan, None, None).changes
     others, is_work = _other_files(checkout, snapshot, plan, dialect)
     if concerns := [f"{_named(c)} was {_CONCERNS[c.concern]} ({c.concern})" for c in (*own, *others) if c.concern]:
@@ -85,6 +85,9 @@ def _other_files(
     checkout: Checkout, snapshot: Snapshot, plan: Plan, dialect: str | None
 ) -> tuple[list[TaskChange], bool]:
     """What changed in the other plans that there were, and whether any file is work."""
+    paths = {change.path for change in snapshot.changes} - {checkout.name_of(plan.path or Path())}
+    if not any(path.lower().endswith(".md") or ".devloop/" in path for path in paths):
+        return [], bool(paths)  # and a large repository is spared the search for its plans
     with tracked_plans(checkout.root, None, dialect) as plans:
         own = plans.named(plan.path, None, ()) or ()
         files = [file for file in plans.repository.between(checkout.base, snapshot.tree) if file.path not in own]

@@ -9,14 +9,12 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from planctl.checks.running import seconds_in
 from planctl.editors.plan import PlanEditor
 from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.progress import caveats
-from planctl.model.status import Counts
 from planctl.model.text import plural, several
 from planctl.project.active import choose_plan, plan_named
 from planctl.project.documents import load
@@ -28,7 +26,7 @@ from planctl.runner.checkout import Checkout
 from planctl.runner.jobs import Filters, Schedule, why_no_job
 from planctl.runner.loop import RunLoop
 from planctl.runner.options import Options
-from planctl.runner.outcomes import RunEvent, RunResult, Stop
+from planctl.runner.outcomes import Reporter, RunEvent, RunResult, Stop
 from planctl.runner.prompt import prompt_for
 from planctl.runner.record import Record, State
 from planctl.runner.recovery import recover
@@ -94,25 +92,23 @@ def run(
         local=local,
         now=now,
         lock_timeout=lock_timeout,
-        on_event=on_event or (lambda event: None),
     )
-    return _Run(options, Path(os.path.abspath(anchored(Path(folder)))), path, plan, if_revision).finish(dry_run)
+    here = Path(os.path.abspath(anchored(Path(folder))))
+    return _Run(options, Reporter(on_event), here, path, plan, if_revision).finish(dry_run)
 
 
 class _Run:
     def __init__(
-        self, options: Options, folder: Path, path: StrPath | None, name: str | None, revision: str | None
+        self,
+        options: Options,
+        reporter: Reporter,
+        folder: Path,
+        path: StrPath | None,
+        name: str | None,
+        revision: str | None,
     ) -> None:
-        self._options, self._folder, self._path, self._name, self._revision = options, folder, path, name, revision
-        self._result = RunResult()
-        self._counts: Callable[[], Counts | None] = lambda: None
-        self._reporting = threading.Lock()
-
-    def _report(self, kind: Any, text: str, worker: str | None = None) -> None:
-        with self._reporting:
-            if kind == "kept":
-                self._result.kept.append(text.rpartition(" ")[2])
-            self._options.on_event(RunEvent(kind, text, worker, self._counts()))
+        self._options, self._reporter, self._result = options, reporter, reporter.result
+        self._folder, self._path, self._name, self._revision = folder, path, name, revision
 
     def finish(self, is_dry: bool) -> RunResult:
         if is_dry:
@@ -123,7 +119,7 @@ class _Run:
             try:
                 for record in Record.left_in(home):
                     if record.state.branch == main.branch:
-                        recover(main, common, record, self._options, self._report)
+                        recover(main, common, record, self._options, self._reporter)
             except Stop as stop:
                 self._result.stopped, self._result.message = stop.why, stop.message
                 return self._result
@@ -131,7 +127,7 @@ class _Run:
             plan = self._open_plan(main)
             start.check_is_clean(main, plan)
             schedule = Schedule(plan, self._options.filters, self._options.owner)
-            self._counts = lambda: schedule.plan.counts
+            self._reporter.count(plan.counts)
             self._result.root = main.root
             self._result.start = main.base = main.git("rev-parse", "HEAD")
             loop = self._work(main, common, home, schedule) if _has_a_job(schedule) else None
@@ -151,7 +147,7 @@ class _Run:
         )
         check_revision(self._revision, plan.text, plan.path)
         for found in (*choice.warnings, *plan.diagnostics[:20]):
-            self._report(
+            self._reporter.say(
                 "note", f"{from_folder(self._folder, path)}{f':{found.line}' * bool(found.line)}: {found.message}"
             )
         return plan
@@ -160,7 +156,7 @@ class _Run:
     def _catching_signals(self) -> Iterator[None]:
         def interrupt(number: int, frame: object) -> None:
             self._result.signal = self._result.signal or number
-            self._options.interrupted.set()
+            self._options.is_interrupted = True
 
         numbers = [signal.SIGINT, signal.SIGTERM] * (threading.current_thread() is threading.main_thread())
         if numbers and hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
@@ -180,20 +176,20 @@ class _Run:
         state = State(main.branch, from_folder(common, main.git_folder), places.plan.as_posix(), options.dialect)
         main.ignored = main.list_ignored()
         record = main.record = Record.create(home / logs.name, state, main.ignored)
-        shared = Shared(options, places, main, record, logs, threading.Lock(), self._report)
-        loop, workers = RunLoop(schedule, shared, self._result, common / "worktrees"), list[Worker]()
+        shared = Shared(options, places, main, record, logs, threading.Lock(), self._reporter)
+        loop, workers = RunLoop(schedule, shared, common / "worktrees"), list[Worker]()
         with record.in_use():
             try:
                 if options.workers == 1:
                     said = f"This checkout belongs to the run until it ends: change no file, and stay on {main.branch}."
-                    self._report("note", said + " --setup is only for several workers." * bool(options.setup))
+                    self._reporter.say("note", said + " --setup is only for several workers." * bool(options.setup))
                     workers.append(Worker(options.owner, main, shared))
                 most = min(options.workers, plan.counts.outstanding, options.max_tasks or options.workers)
                 for number in range(1, most + 1) if options.workers > 1 else ():
                     root = outside / "worktrees" / logs.name / f"worker-{number}"
                     worktree = worktrees.add_worktree(main, record, root, main.base)
                     workers.append(Worker(f"{options.owner}-{number}", worktree, shared))
-                self._report("note", f"The agents' output goes to {logs}")
+                self._reporter.say("note", f"The agents' output goes to {logs}")
                 loop.run(workers)
             except Exception as error:
                 loop.end(error)
@@ -258,7 +254,7 @@ class _Run:
             try:
                 check(plan)
             except PlanError as error:
-                self._report("note", f"warning: {error.message}")
+                self._reporter.say("note", f"warning: {error.message}")
         return result
 
     def _check_start(self, plan: Plan) -> None:

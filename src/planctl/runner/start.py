@@ -41,6 +41,8 @@ def only_run(common: Path) -> Iterator[Path]:
 
 
 def check_git(main: Checkout) -> None:
+    if names := [name for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE") if os.environ.get(name)]:
+        raise PlanError("usage", f"unset {listing(names)}, or each agent's git would work on the wrong files")
     if not main.branch:
         raise PlanError("dirty", "a run commits to a branch, and HEAD is detached; run `git switch -c NAME`")
     if any(main.try_git("var", name).returncode for name in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT")):

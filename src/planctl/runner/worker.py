@@ -4,9 +4,9 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from planctl.checks.finding import Checks
 from planctl.checks.process import Finished, run_command
@@ -25,12 +25,13 @@ from planctl.project.origins import origin_at
 from planctl.project.plan_editing import edit
 from planctl.project.recognition import dialect_by_path
 from planctl.project.settings import settings_for
+from planctl.project.workspace import WriteOptions, writing
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, Snapshot, gitlinks_in
 from planctl.runner.committing import commit
 from planctl.runner.jobs import Job
 from planctl.runner.options import Options, Places
-from planctl.runner.outcomes import Failure, Stop
+from planctl.runner.outcomes import Failure, Reporter, Stop
 from planctl.runner.prompt import prompt_for
 from planctl.runner.record import Record
 from planctl.runner.review import Review, check_has_work, reason_for_block, review
@@ -50,7 +51,7 @@ class Shared(NamedTuple):
     record: Record
     logs: Path
     joining: threading.Lock
-    report: Callable[[Any, str, str | None], None]
+    reporter: Reporter
 
 
 class Worker:
@@ -65,19 +66,23 @@ class Worker:
     def read_plan(self, *, local: bool = True) -> Plan:
         return load(self.plan_path, dialect=self._options.dialect, local=local)
 
-    def _editing(self, *, local: bool = True) -> AbstractContextManager[PlanEditor]:
-        options = self._options
-        return edit(
-            self.plan_path, dialect=options.dialect, local=local, now=options.now, lock_timeout=options.lock_timeout
-        )
+    @contextmanager
+    def _editing(self, *, local: bool = True) -> Iterator[PlanEditor]:
+        """These edits are not for `undo`: git has those that last, and they would push a person's out of its record."""
+        dialect, now, patience = self._options.dialect, self._options.now, self._options.lock_timeout
+        options = WriteOptions(dialect=dialect, local=local, now=now, lock_timeout=patience)
+        with writing(options, can_undo=False) as workspace, edit(self.plan_path, _workspace=workspace) as editor:
+            yield editor
 
     def _tip(self) -> str:
         return self._main.git("rev-parse", "--verify", f"refs/heads/{self._main.branch}")
 
     def set_up(self) -> None:
         """A file that the setup changed is no agent's work, so it is kept aside."""
+        if self.checkout.name_of(self.plan_path).startswith("../"):
+            raise Stop("error", "the plan is an absolute link, which leads out of a worktree; make it a relative one")
         if command := self._options.setup:
-            self._shared.report("started", "setup", self.name)
+            self._shared.reporter.say("started", "setup", self.name)
             variables = {"PLANCTL_OWNER": self.name, "PLANCTL_CHECKOUT": str(self._main.root)}
             with self._log(f"setup-{self.name}") as show:
                 finished = self._run(command, self._project, self._options.helper_timeout, "", variables, show)
@@ -111,11 +116,11 @@ class Worker:
     def reset(self, name: str, message: str) -> str | None:
         """Returns the branch that has the work, if there was any."""
         try:
-            self.checkout.reset(f"{self._shared.logs.name}/{_plain(name)}", message)
+            self.checkout.reset(f"{self._shared.logs.name}-{_plain(name)}", message)
         finally:
             branch, self.checkout.kept = self.checkout.kept, None
             if branch:
-                self._shared.report("kept", f"{message.partition(chr(10))[0]}: kept on branch {branch}", self.name)
+                self._shared.reporter.kept(message.partition("\n")[0], branch, self.name)
         return branch
 
     # ---- One attempt
@@ -123,9 +128,9 @@ class Worker:
     def claim(self, job: Job, *, local: bool) -> None:
         """A task that was given to the run's owner by hand is claimed under that name."""
         self._owner = self._options.owner if any(map(holder_of, ancestry(job.task))) else self.name
-        self._record_claim([self.checkout.base, job.task.ref, self._owner])
         with self._editing(local=local) as editor:
             marks.claim(editor, job, self._owner)
+        self._record_claim([self.checkout.base, job.task.ref, self._owner])
         self._own_edit = job.plan.text, editor.text
 
     def _record_claim(self, claim: list[str]) -> None:
@@ -168,12 +173,13 @@ class Worker:
             raise Failure(f"the command {how or f'exited with {finished.exit}'}", finished.output, is_command=True)
 
     def _finish(self, job: Job, checks: Checks, show: Callable[[str], object]) -> list[str]:
-        self._shared.report("checking", job.label, self.name)
+        self._shared.reporter.say("checking", job.label, self.name)
         checkout = self.checkout
         found = self._review(job)
         if job.needs_agent:
             check_has_work(job, found, any(map(checks.own, job.tasks)))
         commands = {task: checks.of_task(task) for task in found.ticked}
+        parents = [task for task in ancestry(job.task)[1:] if task in found.ticked]
         head = checkout.id_of("HEAD")
         own_commits, start = None if head == checkout.base else head, checkout.base
         with self._shared.joining:
@@ -182,14 +188,14 @@ class Worker:
             passed = self._check(commands, show)
             while joined := self._join(job):  # a person committed meanwhile
                 job, passed = joined, self._check(commands, show)
-            if any(commands.values()) or checkout.base != start:
-                found = self._review(job)
-            done = [job.task, *(task for task in ancestry(job.task)[1:] if task in found.ticked)]
+            if passed:  # they ran the agent's code, which may have changed the plan
+                self._review(job)
+            done = [job.task, *parents]
             with self._as_failure("its task cannot be ticked"), self._editing() as editor:
                 now = job.within(editor.plan)
                 assert now
-                marks.release(editor, job, self._owner)
                 marks.tick(editor, now.tasks[::-1], [now.task], self._owner, verdict(passed))
+                marks.release(editor, job, self._owner)
             trailers = "".join(f"{TRAILER}: {self._shared.places.plan.as_posix()}#{task.ref}\n" for task in done)
             self._land(
                 f"{shorten(job.title, _LONGEST_SUBJECT)}\n\n{trailers}", own_commits if checkout.base != start else None
@@ -226,10 +232,10 @@ class Worker:
         checkout = self.checkout
         if checkout is self._main or (tip := self._tip()) == checkout.base:
             return None
-        self._release(job)
+        self._undo_own_edit()
         work = checkout.snapshot(is_for_reset=True)
         checkout.check_is_saved([*work.unsaved, *gitlinks_in(work)])
-        checkout.keep(work, f"{self._shared.logs.name}/{_plain(job.task.ref)}", f"Unfinished work on {job.label}")
+        checkout.keep(work, f"{self._shared.logs.name}-{_plain(job.task.ref)}", f"Unfinished work on {job.label}")
         base = checkout.base
         checkout.switch(work.tree, base)
         checkout.move_to(tip)
@@ -275,20 +281,15 @@ class Worker:
         checkout.base = new
         checkout.drop_kept()
 
-    def _release(self, job: Job) -> None:
-        """If the agent left the plan alone, it gets back its very bytes."""
+    def _undo_own_edit(self) -> None:
+        """If nobody has changed the plan since, so that a claim alone is not saved as work."""
         texts, self._own_edit = self._own_edit, None
-        with suppress(PlanError):
-            with transaction(self._options.lock_timeout, False) as files:
-                file = files.open(self.plan_path, "no_plan")
-                if texts and file.text == texts[1]:
-                    files.write(file, texts[0])
-                    return
-            with self._editing() as editor:
-                marks.release(editor, job, self._owner)
+        with suppress(PlanError), transaction(self._options.lock_timeout) as files:
+            if texts and (file := files.open(self.plan_path, "no_plan")).text == texts[1]:
+                files.write(file, texts[0])
 
     def _give_back(self, job: Job, error: BaseException) -> str | None:
-        self._release(job)
+        self._undo_own_edit()
         reason = error.reason if isinstance(error, Failure) else f"the run ended: {error}"
         try:
             branch = self.reset(job.task.ref, f"Unfinished work on {job.label}\n\n{readable(reason)}\n")
@@ -310,7 +311,7 @@ class Worker:
             self._own_edit = job.plan.text, editor.text
             self._land(f"{shorten(f'Block {job.title}', _LONGEST_SUBJECT)}\n\n{reason}\n")
         except BaseException as error:
-            self._release(job)
+            self._undo_own_edit()
             self.checkout.stage(self.checkout.base)
             self.reset(job.task.ref, f"Changes made while blocking {job.label}")
             if not isinstance(error, Failure):

@@ -38,7 +38,7 @@ def _watching(context: Context, out: Output) -> Iterator[None]:
 
 
 def _print_event(out: Output, event: RunEvent) -> None:
-    if event.kind != "checking":
+    if event.kind not in ("progress", "checking"):
         out.note(event.text if event.kind in ("note", "kept") else f"{event.kind:8}{event.text}")
 
 
