@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 
 from planctl.model.errors import MAX_NESTING, PlanError, located, too_deep
 from planctl.model.text import BOM, with_lf
+
+_STRING_OR_COMMENT = r'(?s)"(?:[^"\\\n]|\\.)*+"?|(//[^\r\n]*|/\*.*?(?:\*/|\Z))'
 
 
 def read_value(text: str, path: Path | None, floats: Callable[[str], object] | None = None) -> Any:
@@ -37,6 +40,11 @@ def read_object(text: str, path: Path | None) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise PlanError("bad_json", "damaged JSON at line 1, column 1: it is not an object", path, 1)
     return value
+
+
+def without_comments(text: str) -> str:
+    """With spaces in place of each `//` and `/* */` comment, so that all else stays where it is."""
+    return re.sub(_STRING_OR_COMMENT, lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, LINE_END, split_lines
+from planctl.parsers.json_text import without_comments
 
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[\s,:]*")
@@ -26,7 +27,7 @@ class _Member(NamedTuple):
 
 
 def write_object(value: dict[str, Any], old: str = "") -> str:
-    """The JSON text. `old` is blank or what `read_object` accepted; what has not changed in it keeps its bytes."""
+    """The JSON text. `old` is blank or JSON, perhaps with comments; what has not changed in it keeps its bytes."""
     try:
         plain = json.loads(json.dumps(value, allow_nan=False))
         return _spliced(old if old.removeprefix(BOM).strip() else "{}\n", plain)
@@ -36,9 +37,16 @@ def write_object(value: dict[str, Any], old: str = "") -> str:
 
 def _spliced(text: str, value: Any) -> str:
     """`text` is a valid JSON object, and `value` is as `json.loads` would give it. New keys go last."""
-    start = text.index("{")
-    old, end = _DECODER.raw_decode(text, start)
-    return text[:start] + _Layout(text).updated(text[start:end], old, value, "") + text[end:]
+    bare = without_comments(text)
+    old, end = _DECODER.raw_decode(bare, start := bare.index("{"))
+    new = text[:start] + _Layout(bare).updated(text[start:end], old, value, "") + text[end:]
+    if bare != text and _comments_in(new) != _comments_in(text):
+        raise PlanError("bad_json", "a comment stands in the part that must change, and would be lost; move it")
+    return new
+
+
+def _comments_in(text: str) -> str:
+    return "".join(char for char, bare in zip(text, without_comments(text), strict=True) if char != bare)
 
 
 class _Layout:
@@ -56,20 +64,30 @@ class _Layout:
         if _identity(old) == _identity(new):
             return text
         if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
-            return self._dumped(new, margin)
+            is_commented = type(old) is type(new) and isinstance(new, dict | list) and _comments_in(text)
+            return self._filled_or_emptied(text, new, margin) if is_commented else self._dumped(new, margin)
         members = list(_members(text))
         first = members[0].gap
         usual = members[-1].gap if members[1:] else f",{first}" if first else self._comma
+        if (bare := without_comments(usual)) != usual:
+            usual = f",{self._newline}{split_lines(bare)[-1]}" if LINE_END.search(bare) else self._comma
         pieces: list[str] = []
         for member, key, value in _paired(members, new):
-            gap = first if not pieces else member.gap if member and "," in member.gap else usual
+            gap = first if not pieces else member.gap if member and "," in without_comments(member.gap) else usual
             inner = split_lines(gap)[-1].partition(",")[0] if LINE_END.search(gap) else None
             if member:
                 pieces.append(gap + member.label + self.updated(member.text, member.value, value, inner))
             else:
                 label = "" if key is None else self._dumped(key, None) + self._colon
                 pieces.append(gap + label + self._dumped(value, inner))
-        return text[0] + "".join(pieces) + text[len(text[:-1].rstrip()) :]
+        return text[0] + "".join(pieces) + text[len(without_comments(text)[:-1].rstrip()) :]
+
+    def _filled_or_emptied(self, text: str, new: Any, margin: str | None) -> str:
+        """A comment that opens the object or the list stays there."""
+        bare = without_comments(text)
+        opening = text[: len(bare) - len(bare[1:].lstrip())]
+        opening = opening if margin is None else opening.rstrip()
+        return opening + (self._dumped(new, margin)[1:] if new else text[len(bare[:-1].rstrip()) :])
 
     def _dumped(self, value: Any, margin: str | None) -> str:
         indent, comma = (None, self._comma) if margin is None else (self._indent, ",")
@@ -84,17 +102,19 @@ def _identity(value: Any) -> str:
 
 
 def _members(text: str) -> Iterator[_Member]:
+    bare = without_comments(text)
+
     def after_punctuation(position: int) -> int:
-        found = _PUNCTUATION.match(text, position)
+        found = _PUNCTUATION.match(bare, position)
         return found.end() if found else position
 
     position = 1
     while (start := after_punctuation(position)) < len(text) - 1:
         key, value_start = None, start
         if text[0] == "{":
-            key, key_end = _DECODER.raw_decode(text, start)
+            key, key_end = _DECODER.raw_decode(bare, start)
             value_start = after_punctuation(key_end)
-        value, end = _DECODER.raw_decode(text, value_start)
+        value, end = _DECODER.raw_decode(bare, value_start)
         yield _Member(text[position:start], text[start:value_start], text[value_start:end], key, value)
         position = end
 
