@@ -27,11 +27,13 @@ from planctl.model.plan.task import Task, ancestry
 from planctl.model.text import BOM, lines_with_ends, several
 from planctl.model.tree.node import Span
 from planctl.project.locations import StrPath
+from planctl.project.origins import plan_from
 from planctl.project.plan_editing import edit
 from planctl.project.workspace import WriteOptions
 from planctl.proof.effect import removing
 from planctl.proof.put_back_effects import Returning, tasks_put_back
 from planctl.rollback.alignment import align
+from planctl.storage.reading import read_text
 from planctl.writers import style
 from planctl.writers.plan import dependencies, labels, put_back
 from planctl.writers.plan.numbering import TaskIds
@@ -66,7 +68,9 @@ def restore_from_revision(
 
 
 def _plan_at(path: Path, revision: str, dialect: str | None) -> Plan:
-    """Under its name of that time, if the file has been renamed."""
+    """Under its name of that time, if the file has been renamed. `revision` may also be the path of a saved copy."""
+    if revision.lower().endswith(".md") and Path(revision).is_absolute():
+        return plan_from(read_text(Path(revision)), path, dialect, local=True)
     with tracked_plans("", path, dialect) as plans:
         commit, names = plans.repository.resolve(revision), plans.named(path, None, ()) or set()
         for name in names:
