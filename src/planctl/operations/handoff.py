@@ -8,6 +8,7 @@ from planctl.operations import About, Reported, operation
 from planctl.operations.common import WRITES_PLAN, StateOwner
 from planctl.operations.results import blocked_in
 from planctl.operations.write_context import WriteContext
+from planctl.state.devloop.next_action import owners_notes
 
 
 @operation("fresh", WRITES_PLAN, '--notes "The staging key is in the vault"')
@@ -50,4 +51,5 @@ def resume(
         "blocked": blocked_in(plan) if plan else [],
         "next": plan.next_task.to_dict() if plan and plan.next_task else None,
     }
-    return Reported(value, resumed.message)
+    others = owners_notes(plan.path if plan else None, context.folder, owner)
+    return Reported(value | ({"others": others} if others else {}), resumed.message)

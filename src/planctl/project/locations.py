@@ -80,5 +80,16 @@ def state_path(plan: Path | None, start: Path | None = None, owner: str | None =
     return folder / (f"next-action.{name}.json" if name else "next-action.json")
 
 
+def saved_by_owners(plan: Path | None, start: Path | None = None) -> list[tuple[str, Path]]:
+    """Each owner that has state of its own beside the plan's, with its file."""
+    files = sorted(state_path(plan, start).parent.glob("next-action.*.json"))
+    names = (re.sub(rb"%([0-9A-F]{2})", _from_hex, os.fsencode(file.stem.partition(".")[2])) for file in files)
+    return list(zip(map(os.fsdecode, names), files, strict=True))
+
+
+def _from_hex(code: re.Match[bytes]) -> bytes:
+    return bytes([int(code[1], 16)])
+
+
 def markdown_in(folder: Path) -> list[Path]:
     return sorted(filter(os.path.isfile, folder.glob("*.md")))

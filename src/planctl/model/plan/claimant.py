@@ -1,6 +1,7 @@
 """Which task an owner may claim, given the claims of others here and in other worktrees."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from typing import TypeVar
@@ -9,6 +10,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.claims import claim_chain, claim_root, claimed_at, holders, owner_of
 from planctl.model.plan.plan import Plan, dialect_of, readiness, taken_elsewhere, tasks_under
 from planctl.model.plan.progress import dependency_state, why_nothing_is_ready
+from planctl.model.plan.select import choose
 from planctl.model.plan.task import Task, ancestry
 from planctl.model.plan.worktree_claims import WorktreeClaim
 from planctl.model.status import Status, in_words
@@ -134,6 +136,14 @@ class Claimant:
 
     def _is_old(self, since: datetime | None) -> bool:
         return bool(self._stale_before and since and since <= self._stale_before)
+
+
+def next_for(plan: Plan, owner: str | None) -> Task | None:
+    """The task that this owner's claim would take; with no owner, the plan's next."""
+    with suppress(PlanError):  # there is nothing to claim
+        in_order = choose(plan.tasks, None, (), None)
+        return Claimant(plan, owner, False, None).first_of(in_order, False) if owner else plan.next_task
+    return None
 
 
 def check_holder(plan: Plan, task: Task, owner: str) -> None:

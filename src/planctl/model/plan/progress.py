@@ -7,7 +7,7 @@ from planctl.model.dependencies.references import phase_named
 from planctl.model.plan.claims import holder_of
 from planctl.model.plan.log import log_with_ids
 from planctl.model.plan.phase import Phase
-from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, taken_elsewhere, task_index
+from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, taken_elsewhere, task_index, tasks_under
 from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, is_outstanding, with_ref
 from planctl.model.status import Counts, Status, in_words
@@ -69,6 +69,13 @@ def why_it_waits(plan: Plan, task: Task) -> str:
     assert other
     relation = "waits on its subtask" if other.line > task.line else "is under"
     return f"{task.ref} {relation} {other.ref} ({in_words(other.status)})"
+
+
+def awaits_closing(plan: Plan, task: Task) -> bool:
+    """Whether it is an open parent, and all its subtasks that it needs are finished."""
+    parts = [part for part in tasks_under(plan, task.node) if part is not task and (task.optional or not part.optional)]
+    is_open = task.status in (Status.PENDING, Status.IN_PROGRESS)
+    return is_open and bool(parts) and all(part.status.finished for part in parts) and not plan.waiting_on(task)
 
 
 def rest_of_the_epic(plan: Plan) -> str:

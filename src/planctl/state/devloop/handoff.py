@@ -20,7 +20,15 @@ from planctl.project.documents import load
 from planctl.project.locations import StrPath, state_path
 from planctl.project.plan_editing import open_plan
 from planctl.project.workspace import WriteOptions, writing
-from planctl.state.devloop.next_action import handover, is_for_another_plan, read_state, saved_at, staleness, state_of
+from planctl.state.devloop.next_action import (
+    handover,
+    is_for_another_plan,
+    owners_notes,
+    read_state,
+    saved_at,
+    staleness,
+    state_of,
+)
 from planctl.storage.encoding import decode
 from planctl.storage.reading import read_text
 from planctl.storage.transaction import File
@@ -135,7 +143,8 @@ def resume(
             workspace.files.then(lambda: show(result))
         if not keep and not (state and plan and is_for_another_plan(state, plan)):
             workspace.files.remove(saved)
-        result = Resumed(state, tuple(stale), plan, _resume_message(state, stale, plan), workspace.diff())
+        message = "\n".join([_resume_message(state, stale, plan), *owners_notes(found, workspace.folder, owner)])
+        result = Resumed(state, tuple(stale), plan, message, workspace.diff())
     if show and workspace.dry_run:
         show(result)
     return result

@@ -1,6 +1,7 @@
 """`.devloop/next-action.json`: what it says of a plan, and whether that still holds."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -13,10 +14,12 @@ from planctl.model.plan.task import Task, is_outstanding
 from planctl.model.status import Status, in_words
 from planctl.model.text import name_key, readable, shorten
 from planctl.parsers import json_text
-from planctl.project.locations import PLANS, find_file, plan_root
+from planctl.project.locations import PLANS, find_file, plan_root, saved_by_owners
 from planctl.storage import clock
+from planctl.storage.reading import read_text
 
 _MAX_SUMMARY = 199
+_MAX_NOTES = 400
 
 
 def state_of(plan: Plan, now: datetime, notes: str | None = None) -> dict[str, Any]:
@@ -132,3 +135,17 @@ def _saved_task(saved: str, plan: Plan) -> Task | None:
     name = re.sub(r"(?i)^task\s+", "", saved).partition(" ")[0].rstrip(":")
     tasks = tasks_with_id(plan, name) or [task for task in plan.tasks if task.title == saved]
     return next((task for task in tasks if not task.status.finished), tasks[0] if tasks else None)
+
+
+def owners_notes(plan: Path | None, start: Path, but: str | None = None) -> list[str]:
+    """A line for the state that each owner has saved, with its notes."""
+    lines = []
+    for owner, file in (pair for pair in saved_by_owners(plan, start) if pair[0] != but):
+        try:
+            state = read_state(read_text(file).text, file)
+        except PlanError as error:
+            lines.append(f"planctl could not read {error}")
+            continue
+        notes = f" Notes: {shorten(str(state['notes']), _MAX_NOTES)}" if state.get("notes") else ""
+        lines.append(f"Saved by {owner} at {saved_at(state)} (`planctl resume --owner {shlex.quote(owner)}`).{notes}")
+    return lines
