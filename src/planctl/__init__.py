@@ -24,10 +24,12 @@ __all__ = [
     "coverage",
     "diff",
     "diff_revisions",
+    "doctor",
     "edit",
     "edit_work",
     "find_plans",
     "history",
+    "install_agent",
     "install_hooks",
     "install_merge_driver",
     "lint_file",
@@ -72,6 +74,8 @@ if TYPE_CHECKING:
     from planctl.checks.verify import list_checks, trust_checks, untrust_checks, verify
     from planctl.editors.plan import PlanEditor
     from planctl.editors.work import WorkEditor
+    from planctl.install.agent import install_agent
+    from planctl.install.doctor import doctor
     from planctl.install.hooks import install_hooks
     from planctl.install.merge_driver import install_merge_driver
     from planctl.lint.run import lint_file, lint_text
@@ -110,6 +114,8 @@ else:
             ".editors.plan": "PlanEditor",
             ".editors.work": "WorkEditor",
             ".model.errors": "PlanError",
+            ".install.agent": "install_agent",
+            ".install.doctor": "doctor",
             ".install.hooks": "install_hooks",
             ".install.merge_driver": "install_merge_driver",
             ".lint.run": "lint_file lint_text",

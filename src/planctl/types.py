@@ -11,6 +11,8 @@ from planctl.checks.coverage import Coverage, Requirement
 from planctl.checks.running import CheckResult, Verified
 from planctl.checks.verify import ListedCheck
 from planctl.editors.move import MoveResult
+from planctl.install.agent import InstalledAgent
+from planctl.install.doctor import Diagnosis
 from planctl.install.result import Installed
 from planctl.lint.run import Linted
 from planctl.merge.driver import Merged
@@ -44,6 +46,7 @@ __all__ = [
     "Counts",
     "Coverage",
     "Created",
+    "Diagnosis",
     "Diff",
     "Dismissed",
     "Entry",
@@ -56,6 +59,7 @@ __all__ = [
     "History",
     "HistoryEntry",
     "Installed",
+    "InstalledAgent",
     "Link",
     "Linted",
     "ListedCheck",

@@ -17,14 +17,20 @@ def test_install_keeps_other_settings(cli, project):
     assert [cli("install hooks --json").json["changed"] for _ in range(2)] == [True, False]
     hook = {"type": "command", "command": "planctl hook session-start"}
     theirs["hooks"]["SessionStart"].append({"matcher": "startup|resume|clear|compact|fork", "hooks": [hook]})
-    theirs["hooks"]["PostToolUse"] = [json.loads(POST_EDIT)]
+    theirs["hooks"] |= json.loads(f"{{{OTHERS}}}")
     assert settings.read_text() == json.dumps(theirs, indent=4)
     settings.write_text("{,}")
     cli("install hooks", code=2)
     assert settings.read_text() == "{,}"
 
 
-POST_EDIT = '{"matcher":"Edit|Write|MultiEdit","hooks":[{"type":"command","command":"planctl hook post-edit"}]}'
+OTHERS = (
+    '"PostToolUse":[{"matcher":"Edit|Write|MultiEdit|Bash|PowerShell",'
+    '"hooks":[{"type":"command","command":"planctl hook post-edit"}]}],'
+    '"PreToolUse":[{"matcher":"mcp__(plugin_planctl_)?planctl__.*",'
+    '"hooks":[{"type":"command","command":"planctl hook pre-tool"}]}],'
+    '"Stop":[{"hooks":[{"type":"command","command":"planctl hook stop --guard"}]}]'
+)
 HOOK = '{"type":"command","command":"planctl hook session-start"}'
 GROUP = '{"matcher":"startup|resume|clear|compact|fork","hooks":[HOOK]}'
 OUTDATED = '{"matcher":"startup|resume|clear|compact","hooks":[HOOK]}'
@@ -42,7 +48,7 @@ OUTDATED = '{"matcher":"startup|resume|clear|compact","hooks":[HOOK]}'
 def test_install_changes_only_its_own_hook(cli, project, before, after):
     def text(groups):
         groups = groups.replace("OUTDATED", OUTDATED).replace("GROUP", GROUP).replace("HOOK", HOOK)
-        hooks = f'"PostToolUse":[{POST_EDIT}],"SessionStart":[{groups}]'
+        hooks = f'{OTHERS},"SessionStart":[{groups}]'
         return '{"rate":1.50,"big":1e3,"name":"\\u00e9\\/","hooks":{' + hooks + "}}"
 
     settings = project / ".claude" / "settings.json"
@@ -99,12 +105,13 @@ def test_removing_restores_the_project(cli, project, what, saved):
 
 
 def test_the_stop_gate_comes_and_goes_on_request(cli, project):
-    def events(line):
+    def command(line):
         cli(f"install hooks {line}")
-        return list(json.loads(read(project / ".claude/settings.json"))["hooks"])
+        ((hook,),) = (group["hooks"] for group in json.loads(read(project / ".claude/settings.json"))["hooks"]["Stop"])
+        return hook["command"].removeprefix("planctl hook ")
 
-    usual = ["SessionStart", "PostToolUse"]
-    assert [events(line) for line in ("", "--stop", "", "--stop --remove")] == [usual, *[[*usual, "Stop"]] * 2, usual]
+    lines = ("", "--stop", "", "--stop --remove")
+    assert list(map(command, lines)) == ["stop --guard", "stop", "stop", "stop --guard"]
 
 
 @pytest.mark.parametrize(

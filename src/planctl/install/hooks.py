@@ -1,25 +1,23 @@
-"""Claude Code's hooks, in the project's settings."""
+"""A host's hooks, in the project's settings."""
 
 import os
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Unpack
 
-from planctl.install.json_files import change_json, member, read_member
+from planctl.hosts import DEFAULT_HOST
+from planctl.hosts.host import Host, Json
+from planctl.install.json_files import change_json, member
+from planctl.install.presence import hook_in, user_folders
+from planctl.install.receipts import Receipt
 from planctl.install.result import Installed
 from planctl.model.errors import PlanError
 from planctl.project.locations import StrPath, search_folders
 from planctl.project.workspace import WriteOptions
 
-_MATCHER = "startup|resume|clear|compact|fork"
-_OUTDATED_MATCHER = "startup|resume|clear|compact"
-# Each hook's event, and what limits it.
-_HOOKS = {
-    "session-start": ("SessionStart", {"matcher": _MATCHER}),
-    "post-edit": ("PostToolUse", {"matcher": "Edit|Write|MultiEdit"}),
-    "stop": ("Stop", {}),
-}
+_GATE, _GUARD = "stop", "stop --guard"
 
 
 def install_hooks(
@@ -29,80 +27,97 @@ def install_hooks(
 
     `remove` takes all of them out or, with `stop`, only the gate.
     """
-    path = _project_settings(start)
-    names = [name for name in _HOOKS if stop or remove or name != "stop"]
-    names = ["stop"] if stop and remove else names
-
-    def change(settings: dict[str, Any]) -> None:
-        for name in names:
-            event = _HOOKS[name][0]
-            with member(settings, "hooks", dict, path) as hooks, member(hooks, event, list, path) as groups:
-                (_remove_hook if remove else _add_hook)(groups, name)
-
-    return change_json(path, change, options)
+    path = project_for(DEFAULT_HOST, start) / DEFAULT_HOST.hooks_file
+    return change_json(path, HookChange(DEFAULT_HOST, path, stop, remove), options)
 
 
-def has_users_hook(path: Path, only_stop: bool) -> bool:
-    """Whether one of the hooks would still run after a removal."""
-    hooks = read_member(path, "hooks")
-    for name in ["stop"] if only_stop else _HOOKS:
-        if isinstance(groups := hooks.get(_HOOKS[name][0]), list):
-            _remove_hook(groups, name)
-            if _group_that_runs(groups, name):
-                return True
-    return False
-
-
-def plugin_enabled_in(start: StrPath | None) -> Path | None:
-    """The settings file that turns planctl's plugin on, unless one that overrides it turns it off."""
-    user = Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"), "settings.json")
-    folders = [folder / ".claude" for folder in search_folders(start)]
-    seen: set[str] = set()
-    for path in [*(folder / name for folder in folders for name in ("settings.local.json", "settings.json")), user]:
-        plugins = read_member(path, "enabledPlugins")
-        if any(is_on for name, is_on in plugins.items() if name.startswith("planctl@") and name not in seen):
-            return path
-        seen.update(plugins)
-    return None
-
-
-def _project_settings(start: StrPath | None) -> Path:
-    """As `project_root` would find them, but the search ends below a folder whose settings are the user's own."""
-    homes = ["~/.claude", *filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")])]
-    own = {os.path.realpath(os.path.expanduser(f"{home}/settings.json")) for home in homes}
-    paths = [folder / ".claude" / "settings.json" for folder in search_folders(start)]
-    allowed = list(takewhile(lambda path: os.path.realpath(path) not in own, paths))
+def project_for(host: Host, start: StrPath | None) -> Path:
+    """The nearest folder with the host's own, or else the root; but never one whose settings are the user's own."""
+    own, name = {os.path.realpath(folder) for folder in user_folders(host)}, os.path.basename(host.hooks_file)
+    own_files = {os.path.realpath(os.path.join(folder, name)) for folder in own}
+    folders = list(search_folders(start))
+    allowed = list(takewhile(lambda folder: os.path.realpath(folder / host.folder / name) not in own_files, folders))
     if not allowed:
-        message = "these are your own Claude Code settings, for every project; run this in a project's folder"
-        raise PlanError("usage", message, paths[0])
-    return next((path for path in allowed if os.path.exists(path.parent)), paths[-1 if allowed == paths else 0])
+        message = f"these are your own {host.title} settings, for every project; run this in a project's folder"
+        raise PlanError("usage", message, folders[0] / host.hooks_file)
+    marked = (folder for folder in allowed if os.path.exists(folder / host.folder))
+    return next(marked, folders[-1 if allowed == folders else 0])
 
 
-def _group_that_runs(groups: list[Any], name: str) -> Any:
-    """However it launches planctl."""
-    return next((group for group in groups if f"planctl hook {name}" in re.sub(r"\.exe|[\"']", "", str(group))), None)
+class HookChange:
+    """Call it on a file's settings. A hook with another command line or setting than it writes is the user's own."""
 
+    def __init__(self, host: Host, path: Path, stop: bool, remove: bool) -> None:
+        self._host, self._path, self._stop, self._remove = host, path, stop, remove
+        self.leaves_users_hook = False
 
-def _add_hook(groups: list[Any], name: str) -> None:
-    """Add the hook, or update its matcher unless the user chose it."""
-    command = f"planctl hook {name}"
-    group = _group_that_runs(groups, name)
-    if group is None:
-        groups.append({**_HOOKS[name][1], "hooks": [{"type": "command", "command": command}]})
-    elif isinstance(group, dict) and group.get("matcher") == _OUTDATED_MATCHER:
-        hooks = group.get("hooks")
-        if isinstance(hooks, list) and (others := [hook for hook in hooks if command not in str(hook)]):
-            group["hooks"] = others  # they must not start to run on other occasions
-            groups.append({"matcher": _MATCHER, "hooks": [hook for hook in hooks if hook not in others]})
-        else:
-            group["matcher"] = _MATCHER
+    def __call__(self, settings: Json, receipt: Receipt) -> None:
+        header = self._host.hooks_header
+        if not self._remove:
+            receipt.own |= {key for key in header if key in settings and "planctl hook" not in str(settings)}
+            settings |= {key: value for key, value in header.items() if key not in settings}
+        had_hooks = "hooks" in settings
+        for name, hook in self._host.hooks.items():
+            with (
+                member(settings, "hooks", dict, self._path) as events,
+                member(events, hook.event, list, self._path) as listed,
+            ):
+                if not self._remove:
+                    self._add(listed, name)
+                elif name == _GATE or not self._stop:
+                    self._take_out(listed, name)
+        if self._remove and had_hooks and settings == header and not receipt.own & header.keys():
+            settings.clear()
 
+    def _entry(self, words: str) -> Json:
+        host, hook = self._host, self._host.hooks[words.split()[0]]
+        command = f"planctl hook {words}" + f" --host {host.name}" * (host is not DEFAULT_HOST)
+        matcher = {"matcher": hook.matcher} if hook.matcher and not host.has_hook_groups else {}
+        return {"type": "command", "command": command, **matcher, **hook.settings}
 
-def _remove_hook(groups: list[Any], name: str) -> None:
-    """Only as `_add_hook` writes it: one with another command line or setting is the user's own."""
-    ours = {"type": "command", "command": f"planctl hook {name}"}
-    for group in list(groups):
-        if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) and ours in hooks:
-            hooks[:] = [hook for hook in hooks if hook != ours]
-            if not hooks:
-                groups.remove(group)
+    def _entries(self, listed: list[Any]) -> Iterator[tuple[list[Any], Any]]:
+        """Each with the list that holds it."""
+        for item in list(listed):
+            if isinstance(item, dict) and isinstance(inner := item.get("hooks"), list):
+                yield from ((inner, entry) for entry in list(inner))
+            else:
+                yield listed, item
+
+    def _replace(self, listed: list[Any], old: str, new: str) -> None:
+        for _, entry in self._entries(listed):
+            if entry == self._entry(old):
+                entry.update(self._entry(new))
+
+    def _add(self, listed: list[Any], name: str) -> None:
+        """Or update its matcher, unless the user chose it."""
+        hook = self._host.hooks[name]
+        if name == _GATE and self._stop:
+            self._replace(listed, _GUARD, _GATE)
+        wanted = rf"{name}(?!.*--guard)" if name == _GATE and self._stop else name
+        running = [entry for _, entry in self._entries(listed) if re.match(wanted, hook_in(entry))]
+        if not running:
+            entry = self._entry(_GUARD if name == _GATE and not self._stop else name)
+            matcher = {"matcher": hook.matcher} if hook.matcher else {}
+            listed.append({**matcher, "hooks": [entry]} if self._host.has_hook_groups else entry)
+        for group in list(listed):
+            is_outdated = isinstance(group, dict) and group.get("matcher") in hook.outdated
+            if is_outdated and (own := [entry for _, entry in self._entries([group]) if entry in running]):
+                if others := [entry for _, entry in self._entries([group]) if entry not in own]:
+                    group["hooks"] = others  # they must not start to run on other occasions
+                    listed.append({"matcher": hook.matcher, "hooks": own})
+                else:
+                    group["matcher"] = hook.matcher
+
+    def _take_out(self, listed: list[Any], name: str) -> None:
+        if self._stop:
+            self._replace(listed, _GATE, _GUARD)
+        ours = [] if self._stop else [self._entry(name), *[self._entry(_GUARD)] * (name == _GATE)]
+        for holder, entry in self._entries(listed):
+            if entry in ours:
+                holder.remove(entry)
+                if not holder:  # its group goes too
+                    listed[:] = [
+                        item for item in listed if not (isinstance(item, dict) and item.get("hooks") is holder)
+                    ]
+            elif hook_in(entry).startswith(name) and not (self._stop and "--guard" in hook_in(entry)):
+                self.leaves_users_hook = True

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from planctl.hosts.host import Host
 from planctl.install.result import Installed, replace_text
 from planctl.intent.positions import gap_start, line_end_before, line_start
 from planctl.intent.splice import Splice, apply
@@ -15,6 +16,7 @@ from planctl.model.tree.node import Node, Span
 from planctl.project.documents import parse
 from planctl.project.locations import StrPath, search_folders
 from planctl.project.workspace import WriteOptions, writing
+from planctl.storage.reading import read_text
 from planctl.writers import style
 
 _NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -32,6 +34,7 @@ Read and change the plan with `planctl`, or its MCP tools. Do not count its task
 - Change the plan with `add`, `edit` and `move`, or with `apply` for many edits at once. See `planctl --help`.
 - Before your context is cleared: `planctl fresh --force --notes "what to know"`. Afterwards: `planctl resume`.
 - The job is done when `planctl check` exits 0.
+- If `planctl` is not found, tell the user to run `pipx install 'planctl-md[mcp]'`, and then `planctl doctor`.
 
 {_END}"""
 
@@ -41,9 +44,19 @@ def install_instructions(
 ) -> Installed:
     """Put the block in AGENTS.md, or in CLAUDE.md if only that exists; or update it where it is; or take it out."""
     *_, root = search_folders(start)
-    paths = {os.path.realpath(root / name): root / name for name in _NAMES[::-1] if os.path.exists(root / name)}
+    return change_instructions([root / name for name in _NAMES], remove, options)
+
+
+def change_instructions(
+    paths: Sequence[Path], remove: bool, options: WriteOptions, kept: Sequence[Path] = ()
+) -> Installed:
+    """In each of these files that has the block, or else in the first that exists. Those in `kept` are left alone."""
+    found = {os.path.realpath(path): path for path in paths[::-1] if os.path.exists(path)}
+    chosen = [path for real, path in found.items() if real not in map(os.path.realpath, kept)]
+    if remove and not chosen:
+        return Installed(False, paths[0], "")
     with writing(options, can_undo=False) as workspace:
-        files = [workspace.open(path) for path in sorted(paths.values()) or [root / _NAMES[0]]]
+        files = [workspace.open(path) for path in sorted(chosen) or paths[:1]]
         marked = [(file, block) for file in files if (block := _block_in(file.text, file.path))]
         for file, block in marked:
             text = _without(file.text, block) if remove else _updated(file.text, block)
@@ -51,6 +64,15 @@ def install_instructions(
         if not marked and not remove:
             workspace.files.write(files[0], _with_block(files[0].text, files[0].path))
         return Installed(bool(workspace.files.changes()), (marked[0][0] if marked else files[0]).path, workspace.diff())
+
+
+def instructions_for(host: Host, root: Path) -> Path:
+    """The file that the host reads; or the shared one, if that imports it."""
+    path = next((root / name for name in host.instructions if os.path.isfile(root / name)), None)
+    if path is None:
+        return root / host.new_instructions
+    may_import = _NAMES[0] in host.instructions and os.path.isfile(root / _NAMES[0])
+    return root / _NAMES[0] if may_import and re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", read_text(path).text) else path
 
 
 def _block_in(text: str, path: Path) -> Span | None:

@@ -6,26 +6,31 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
+from planctl.install.presence import settings_in
+from planctl.install.receipts import Receipt
 from planctl.install.result import Installed, replace_text
 from planctl.model.errors import PlanError
-from planctl.model.text import BOM
-from planctl.parsers.json_text import read_object
+from planctl.parsers.json_text import without_comments
 from planctl.project.workspace import WriteOptions, writing
-from planctl.storage.reading import read_text
 from planctl.writers.json_text import write_object
 
 _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
+Change = Callable[[dict[str, Any], Receipt], None]
 
 
-def change_json(path: Path, change: Callable[[dict[str, Any]], None], options: WriteOptions) -> Installed:
+def change_json(path: Path, change: Change, options: WriteOptions, allows_comments: bool = False) -> Installed:
     with writing(options, can_undo=False) as workspace:
         file = workspace.open(path)
-        old = read_object(file.text, path) if file.text.removeprefix(BOM).strip() else {}
+        old, receipt = settings_in(file.text, path, allows_comments), Receipt(path)
         new = deepcopy(old)
-        change(new)
+        change(new, receipt)
+        keeps_the_file = receipt.settle(old if file.exists else None, new)
+        workspace.files.then(receipt.save)
         if new == old:
             return Installed(False, path, "")
-        replace_text(workspace, file, write_object(new, file.text), is_empty=not new)
+        text = write_object(new, file.text)
+        is_empty = not (new or keeps_the_file) and without_comments(file.text) == file.text
+        replace_text(workspace, file, text, is_empty)
         return Installed(True, path, workspace.diff())
 
 
@@ -43,12 +48,3 @@ def member(holder: dict[str, Any], key: str, kind: type[_Holder], path: Path) ->
         holder[key] = value
     elif was_filled:
         del holder[key]
-
-
-def read_member(path: Path, key: str) -> dict[str, Any]:
-    """The object under this key; empty if there is none, or the file cannot be read."""
-    try:
-        value = read_object(read_text(path).text, path).get(key)
-    except PlanError:
-        return {}
-    return value if isinstance(value, dict) else {}

@@ -87,6 +87,8 @@ _ROWS = (
     Row("resume", "handoff", "handover", is_tool=True),
     Row("archive", "archive", "handover"),
     Row("archive restore", "archive", "handover"),
+    Row("doctor", "doctor", "agents"),
+    Row("install agent", "install", "agents"),
     Row("install merge-driver", "install", "agents"),
     Row("install hooks", "install", "agents"),
     Row("install mcp", "install", "agents"),
