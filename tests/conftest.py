@@ -29,7 +29,14 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("TZ", "UTC")
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         tools = [v for p in every_pointer() for field, v in p._asdict().items() if field.endswith("variable") and v]
-        for name in ("CLAUDE_PROJECT_DIR", "PLANCTL_FILE", "PLANCTL_OWNER", *tools):
+        for name in (
+            "CLAUDE_PROJECT_DIR",
+            "CLAUDE_PLUGIN_ROOT",
+            "PLANCTL_FILE",
+            "PLANCTL_OWNER",
+            "PLANCTL_TASK",
+            *tools,
+        ):
             patch.delenv(name, raising=False)
         time.tzset()
         yield

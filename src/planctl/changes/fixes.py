@@ -29,15 +29,18 @@ def fix_for(change: TaskChange, diff: Diff) -> str:
     return ". ".join(map(str, advice_for([change], diff)))
 
 
-def advice_for(changes: Sequence[TaskChange], diff: Diff) -> tuple[Advice, Advice]:
-    """The remedy, and the way to give a reason. The changes have one path, one concern and one kind."""
+def advice_for(changes: Sequence[TaskChange], diff: Diff, shown: str = "") -> tuple[Advice, Advice]:
+    """The remedy, and the way to give a reason. The changes have one path, one concern and one kind.
+
+    `shown` is the plan's path as the commands are to give it, if not from the diff's root.
+    """
     first = changes[0]
     them = "them" if changes[1:] else "it"
     path = diff.root / first.path if first.path else None
     refs = _names([change for change in changes if change.ref])
 
     def planctl(*arguments: str) -> str:
-        return shlex.join(["planctl", *arguments, *(["-f", _as_argument(str(path))] if path else [])])
+        return shlex.join(["planctl", *arguments, *(["-f", _as_argument(shown or str(path))] if path else [])])
 
     trailer = Advice("Or say why, in the commit's message", f"{REASON_TRAILER}: {PROMPT}")
     names = ", ".join(f"Task {ref}" if ref.isdecimal() else ref for ref in refs)

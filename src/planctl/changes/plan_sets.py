@@ -42,8 +42,10 @@ class ChangedFile(NamedTuple):
 class PlanReader:
     """Knows which paths are plans, and by which dialect. It parses each version once."""
 
-    def __init__(self, root: Path, dialect: str | None = None) -> None:
+    def __init__(self, root: Path, dialect: str | None = None, fallback: Settings | None = None) -> None:
+        """`fallback` stands in for settings that cannot be read."""
         self.root = root
+        self._fallback = fallback
         self.named: dict[str, str] = {}  # files that are plans whatever their paths, each with the path to read it by
         self.former_settings: list[Settings] = []  # a plan on either side is covered
         self._dialect = dialect
@@ -71,7 +73,12 @@ class PlanReader:
 
     def _settings_in(self, folder: str) -> Settings:
         if folder not in self._settings:
-            self._settings[folder] = settings_for(self.root / folder)
+            try:
+                self._settings[folder] = settings_for(self.root / folder)
+            except PlanError:
+                if self._fallback is None:
+                    raise
+                self._settings[folder] = self._fallback
         return self._settings[folder]
 
     def plan(self, version: Version | None, like: str) -> Plan:

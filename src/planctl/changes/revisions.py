@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 
-from planctl.changes.change import Diff, TaskChange, tasks_of
+from planctl.changes.change import Diff, TaskChange, is_tick, tasks_of
 from planctl.changes.comparison import Comparison
 from planctl.changes.no_work import mark_no_work
 from planctl.changes.plan_sets import changes_in
@@ -45,12 +45,26 @@ def diff_revisions(
         found = plans.compare(files, old_name, new_name or ("the index" if staged else ""), only)
         if found and (start := repository.commit_named(old)):
             mark_no_work(plans, found, start, files)
-            end = repository.commit_named(new or "HEAD")
-            if end and end != start and repository.has_a_reason(start, end):
-                pending = [] if new else repository.staged(end) if staged else repository.uncommitted(end)
-                _add_trailers(plans, found, start, end, pending)
+            _read_trailers(plans, found, start, new, staged)
         warnings = [*plans.warnings, *(warning for one in found for warning in _unreadable_parts(one, old_name))]
         return Diff(changes_in(found), old_name, repository.root, tuple(warnings))
+
+
+def add_what_git_knows(plans: TrackedPlans, comparisons: Sequence[Comparison], start: str) -> None:
+    """For comparisons with the working files, whose old sides date from this commit: `no-work`, and the trailers."""
+    if any(is_tick(change) for one in comparisons for change in one.changes):
+        mark_no_work(plans, comparisons, start, plans.repository.uncommitted(start))
+    _read_trailers(plans, comparisons, start, None, False)
+
+
+def _read_trailers(
+    plans: TrackedPlans, comparisons: Sequence[Comparison], start: str, new: str | None, staged: bool
+) -> None:
+    repository = plans.repository
+    end = repository.commit_named(new or "HEAD")
+    if end and end != start and repository.has_a_reason(start, end):
+        pending = [] if new else repository.staged(end) if staged else repository.uncommitted(end)
+        _add_trailers(plans, comparisons, start, end, pending)
 
 
 def _sides(repository: Repository, revisions: Sequence[str], staged: bool, merge_base: bool) -> tuple[str, str | None]:

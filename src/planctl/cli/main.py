@@ -56,8 +56,10 @@ def _answer_at_once(argv: list[str]) -> int | None:
         except OSError:
             return None
         return 0
-    if argv == ["hook", "post-edit"]:
+    if argv[:2] == ["hook", "post-edit"]:
         from planctl.cli.hook import run_hook
+        from planctl.hosts import HOSTS
 
-        return run_hook("post-edit")
+        if argv[2:] in ([], *(["--host", host] for host in HOSTS)):
+            return run_hook("post-edit", *argv[3:])
     return None

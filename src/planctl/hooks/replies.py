@@ -1,11 +1,11 @@
 """The text of a hook's reply."""
 
-from typing import Any
-
+from planctl.hooks.event import Event
+from planctl.hosts.host import Json
 from planctl.model.text import harmless, shorten
 
 MOST_CHARS_A_LINE = 300
-_MOST_CHARS = 9500  # past 10,000, Claude Code gives the model a file's name in place of the text
+_MOST_CHARS = 9500  # past 10,000, hosts cut the text, or give the model a file's name in its place
 
 
 def for_the_model(text: str) -> str:
@@ -15,5 +15,5 @@ def for_the_model(text: str) -> str:
     return shorten(text, len(fitting))
 
 
-def with_context(event_name: str, text: str) -> dict[str, Any]:
-    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": for_the_model(text)}}
+def with_context(event: Event, hook: str, text: str) -> Json | None:
+    return event.reply(lambda host: host.context(event.event_name(hook), for_the_model(text))) if text else None

@@ -1,77 +1,47 @@
-"""Keep the agent going while it has work."""
+"""Refuse a stop over what the agent did to the plans, and keep it going while it has work."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
+from planctl.guard.checkouts import checkouts_for
+from planctl.guard.record import Record, open_session
+from planctl.guard.review import Review, failed_checks, review
+from planctl.guard.wording import describe_findings
 from planctl.hooks.event import Event
-from planctl.hooks.replies import MOST_CHARS_A_LINE, for_the_model
+from planctl.hooks.next_work import next_in_session, next_without_record
+from planctl.hooks.replies import for_the_model
+from planctl.hosts.host import Json
 from planctl.model.errors import PlanError
-from planctl.model.plan.claimant import Claimant, claim_elsewhere
-from planctl.model.plan.claims import owner_of
-from planctl.model.plan.plan import Plan
-from planctl.model.plan.select import choose
-from planctl.model.plan.task import Task, with_ref
-from planctl.model.status import Status
-from planctl.model.text import shorten
-from planctl.project.active import choice_if_any
-from planctl.project.documents import load
-from planctl.project.listing import find_plans
 
 
-def reply(event: Event) -> dict[str, Any] | None:
-    # Refusing a second time might never end, and in plan mode the agent cannot do the work.
-    if event.payload.get("stop_hook_active") or event.payload.get("permission_mode") == "plan":
+def reply(event: Event, guard: bool = False) -> Json | None:
+    """With `guard`, it offers no next task."""
+    if event.is_read_only or event.was_interrupted:
         return None
-    reason = _reason_to_go_on(event.folder, event.owner)
-    return {"decision": "block", "reason": for_the_model(reason)} if reason else None
+    with open_session(event.session) as session:
+        checkouts = checkouts_for(session, event.folder, event.project) if session else []
+        found = review(session, checkouts, event.owner) if session and checkouts else None
+    if session and found:
+        found.findings += failed_checks(found.finished, session.record.refused)  # outside the lock
+        # It refuses only what it has saved, so it cannot say the same thing twice.
+        with open_session(event.session) as session:
+            reason = _reason(event, session.record, found, guard) if session else ""
+    else:  # with nothing to tell progress by, refusing a second time might never end
+        reason = "" if guard or event.follows_a_refusal else next_without_record(event)
+    return event.reply(lambda host: host.refuse_stop(for_the_model(reason))) if reason else None
 
 
-def _reason_to_go_on(folder: str, owner: str | None) -> str:
-    """The task that the owner holds, or else one that is ready; nothing if there is neither."""
-    try:
-        choice = choice_if_any(None, folder)
-    except PlanError as error:
-        if error.code != "several_plans":
-            raise
-        choice = None
-    plan = load(choice.path) if choice else None
-    if owner:
-        for one in _active_then_the_rest(plan, folder):
-            if held := _held_by(one, owner):
-                return (
-                    f"You ({owner}) still hold {_named(held)}, in {one.path}. Finish it and mark it done"
-                    " (`planctl done`), or say why you cannot (`planctl block --note`), or give it back"
-                    f" (`planctl release`).{'' if one is plan else ' Name that file with -f.'}"
-                )
-    if choice and plan and (ready := _ready_for(plan, owner)):
-        return (
-            f"{_named(ready)} is ready, in {choice.path}."
-            f" Take it (`planctl {'claim' if owner else f'start {ready.ref}'}`)"
-            " and go on. If the user asked you to stop here, say so and stop."
-        ) + "".join(f" But first: {doubt.message}." for doubt in choice.warnings)
-    return ""
-
-
-def _active_then_the_rest(active: Plan | None, folder: str) -> Iterator[Plan]:
-    yield from [active] if active else ()
-    yield from (row.plan for row in find_plans(folder) if row.plan and not row.active)
-
-
-def _held_by(plan: Plan, owner: str) -> Task | None:
-    for task in plan.find(status=Status.IN_PROGRESS):
-        taken = claim_elsewhere(plan, task)
-        if owner_of(task) == owner and (taken is None or (taken.owner, taken.status) == (owner, task.status)):
-            return task
-    return None
-
-
-def _ready_for(plan: Plan, owner: str | None) -> Task | None:
-    with suppress(PlanError):  # there is nothing to claim
-        in_order = choose(plan.tasks, None, (), None)
-        return Claimant(plan, owner, False, None).first_of(in_order, False) if owner else plan.next_task
-    return None
-
-
-def _named(task: Task) -> str:
-    return f'"{shorten(with_ref(task), MOST_CHARS_A_LINE)}"'
+def _reason(event: Event, record: Record, found: Review, guard: bool) -> str:
+    news = [one for one in found.findings if one.holds_up_a_stop and one.key not in record.refused]
+    record.refused += [one.key for one in news]
+    lines = ["Before you stop, put this right:", *describe_findings(news, event.folder)] if news else []
+    if guard:
+        return "\n".join(lines)
+    has_progress = not found.finished.keys() <= set(record.finished or ())
+    is_planning = record.began_read_only and not any(one.kind == "unfinished" for one in found.findings)
+    is_first = record.finished is None and not (event.follows_a_refusal or is_planning)
+    if (has_progress or is_first) and not any(one.kind == "unfinished" for one in news):
+        with suppress(PlanError):  # a plan that cannot be read is a finding of its own
+            lines += filter(None, [next_in_session(event, found)])
+    if lines:
+        record.finished = sorted({*found.finished, *(record.finished or ())})
+    return "\n".join(lines)

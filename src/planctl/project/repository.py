@@ -119,9 +119,12 @@ class Repository:
         if found := self.commit_named(revision) or self.id_of(f"{revision}^{{tree}}"):
             return found
         if revision == "HEAD" and self._is_unborn():
-            return ask_git(self.root, "name the empty tree", "hash-object", "-t", "tree", "--stdin").strip()
+            return self.empty_tree()
         advice = "; name a plan with `file`" if revision.lower().endswith(".md") else self._if_shallow()
         raise PlanError("bad_revision", f'git knows no revision "{revision}"{advice}')
+
+    def empty_tree(self) -> str:
+        return ask_git(self.root, "name the empty tree", "hash-object", "-t", "tree", "--stdin").strip()
 
     def _is_unborn(self) -> bool:
         branch = run_git(self.root, "symbolic-ref", "-q", "HEAD").stdout.strip()
