@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from planctl.mcp.tools import Tool
 from planctl.model.errors import PlanError
 from planctl.model.text import harmless
+from planctl.operations.conversation import Conversation
 from planctl.operations.mcp_variants import run_for_model
 from planctl.operations.parameters import Parameter, validated
 from planctl.operations.registry import step_names
@@ -41,6 +42,7 @@ class Answer(NamedTuple):
 class Caller:
     def __init__(self, tools: Mapping[str, Tool], folder: Path, owner: str | None) -> None:
         self._tools, self._folder, self._owner = tools, folder, owner
+        self._conversation = Conversation()
 
     def call(self, name: str, given: Mapping[str, Any], check_is_wanted: Callable[[], None]) -> Answer:
         tool = self._tools[name]
@@ -48,7 +50,9 @@ class Caller:
             arguments = validated(tool.parameters, _without_blanks(tool.parameters, _with_lists_read(tool, given)))
             if tool.name == "apply":
                 arguments["steps"] = list(map(_step_without_blanks, arguments["steps"]))
-            value = run_for_model(tool.operation, arguments, self._folder, self._owner, check_is_wanted)
+            value = run_for_model(
+                tool.operation, arguments, self._folder, self._owner, check_is_wanted, self._conversation
+            )
             return Answer(_as_json(value), False)
         except Exception as error:
             failure = as_plan_error(error)

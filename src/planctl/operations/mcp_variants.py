@@ -6,12 +6,21 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from planctl.checks.brief import brief_for
 from planctl.checks.finding import Checks
+from planctl.editors import status as statuses
+from planctl.editors.session import session_of
 from planctl.model.errors import PlanError, place
+from planctl.model.plan.claimant import next_for
+from planctl.model.plan.claims import holder_of
+from planctl.model.plan.plan import tally
+from planctl.model.plan.progress import awaits_closing
+from planctl.model.plan.task import ancestry
 from planctl.model.status import Status
 from planctl.operations import About, Context, JsonObject, Listed, operation
 from planctl.operations.claim import claim
 from planctl.operations.common import READS_PLAN, WRITES_PLAN, PhaseSelector
-from planctl.operations.mark import Marked, mark
+from planctl.operations.conversation import Conversation
+from planctl.operations.mark import mark
+from planctl.operations.parameters import parameters_of
 from planctl.operations.plans import plans as list_plans
 from planctl.operations.registry import Operation, find
 from planctl.operations.running import run
@@ -72,13 +81,36 @@ def _mark(
     tasks: Annotated[list[str], About("refs or exact titles, 1.1-1.3 or phase:2")],
     status: Annotated[NewStatus, About("")],
     *,
-    note: Annotated[str | None, About("for the log: what was done, or why it is blocked")] = None,
-    owner: Annotated[str | None, About("refuse if another owner holds one")] = None,
-) -> Marked:
+    note: Annotated[str | None, About("what was done, or why it is blocked")] = None,
+    owner: Annotated[str | None, About("as given to claim")] = None,
+) -> JsonObject:
     """Set tasks' status, all or none. Finish dependencies first. pending gives a task back."""
     # As `reopen` does, pending frees a task from any holder; but not if the caller says who it is.
     force = status == "pending" and not (owner or context.owner)
-    return mark(context, Status(status), tasks, note, False, owner, force)
+    if Status(status).finished and not (owner or context.owner):
+        _check_is_nobody_elses(context, tasks)
+    marked = mark(context, Status(status), tasks, note, False, owner, force)
+    result, plan = JsonObject(marked.to_dict()), context.editor().plan
+    parents = (parent for task, _ in marked.tasks if task.status.finished for parent in ancestry(task)[1:])
+    closable = next((parent for parent in parents if awaits_closing(plan, parent)), None)
+    following = closable or next_for(plan, owner or context.owner or min(context.claimed_as, default=None))
+    result |= {"next": following.to_dict() if following else None, "counts": tally(plan)}
+    if closable:
+        result["advice"] = f"all the subtasks of {closable.ref} are finished: check it, and mark it completed"
+    return result
+
+
+def _check_is_nobody_elses(context: WriteContext, selectors: list[str]) -> None:
+    editor = context.editor()
+    try:
+        open_tasks = [task for task in statuses.select(session_of(editor), selectors) if not task.status.finished]
+        for task in open_tasks:
+            holder = holder_of(task)
+            editor.check_owner([task], holder if holder and holder in context.claimed_as else "")
+    except PlanError as error:
+        if error.code == "held":  # `mark` reports any other
+            error.message = error.message.replace("; use", "; if that is you, say so with `owner`; or else use", 1)
+            raise
 
 
 def _apply(context: WriteContext, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
@@ -86,7 +118,11 @@ def _apply(context: WriteContext, steps: Annotated[list[dict[str, Any]], About("
     return apply_steps(context, steps, may_skip_checks=False)
 
 
-def _claim(context: WriteContext, **arguments: Any) -> JsonObject:
+def _claim_flags(*, use: Annotated[bool, About("")] = False) -> None:
+    """Those that only the tool has."""
+
+
+def _claim(context: WriteContext, use: bool = False, **arguments: Any) -> JsonObject:
     task = claim(context, **arguments)
     checks = Checks(context.editor().plan, context.folder)
     return JsonObject(task.to_dict(), brief=brief_for(checks, task).text)
@@ -96,7 +132,7 @@ def _claim(context: WriteContext, **arguments: Any) -> JsonObject:
 VARIANTS = {
     "plans": Operation.of("plans", _plans, READS_PLAN),
     "tasks": Operation.of("tasks", _tasks, READS_PLAN),
-    "claim": find("claim")._replace(function=_claim),
+    "claim": find("claim")._replace(function=_claim, own=(*find("claim").own, *parameters_of(_claim_flags))),
     "apply": Operation.of("apply", _apply, WRITES_PLAN),
 }
 
@@ -107,18 +143,35 @@ def run_for_model(
     folder: Path,
     owner: str | None,
     check_is_wanted: Callable[[], None],
+    conversation: Conversation,
 ) -> dict[str, Any]:
     """Strictly, and within the repository. `plan` is a name or a path. A model has no standard error for warnings."""
+    folder, name = Bounds(folder).checkout_for(arguments.get("plan"))
     bounds = Bounds(folder)
     options = {p.name: arguments[p.name] for p in operation.shared if p.name in arguments} | {"strict": True}
     with confined(bounds.check):
         options.pop("plan", None)
         takes_a_name = any(parameter.name == "plan" for parameter in operation.shared)
-        options["file"] = bounds.file_named(name, takes_a_name) if (name := arguments.get("plan")) else None
+        is_for_one_plan = takes_a_name and operation.name not in ("plans", "diff") and not arguments.get("all")
+        file = bounds.file_named(name, takes_a_name) if name else None
+        options["file"] = file or (conversation.plan_for(folder) if is_for_one_plan else None)
         context = operation.new_context(folder, options, owner=owner)
-        context.check_is_wanted = check_is_wanted
+        context.check_is_wanted, context.claimed_as = check_is_wanted, frozenset(conversation.owners)
         value = dict(run(operation, context, arguments, lambda outcome: check_is_wanted()).to_dict())
         warnings = [place(path, found.line) + found.message for path, found in context.take_warnings()] + context.notes
+    claims = [arguments] if operation.name == "claim" else [s for s in arguments.get("steps", ()) if s["op"] == "claim"]
+    conversation.owners |= {
+        str(one["owner"]).strip() for one in claims if one.get("owner") and not arguments.get("dry_run")
+    }
+    if file and is_for_one_plan:
+        conversation.note(folder, file, is_write=bool(context.saved))
+    elif options["file"] and not file:
+        value.setdefault("path", options["file"])
+    if file and arguments.get("use"):
+        try:
+            conversation.choose(folder, file)
+        except PlanError as error:  # the claim is written all the same
+            warnings.append(f"the plan could not be chosen: {error}")
     if warnings[_MOST_WARNINGS:]:
         warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS} more warnings; `lint` lists them"]
     return {"warnings": warnings} | value if warnings else value

@@ -8,6 +8,7 @@ from pathlib import Path
 from planctl.model.errors import PlanError
 from planctl.project.active import plan_named, several_plans
 from planctl.project.git import git_folder, shared_folder
+from planctl.project.locations import repository_root
 from planctl.project.settings import from_folder, settings_for
 from planctl.project.worktrees import Worktrees
 from planctl.storage.paths import anchored
@@ -44,6 +45,20 @@ class Bounds:
             raise PlanError("outside", f"this path {how} outside the repository and its worktrees", path)
         if is_write and ".git" in (part.lower() for part in target.relative_to(home).parts):
             raise PlanError("outside", "this path is in git's own folder", path)
+
+    def checkout_for(self, name: str | None) -> tuple[Path, str | None]:
+        """The folder to work in, and what to name there. An absolute path leads into the worktree that has it.
+
+        The path of the folder itself names no plan.
+        """
+        if not name or "\0" in name or not os.path.isabs(name):
+            return self._folder, name
+        path, folder = _real(Path(name)), self._folder
+        root = repository_root(path if os.path.isdir(path) else path.parent)
+        if root and root != self._root and root in self._worktrees:
+            like = root / _real(folder).relative_to(self._root)
+            folder = like if os.path.isdir(like) else root
+        return folder, None if path == _real(folder) else name
 
     def file_named(self, name: str, may_be_a_name: bool) -> str:
         """A plan that is listed, by its name or path; or any Markdown file, even one that is yet to be written."""
