@@ -46,7 +46,7 @@ def test_a_deleted_folder_in_the_library(deleted, plan):
     for call in (planctl.load, planctl.load_work, planctl.install_hooks, planctl.edit("a.md").__enter__):
         with pytest.raises(planctl.PlanError, match="the current folder no longer exists"):
             call()
-    with planctl.edit(plan) as editor:
+    with pytest.warns(RuntimeWarning, match="undo"), planctl.edit(plan) as editor:
         editor.log("Still here")
     assert planctl.load(plan).log[-1].text == "Still here"
 

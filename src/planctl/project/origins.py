@@ -13,6 +13,7 @@ from planctl.dialects.markdown import MARKDOWN
 from planctl.model.dependencies.readiness import Archived
 from planctl.model.dialect import Dialect
 from planctl.model.document import Diagnostic
+from planctl.model.errors import PlanError
 from planctl.model.plan.plan import Origin, Plan
 from planctl.model.plan.task_index import Reader
 from planctl.model.text import BOM, split_lines
@@ -53,10 +54,16 @@ def origin_at(path: Path | None, named: str | None, settings: Settings | None = 
     if named is not None:
         dialect = dialect_named(named)
     else:
-        near = from_folder(Path(), path) if os.path.isabs(name) else name  # outside a repository
-        dialect = archived_dialect(name, text, settings) or by_path or (MARKDOWN if is_loose(near) else DEVLOOP)
+        dialect = archived_dialect(name, text, settings) or by_path or (MARKDOWN if is_loose(_near(name)) else DEVLOOP)
     feature = _feature(whole, by_path) if by_path else whole.parent.name if listed else None
     return Origin(configured(dialect, whole), path, feature, _find_archived, named is not None)
+
+
+def _near(name: str) -> str:
+    """Outside a repository, the folders above the current one say nothing of a file."""
+    with suppress(PlanError):  # the current folder may be gone
+        return from_folder(Path(), Path(name)) if os.path.isabs(name) else name
+    return name
 
 
 def _feature(path: Path, dialect: Dialect) -> str | None:
