@@ -97,7 +97,9 @@ def in_parallel(action, items, workers=16):
 
 
 def files_under(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
+    """Less the record for `undo`."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.parent.name != "planctl-undo")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def numbered_plan(count, line=lambda n: ""):

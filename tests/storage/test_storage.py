@@ -253,6 +253,12 @@ def test_only_a_transaction_writes_a_users_file():
         "grammars/__init__.py",  # the cache of parser tables
         "project/saved_choice.py",  # which plan was finished last, in git's folder or the cache
         "checks/trust.py",  # the trusted checks, in git's folder or the cache
+        "guard/record.py",  # how the plans stood as a session began, outside the work tree
+        "install/receipts.py",  # what an installation wrote, outside the work tree
+        "runner/record.py",  # a run's state, in git's folder
+        "runner/checkout.py",  # git's own files, and work that is already saved on a branch
+        "runner/committing.py",  # git's MERGE_HEAD
+        "runner/worktrees.py",  # a merged plan, in a worker's worktree
         "merge/lines.py",  # temporary files for git merge-file
         "merge/fallback.py",  # git's own temporary copy
     }
