@@ -93,4 +93,4 @@ def test_only_the_model_and_parsers_know_the_positions_of_children():
 
 def test_the_help_opens_with_first_steps_and_has_groups(cli):
     headings = [line for line in cli("--help").out.splitlines() if line.endswith(":")]
-    assert headings == ["Start here:", "Read:", "Mark:", "Change:", "Hand over:", "Agents:", "GSD-Lite:", "Prototypes:"]
+    assert " ".join(headings) == "Start here: Read: Mark: Change: Review: Hand over: Agents: GSD-Lite: Prototypes:"

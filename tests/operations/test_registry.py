@@ -56,7 +56,7 @@ def test_a_command_with_no_renderer_prints_its_result(new_command, cli, plan):
 
 def test_postponed_annotations_a_hyphen_and_a_placeholder_reach_the_help(new_command, cli):
     assert "--to TO" in cli("re-title --help").out
-    assert "  re-title     Give a task another title.\n" in cli("--help").out
+    assert "  re-title     Give a task another title\n" in cli("--help").out
     assert "re-title" in cli("completions bash").out
 
 

@@ -18,9 +18,10 @@ _FIRST_STEPS = {
     "next": "The task to do now",
     "done TASK": "Tick it, and log that",
     "add TITLE": "Add a task",
+    "diff": "What was done to the plans since the last commit",
 }
 _EPILOG = """`planctl COMMAND --help` gives every flag, and an example.
-exit codes: 0 done; 1 the answer is no; 2 bad usage or input; 3 lock timeout or changed file"""
+exit codes: 0 done; 1 the answer is no; 2 bad input; 3 lock timeout or changed file"""
 
 
 def _completions(arguments: dict[str, Any], out: Output) -> int:
@@ -59,7 +60,7 @@ def _summary(word: str, commands: list[Command]) -> str:
     """That of the command itself, or else of the module that declares the commands under it."""
     if commands[0].name == word:
         return commands[0].summary
-    return "Answer a Claude Code hook." if word == "hook" else module_of(commands[0].name).__doc__ or ""
+    return "Answer a hook of an agent's host." if word == "hook" else module_of(commands[0].name).__doc__ or ""
 
 
 def _overview() -> str:
@@ -68,7 +69,8 @@ def _overview() -> str:
     by_word = _by_first_word()
     for group, heading in GROUPS.items():
         lines += ["", f"{heading}:"]
-        lines += [f"  {word:<12} {_summary(word, found)}" for word, found in by_word.items() if found[0].group == group]
+        summaries = {word: _summary(word, found) for word, found in by_word.items() if found[0].group == group}
+        lines += [f"  {word:<12} {summary.partition('. ')[0].rstrip('.')}" for word, summary in summaries.items()]
     return "\n".join(["usage: planctl COMMAND [ARGUMENTS] | --help | --version", "", *lines, "", _EPILOG, ""])
 
 

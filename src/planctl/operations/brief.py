@@ -15,5 +15,5 @@ def brief(
     *,
     max_chars: Annotated[int, About("cut all but the task to fit (default: 6000)", "N")] = DEFAULT_MAX_CHARS,
 ) -> TaskBrief:
-    """Print all that an agent needs for one task: its text, goal, requirements, notes and checks."""
+    """Print all that an agent needs for one task. That is its text, goal, requirements, notes and checks."""
     return brief_for(Checks(context.plan(), context.folder), task, max_chars)

@@ -9,7 +9,7 @@ from planctl.operations.common import READS_PLAN, WithOptional
 
 @operation("graph", READS_PLAN, "--format dot")
 def graph(context: Context, *, optional: WithOptional = False) -> Graph:
-    """Show what the open tasks wait on, which can run together, and the critical path."""
+    """Show what the open tasks wait on. Also which can run together, and the critical path."""
     plan = context.plan()
     found = plan.graph(optional=optional)
     missing = {node.ref for node in found.nodes if node.kind == "missing"}

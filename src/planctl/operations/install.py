@@ -1,4 +1,4 @@
-"""Set planctl up in git or in an agent: the merge driver, hooks, the MCP server or instructions."""
+"""Set planctl up in an agent's host, or in git."""
 
 import shutil
 from pathlib import Path
