@@ -10,7 +10,9 @@ SOURCE_FOLDERS := $(shell find src/planctl grammars parsers writers -type d -not
 demo: $(VENV)/.installed
 	@rm -rf build/demo && git init -q build/demo && while read -r path dialect; do \
 		mkdir -p "build/demo/$${path%/*}" && cp "fixtures/dialects/$$dialect.md" "build/demo/$$path"; done < fixtures/demo.txt
-	@cd build/demo && for command in "plans" "use checkout" "next" "done 2.2 --dry-run" "done 2.2" "lint --all" "plans"; do \
+	@cd build/demo && git add . && git -c user.name=Demo -c user.email=demo@example.com -c commit.gpgsign=false commit -qm Plans
+	@cp fixtures/overnight.md build/demo/.kiro/specs/checkout/tasks.md && echo "An agent has worked on the checkout plan overnight."
+	@cd build/demo && for command in "diff" "use checkout" "undo 2.2 3 --to HEAD" "plans" "next" "done 2.2 --dry-run" "lint --all"; do \
 		printf '\n$$ planctl %s\n' "$$command"; "$(abspath $(BIN))/planctl" $$command || exit; done
 
 test: $(VENV)/.installed

@@ -9,8 +9,9 @@ import tomllib
 from itertools import takewhile
 
 import pytest
+from repositories import commit
 from ruamel.yaml import YAML
-from support import COMMANDS, PLANCTL, ROOT, fixture, git
+from support import COMMANDS, PLANCTL, ROOT, fixture
 
 from planctl.cli.dispatch import EXIT_CODES
 from planctl.cli.parser import flag_of
@@ -39,10 +40,11 @@ def run_example(cli, block):
 
 
 def test_the_first_example(cli, project):
-    git("init", "-q")
     for path, dialect in map(str.split, fixture("demo.txt").splitlines()):
         (project / path).parent.mkdir(parents=True)
         (project / path).write_text(fixture(f"dialects/{dialect}.md"))
+    commit()
+    (project / ".kiro/specs/checkout/tasks.md").write_text(fixture("overnight.md"))
     run_example(cli, blocks("README.md", "console")[0])
 
 
