@@ -37,6 +37,8 @@ def reason(ref):
         ("edit 's/\\[ \\] Task 1.2/[x] Task 1.2/'; git commit -qam Mine", 'it ticked 1.2 "Sow broad beans", outside'),
         ("edit 's/\\[ \\] It grows/[x] It grows/'", '"It grows", outside'),
         (f"echo '- [x] T001 Roof' > {OTHER}", f'T001 "Roof" in {OTHER}, outside'),
+        ("edit '/Task 1.2/a\\\n  - [-] Soak them'", "it left 1.2 with only finished subtasks"),
+        ("edit '/Task 1.0/{s/^/  /;h;d;};/Task 1.2/G'", "it left 1.2 with only finished subtasks"),
         ('rm "$PLANCTL_FILE"', "it left the plan unusable"),
         ("echo 'verify = [' > planctl.toml", "it left the plan unusable"),
         ("git add -A; git commit -q --amend -m Mine", "rewrote commits"),

@@ -66,6 +66,8 @@ def review(checkout: Checkout, snapshot: Snapshot, job: Job, plan: Plan, owner: 
     finished = finished._replace(section=job.section and phase_section(finished.task))
     if strays := [*(change for change in ticks if not _may_tick(change, job, finished)), *filter(is_tick, others)]:
         raise Failure(f"it ticked {listing(map(_named, strays), most=5)}, outside its task")
+    if emptied := _left_with_no_work(job, editor.plan):
+        raise Failure(f"it left {listing(emptied)} with only finished subtasks, so that no agent would get it")
     ticked = dict.fromkeys([*job.tasks, *(change.old_task for change in ticks if change.old_task)])
     return Review(list(ticked), is_work, now.task.status is Status.COMPLETED)
 
@@ -104,6 +106,16 @@ def _may_tick(change: TaskChange, before: Job, after: Job) -> bool:
     if phase := task_index(after.plan).phase_checkboxes.get(new):
         return after.task in phase[1] and not any(map(is_outstanding, phase[1]))
     return old in ancestry(before.task) and has_finished_subtasks(after.plan, new)
+
+
+def _left_with_no_work(job: Job, plan: Plan) -> list[str]:
+    """Other tasks that would now be ticked with no agent, as a subtask was added, moved or indented."""
+    return [
+        old.ref
+        for old, new in follow_tasks(job.plan, plan).items()
+        if is_outstanding(new) and has_finished_subtasks(plan, new)
+        if not (has_finished_subtasks(job.plan, old) or old in ancestry(job.task))
+    ]
 
 
 def _named(change: TaskChange) -> str:
