@@ -52,6 +52,22 @@ def test_a_file_that_was_ignored_is_never_committed_or_removed(script):
     assert out("log", "--all", "--", ".env", "build") == "" and out("log", "--all", "--", "work-1.2")
 
 
+@pytest.mark.parametrize(
+    ("script", "kept"),
+    [
+        ("rm README; mv src README", "README/local"),
+        ("mv src/local file; rm -r src; mv file src; echo /src >> .gitignore", "src"),
+        ("mv src lib; ln -s lib src; echo /x > .gitignore", "lib/local"),
+    ],
+)
+def test_what_stands_in_a_tracked_files_place_is_kept(script, kept):
+    begin(garden(DIG), {".gitignore": "local\n", "src/code": "code"})
+    write({"src/local": "mine"})
+    result = run(f"{script}; exit 1", retries=0)
+    assert (result.stopped, out("show", f"{result.kept[0]}:{kept}")) == ("outage", "mine")
+    assert_tidy(result)
+
+
 @pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
 def test_a_change_that_git_is_told_to_overlook_stays(flag):
     begin(garden(DIG, SOW))

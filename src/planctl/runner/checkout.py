@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -186,24 +186,34 @@ class Checkout:
             tree = self.git("write-tree", index=index)
             changes = self.changes(self.base, tree)
             extra = [path for path, old, _ in changes if old == _ABSENT and self.is_left_alone(path)]
-            hidden = [path for path, _, new in changes if is_for_reset and new == _ABSENT and self._is_a_file(path)]
+            gone = [path for path, _, new in changes if is_for_reset and new == _ABSENT]
+            hidden = list(dict.fromkeys(file for path in gone for file in self._in_the_way(path, index)))
             if extra or hidden:
                 self.git("update-index", "-z", "--force-remove", "--stdin", given=_listed(extra), index=index)
-                unsaved += self._add(hidden, index)
+                unsaved += [path for path in hidden if path.endswith("/")] + self._add(hidden, index)
                 tree = self.git("write-tree", index=index)
                 changes = self.changes(self.base, tree)
         return Snapshot(tree, None if extra else staged, changes, unsaved)
 
-    def _is_a_file(self, path: str) -> bool:
-        whole = self.root / path
-        return os.path.islink(whole) or os.path.isfile(whole)
+    def _in_the_way(self, path: str, index: Path) -> list[str]:
+        """What putting this file back would overwrite. git does that to an ignored file without a word."""
+        for name in accumulate(path.split("/"), "{}/{}".format):
+            if os.path.islink(self.root / name) or os.path.isfile(self.root / name):
+                return [name]
+        is_folder = os.path.isdir(self.root / path)
+        return self.paths("ls-files", "--others", "--", f":(literal){path}", index=index) if is_folder else []
 
     def _add(self, paths: list[str], index: Path) -> list[str]:
         """Returns those that git cannot add, such as one that it may not read."""
         arguments = ("update-index", "-z", "--add", "--remove", "--replace", "--stdin")
         if not paths or not self.try_git(*arguments, given=_listed(paths), index=index).returncode:
             return []
-        return paths if len(paths) == 1 else self._add(paths[::2], index) + self._add(paths[1::2], index)
+        if len(paths) > 1:
+            return self._add(paths[::2], index) + self._add(paths[1::2], index)
+        if any(os.path.islink(self.root / folder) for folder in Path(paths[0]).parents[:-1]):  # so the file is gone
+            self.git("update-index", "--force-remove", "--", *paths, index=index)
+            return []
+        return paths
 
     def _filled_submodules(self) -> list[str]:
         """git does not look in the folder of a submodule that is not checked out."""
