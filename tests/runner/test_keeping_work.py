@@ -115,6 +115,19 @@ def test_what_cannot_be_saved_is_left_as_it_is(spy, workers, script):
         assert run(WORK).complete and not folder.exists()
 
 
+@pytest.mark.parametrize(("script", "stopped"), [("true", "complete"), ("git stash -u", "unsaved")])
+def test_a_worktree_stays_if_only_its_submodule_has_a_commit(spy, script, stopped):
+    git("init", "-q", spy / "library")
+    git("commit", "--allow-empty", "-m", "Library", cwd=spy / "library")
+    begin(garden(DIG))
+    git("-c", "protocol.file.allow=always", "submodule", "add", spy / "library", "sub")
+    commit()
+    setup = "git -c protocol.file.allow=always submodule update --init"
+    result = run(f"pwd > $SPY/folder; {WORK}; cd sub; touch draft; {script}; rm -f draft", workers=2, setup=setup)
+    assert (result.done, result.stopped) == (["1.1"], stopped)
+    assert Path((spy / "folder").read_text().strip()).exists() == (stopped == "unsaved")
+
+
 def test_a_change_of_branch_stops_the_run():
     first = begin(garden(DIG, SOW))
     result = run(f"git commit -qam Claimed; git switch -qc other; {WORK}")

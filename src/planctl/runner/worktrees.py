@@ -17,6 +17,10 @@ from planctl.runner.outcomes import Failure, Stop
 from planctl.runner.record import Record
 from planctl.storage.encoding import decode, encode
 
+_NAME_IF_IT_HAS_OWN_COMMITS = (
+    'test -z "$(git rev-list -1 --all --not HEAD --remotes --tags)" || printf "%s\\0" "$displaypath"'
+)
+
 
 def add_worktree(main: Checkout, record: Record, root: Path, commit: str) -> Checkout:
     with record.changing() as state:
@@ -38,10 +42,13 @@ def open_for_work(worktree: Checkout, record: Record) -> None:
 
 
 def check_has_no_repository(worktree: Checkout) -> None:
-    """git does not notice one that was made in a folder that it tracks."""
+    """git does not notice one that was made in a folder that it tracks, or a submodule's other branches and stash."""
     entries = [entry.partition("\t") for entry in worktree.paths("ls-tree", "-r", "-d", worktree.base)]
     folders = [path for about, _, path in entries if " tree " in about]
     worktree.check_is_saved([path for path in folders if os.path.lexists(worktree.root / path / ".git")])
+    if os.path.exists(worktree.root / ".gitmodules"):
+        listed = worktree.git("submodule", "--quiet", "foreach", "--recursive", _NAME_IF_IT_HAS_OWN_COMMITS)
+        worktree.check_is_saved(listed.split("\0")[:-1])
 
 
 def remove_worktree(main: Checkout, record: Record, root: Path) -> None:
