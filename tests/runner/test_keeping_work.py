@@ -190,6 +190,14 @@ def test_the_next_run_clears_up_after_a_kill(spy, workers):
     assert_tidy(result)
 
 
+@pytest.mark.parametrize(("message", "done"), [("Mine", ["1.1", "1.2"]), (f"Plan-Task: {PLAN}#1.1", ["1.2"])])
+def test_after_a_kill_a_tick_with_no_claim_stands_only_in_the_tasks_own_commit(spy, message, done):
+    begin(garden(DIG, SOW))
+    with running(spy, f"edit 's/\\[~\\]/[x]/;s/ \\[owner.*//'; git commit -qam '{message}'; {HANG}", 1):
+        pass
+    assert run(WORK).done == done
+
+
 def test_only_that_branchs_run_clears_up_and_it_spares_another_process(spy):
     begin(garden(DIG))
     with running(spy, f'{WORK}; rm "$PLANCTL_FILE"; {HANG}', 1):

@@ -8,6 +8,8 @@ from planctl.runner.checkout import SETTINGS, Checkout
 from planctl.runner.options import Options
 from planctl.runner.outcomes import Failure
 
+TRAILER = "Plan-Task"
+
 
 def commit(
     checkout: Checkout, main: Checkout, tree: str, message: str, options: Options, other_parent: str | None = None

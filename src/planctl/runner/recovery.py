@@ -10,7 +10,7 @@ from planctl.model.status import Status
 from planctl.project.plan_editing import edit
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, clear_locks
-from planctl.runner.committing import commit
+from planctl.runner.committing import TRAILER, commit
 from planctl.runner.jobs import job_of
 from planctl.runner.options import Options
 from planctl.runner.outcomes import Failure, Reporter, Stop
@@ -70,18 +70,24 @@ def _settle_claim(main: Checkout, record: Record, options: Options, reporter: Re
     if not state.claim or state.claim[0] == main.base:
         return
     (base, ref, owner), path = state.claim, main.root / state.plan
+    # The kill may have come just after the task's own commit.
+    is_proved = bool(main.try_git("rev-list", "-1", "-F", f"--grep={TRAILER}: {state.plan}#", f"{base}..").stdout)
     try:
         plan = main.plan_at(base, path, state.dialect, local=True)
         job = job_of(plan, plan.task(ref))
         with edit(path, dialect=state.dialect, local=True, now=options.now) as editor:
             now = job.within(editor.plan)
-            is_ours = now and now.task.status is Status.IN_PROGRESS and not owner_of(now.task)
-            if is_ours or (now and marks.is_claimed_by(now.task, owner)):
+            is_ours = (
+                now
+                and owner_of(now.task) in (None, owner)
+                and now.task.status in (Status.IN_PROGRESS, Status.COMPLETED)
+            )
+            if now and (marks.is_claimed_by(now.task, owner) or (is_ours and not is_proved)):
                 marks.reopen(editor, job, owner)
         if editor.changed:
             message = f"Give back {job.title}\n\nIts run ended before the task was proved.\n"
             main.base = commit(main, main, main.snapshot().tree, message, options)
-        elif now and now.task.status.finished:
+        elif is_proved:
             return
     except PlanError as error:
         reporter.say("note", f"Cannot give back {ref}: {error}")

@@ -28,7 +28,7 @@ from planctl.project.settings import settings_for
 from planctl.project.workspace import WriteOptions, writing
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, Snapshot, gitlinks_in
-from planctl.runner.committing import commit
+from planctl.runner.committing import TRAILER, commit
 from planctl.runner.jobs import Job
 from planctl.runner.options import Options, Places
 from planctl.runner.outcomes import Failure, Reporter, Stop
@@ -37,7 +37,6 @@ from planctl.runner.record import Record
 from planctl.runner.review import Review, check_has_work, reason_for_block, review
 from planctl.storage.transaction import transaction
 
-TRAILER = "Plan-Task"
 _LEFT_OVER = "Changes that belong to no task"
 _LONGEST_SUBJECT, _LONGEST_REASON = 72, 400
 
