@@ -127,6 +127,12 @@ def test_a_subtask_that_the_agent_adds_is_not_ticked_with_it():
     assert run(only("1.1", f"{WORK}; planctl add 'Edge it' --parent 1.1")).done == ["1.1", "1.1.1"]
 
 
+def test_a_trailer_names_the_task_as_its_commit_has_it():
+    begin("- [ ] Dig the bed\n", path="TODO.md")
+    result = run(f"{WORK}; edit '1{{h;s/Dig the bed/Buy a spade/;G;}}'", max_tasks=1)
+    assert result.done == trailers() == ["@0.2"] and planctl.load().task("@0.2").status == "completed"
+
+
 def test_a_task_that_the_agent_blocked_stays_so(spy):
     begin(garden(DIG, SOW))
     result = run(only("1.1", f"{WORK}; echo >> $SPY/calls; planctl block 1.1 --note 'No spade'; exit 1"))

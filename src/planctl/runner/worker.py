@@ -29,7 +29,7 @@ from planctl.project.workspace import WriteOptions, writing
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, Snapshot, gitlinks_in
 from planctl.runner.committing import TRAILER, commit
-from planctl.runner.jobs import Job
+from planctl.runner.jobs import Job, follow_tasks
 from planctl.runner.options import Options, Places
 from planctl.runner.outcomes import Failure, Reporter, Stop
 from planctl.runner.prompt import prompt_for
@@ -179,6 +179,7 @@ class Worker:
             check_has_work(job, found, any(map(checks.own, job.tasks)))
         commands = {task: checks.of_task(task) for task in found.ticked}
         parents = [task for task in ancestry(job.task)[1:] if task in found.ticked]
+        first_plan = job.plan
         head = checkout.id_of("HEAD")
         own_commits, start = None if head == checkout.base else head, checkout.base
         with self._shared.joining:
@@ -189,12 +190,13 @@ class Worker:
                 job, passed = joined, self._check(commands, show)
             if passed:  # they ran the agent's code, which may have changed the plan
                 self._review(job)
-            done = [job.task, *parents]
             with self._as_failure("its task cannot be ticked"), self._editing() as editor:
                 now = job.within(editor.plan)
                 assert now
                 marks.tick(editor, now.tasks[::-1], [now.task], self._owner, verdict(passed))
                 marks.release(editor, job, self._owner)
+            pairs = follow_tasks(first_plan, editor.plan) if parents else {}
+            done = [now.task, *(pairs.get(task, task) for task in parents)]  # with the refs that the commit has
             trailers = "".join(f"{TRAILER}: {self._shared.places.plan.as_posix()}#{task.ref}\n" for task in done)
             self._land(
                 f"{shorten(job.title, _LONGEST_SUBJECT)}\n\n{trailers}", own_commits if checkout.base != start else None
