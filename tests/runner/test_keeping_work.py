@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from repositories import DIG, PLAN, SOW, commit, garden, write
 from runs import WORK, agent, assert_tidy, begin, only, out, run, statuses, trailers, until
-from support import PLANCTL, git
+from support import PLANCTL, git, process
 
 import planctl
 import planctl.types
@@ -195,7 +195,7 @@ def test_after_a_kill_a_tick_with_no_claim_stands_only_in_the_tasks_own_commit(s
     begin(garden(DIG, SOW))
     with running(spy, f"edit 's/\\[~\\]/[x]/;s/ \\[owner.*//'; git commit -qam '{message}'; {HANG}", 1):
         pass
-    assert run(WORK).done == done
+    assert run(WORK).done == done and json.loads(process("undo", "--list", "--json").stdout) == []
 
 
 def test_only_that_branchs_run_clears_up_and_it_spares_another_process(spy):

@@ -1,6 +1,8 @@
 """The run's own edits to the plan."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from planctl.editors import status as statuses
 from planctl.editors.plan import PlanEditor
@@ -9,7 +11,18 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
 from planctl.model.plan.task import Task
 from planctl.model.status import Status
+from planctl.project.plan_editing import edit
+from planctl.project.workspace import WriteOptions, writing
 from planctl.runner.jobs import Job
+from planctl.runner.options import Options
+
+
+@contextmanager
+def editing(path: Path, options: Options, *, local: bool = True) -> Iterator[PlanEditor]:
+    """These edits are not for `undo`: git has those that last, and they would push a person's out of its record."""
+    how = WriteOptions(dialect=options.dialect, local=local, now=options.now, lock_timeout=options.lock_timeout)
+    with writing(how, can_undo=False) as workspace, edit(path, _workspace=workspace) as editor:
+        yield editor
 
 
 def claim(editor: PlanEditor, job: Job, owner: str) -> None:

@@ -1,13 +1,13 @@
 """Clearing up after a run that was killed. No commit is rewound, as a person may have made it since."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from planctl.changes.tracked import SHORT_ID
 from planctl.model.errors import PlanError
 from planctl.model.plan.claims import owner_of
 from planctl.model.status import Status
-from planctl.project.plan_editing import edit
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, clear_locks
 from planctl.runner.committing import TRAILER, commit
@@ -75,7 +75,7 @@ def _settle_claim(main: Checkout, record: Record, options: Options, reporter: Re
     try:
         plan = main.plan_at(base, path, state.dialect, local=True)
         job = job_of(plan, plan.task(ref))
-        with edit(path, dialect=state.dialect, local=True, now=options.now) as editor:
+        with marks.editing(path, replace(options, dialect=state.dialect)) as editor:
             now = job.within(editor.plan)
             is_ours = (
                 now

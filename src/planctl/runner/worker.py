@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,10 +22,8 @@ from planctl.parsers.work import is_work
 from planctl.project.documents import load
 from planctl.project.git import current_branch
 from planctl.project.origins import origin_at
-from planctl.project.plan_editing import edit
 from planctl.project.recognition import dialect_by_path
 from planctl.project.settings import settings_for
-from planctl.project.workspace import WriteOptions, writing
 from planctl.runner import marks, worktrees
 from planctl.runner.checkout import Checkout, Snapshot, gitlinks_in
 from planctl.runner.committing import TRAILER, commit
@@ -65,13 +63,8 @@ class Worker:
     def read_plan(self, *, local: bool = True) -> Plan:
         return load(self.plan_path, dialect=self._options.dialect, local=local)
 
-    @contextmanager
-    def _editing(self, *, local: bool = True) -> Iterator[PlanEditor]:
-        """These edits are not for `undo`: git has those that last, and they would push a person's out of its record."""
-        dialect, now, patience = self._options.dialect, self._options.now, self._options.lock_timeout
-        options = WriteOptions(dialect=dialect, local=local, now=now, lock_timeout=patience)
-        with writing(options, can_undo=False) as workspace, edit(self.plan_path, _workspace=workspace) as editor:
-            yield editor
+    def _editing(self, *, local: bool = True) -> AbstractContextManager[PlanEditor]:
+        return marks.editing(self.plan_path, self._options, local=local)
 
     def _tip(self) -> str:
         return self._main.git("rev-parse", "--verify", f"refs/heads/{self._main.branch}")
@@ -199,7 +192,7 @@ class Worker:
             done = [now.task, *(pairs.get(task, task) for task in parents)]  # with the refs that the commit has
             trailers = "".join(f"{TRAILER}: {self._shared.places.plan.as_posix()}#{task.ref}\n" for task in done)
             self._land(
-                f"{shorten(job.title, _LONGEST_SUBJECT)}\n\n{trailers}", own_commits if checkout.base != start else None
+                f"{shorten(now.title, _LONGEST_SUBJECT)}\n\n{trailers}", own_commits if checkout.base != start else None
             )
         return [task.ref for task in done]
 
