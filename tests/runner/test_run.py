@@ -87,6 +87,15 @@ def test_a_task_section_is_one_job(spy):
     assert (spy / "checks").read_text() == "\n\n"
 
 
+def test_the_brief_has_all_of_a_task_section():
+    section = (
+        "### Task 1: Dig\n\nFirst.\n\n- [x] Mark\n- [ ] Cut\n\nNot deep.\n\n#### Tools\n\nA spade.\n\n- [ ] Turn\n"
+    )
+    begin(f"# Bed\n\n{section}\n### Task 2: Sow\n\n- [ ] Beans\n", path="docs/plans/bed.md")
+    brief = run("", dry_run=True).brief
+    assert f"## Task\n\n{section}\n## Rules" in brief and brief.count("First.") == 1
+
+
 def test_a_section_with_a_blocked_step_is_not_taken():
     begin(fixture("dialects/headings.md").replace("[ ] Ask", "[!] Ask"), path="docs/plans/labels.md")
     with pytest.raises(planctl.PlanError, match="no task is ready"):

@@ -81,13 +81,16 @@ def brief_for(checks: Checks, selector: str | Task | None, max_chars: int = DEFA
     return brief_of(checks, [task], max_chars)
 
 
-def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX_CHARS) -> TaskBrief:
-    """For tasks that are done as one, such as the steps under a heading. The first gives its `ref`."""
+def brief_of(
+    checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX_CHARS, section: Section | None = None
+) -> TaskBrief:
+    """For tasks that are done as one, such as the steps of a `section` that is a task. The first gives its `ref`."""
     if max_chars < 0:
         raise PlanError("bad_value", f"{max_chars} is not a number of characters; use 0 or more")
     plan, first, spec = checks.plan, tasks[0], Requirements(checks.plan)
     within = list(dict.fromkeys([*tasks, *(one for task in tasks for one in tasks_within(plan, task.node.span))]))
-    own = "\n\n".join(_whole_text(plan, task) for task in tasks if task.parent not in within)
+    texts = (_whole_text(plan, task) for task in tasks if task.parent not in within)
+    own = _section_text(plan, section) if section else "\n\n".join(texts)
     commands, ids, cited, problems = list[str](), list[str](), list[Defined](), []
     try:  # a file that cannot be read must not cost an agent the task that it has claimed
         commands = list(dict.fromkeys(command for task in tasks for command in checks.of_task(task)))
@@ -98,7 +101,7 @@ def brief_of(checks: Checks, tasks: Sequence[Task], max_chars: int = DEFAULT_MAX
         problems.append(f"Not read: {error}")
     if unknown := [name for name in ids if name not in spec.defined]:
         problems.append(f"It cites {listing(unknown)}, which the spec does not have.")
-    around = _headings_above(plan, first)
+    around = [one for one in _headings_above(plan, first) if not (section and section in lineage(one))]
     files = SpecFiles(plan)
     paths = [*filter(None, map(files.of_task, tasks)), *files.of_plan()]
     goal, constraints = _about(checks, around, paths)
@@ -170,6 +173,12 @@ def _whole_text(plan: Plan, task: Task) -> str:
     text = _table_head(plan, task) + "".join(node.text for node in (task.node, *(after if is_a_step else ())))
     lines = split_lines(trim_blank_lines(text))
     return _tidy("\n".join(dedent(line, width(indent_of(lines[0]))) for line in lines))
+
+
+def _section_text(plan: Plan, section: Section) -> str:
+    """With its subsections, but for those that are tasks of their own."""
+    others = {one.node.start for one in plan.sections if one.parent is section and is_phase(one)}
+    return _tidy("".join(node.text for node in section.node.children if node.start not in others))
 
 
 def _table_head(plan: Plan, task: Task) -> str:

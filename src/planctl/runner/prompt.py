@@ -29,7 +29,11 @@ def prompt_for(job: Job, checks: Checks, failure: Failure | None = None) -> str:
         proof = "Add or change a file other than the plan: a tick alone proves nothing."
     what = f'every step of "{job.title}",' if job.section else "this task, with its steps,"
     rules = _RULES.format(what=what, proof=proof, ref=shlex.quote(job.task.ref))
-    parts = [brief_of(checks, job.tasks).text.rstrip(), rules, *([_last_attempt(failure)] if failure else [])]
+    parts = [
+        brief_of(checks, job.tasks, section=job.section).text.rstrip(),
+        rules,
+        *([_last_attempt(failure)] if failure else []),
+    ]
     return "\n\n".join(parts) + "\n"
 
 
