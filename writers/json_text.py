@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from planctl.model.errors import PlanError
@@ -49,6 +50,12 @@ def _comments_in(text: str) -> str:
     return "".join(char for char, bare in zip(text, without_comments(text), strict=True) if char != bare)
 
 
+def _remark(text: str) -> str:
+    """The comments that fill the rest of this line, if any."""
+    found = re.match(r"(?:[ \t]*(?://[^\r\n]*|/\*(?:(?!\*/)[^\r\n])*\*/))++(?=[\r\n])", text)
+    return found[0] if found else ""
+
+
 class _Layout:
     """Writes new parts as the text writes its own. A `margin` is a line's indentation, or None within a line."""
 
@@ -72,15 +79,25 @@ class _Layout:
         if (bare := without_comments(usual)) != usual:
             usual = f",{self._newline}{split_lines(bare)[-1]}" if LINE_END.search(bare) else self._comma
         pieces: list[str] = []
-        for member, key, value in _paired(members, new):
+        paired, tail = _paired(members, new), text[len(without_comments(text)[:-1].rstrip()) :]
+        # A comment at the end of a member's line stays there, though the next member comes or goes.
+        kept = {id(member) for member, *_ in paired}
+        remarks = {id(one): _remark(after.gap[1:]) for one, after in pairwise(members) if id(after) not in kept}
+        if id(members[-1]) in kept and LINE_END.match(usual, 1):
+            remarks[id(members[-1])] = last = _remark(tail)
+            tail = tail.removeprefix(last)
+        remark = ""
+        for member, key, value in paired:
             gap = first if not pieces else member.gap if member and "," in without_comments(member.gap) else usual
             inner = split_lines(gap)[-1].partition(",")[0] if LINE_END.search(gap) else None
+            gap = gap[:1] + remark + gap[1:] if LINE_END.match(gap, 1) else gap
+            remark = remarks.get(id(member), "")
             if member:
                 pieces.append(gap + member.label + self.updated(member.text, member.value, value, inner))
             else:
                 label = "" if key is None else self._dumped(key, None) + self._colon
                 pieces.append(gap + label + self._dumped(value, inner))
-        return text[0] + "".join(pieces) + text[len(without_comments(text)[:-1].rstrip()) :]
+        return text[0] + "".join(pieces) + (remark if LINE_END.match(tail) else "") + tail
 
     def _filled_or_emptied(self, text: str, new: Any, margin: str | None) -> str:
         """A comment that opens the object or the list stays there."""

@@ -57,3 +57,18 @@ def test_a_prototypes_numbers_are_not_rewritten(cli, project):
     state.write_text(before)
     cli("proto progress shop --files-created 3")
     assert state.read_text() == before.replace('"files_created": 0', '"files_created": 3') != before
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("comment", [" // why, and how", " /* why */", "  /* a */ // b"])
+def test_a_comment_stays_on_its_line_as_members_come_and_go(comment, newline):
+    def text(*rest):
+        later = ",\n".join(f'  "{key}": 2' for key in rest)
+        return (f'{{\n  "a": 1,{comment}\n{later}\n}}\n' if rest else f'{{\n  "a": 1{comment}\n}}\n').replace(
+            "\n", newline
+        )
+
+    assert write_object({"a": 1, "b": 2}, text()) == text("b")
+    assert write_object({"a": 3}, text()) == text().replace("1", "3")
+    assert write_object({"a": 1}, text("b")) == text()
+    assert write_object({"a": 1, "c": 2}, text("b", "c")) == text("c")
