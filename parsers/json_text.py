@@ -25,7 +25,8 @@ def read_value(text: str, path: Path | None, floats: Callable[[str], object] | N
                 parse_float=floats or _float,
             )
         except json.JSONDecodeError as error:
-            message = f"damaged JSON at line {error.lineno}, column {error.colno}: {error.msg}{advice}"
+            cause = re.sub(r"(?: starting)? at$", "", error.msg)  # Python puts the place after these words
+            message = f"damaged JSON at line {error.lineno}, column {error.colno}: {cause}{advice}"
             raise PlanError("bad_json", message, line=error.lineno) from None
         except ValueError as error:
             raise PlanError("bad_json", f"damaged JSON: {error}{advice}") from None

@@ -233,3 +233,8 @@ def test_a_claim_that_is_a_day_old_is_named_with_its_release(cli):
     cli(re.search("`planctl (.*)`", message)[1])
     git("rm", "-qf", PLAN)
     assert failures(cli, 0).keys() == {"plan"}
+
+
+def test_a_file_that_was_cut_short_is_named_in_a_whole_sentence(cli):
+    write({".codex/hooks.json": '{"planctl'})
+    assert "column 2: Unterminated string; mend it by hand" in cli("install agent codex", code=2).err
