@@ -173,6 +173,22 @@ def test_a_task_that_was_begun_must_be_settled(session, cli, monkeypatch, lines,
     assert ('1.1 "Dig the bed"' in session.guard()) == is_refused and session.guard() == ""
 
 
+@pytest.mark.parametrize("lines", ["claim --owner bob", "claim --owner bob\nblock 1.1"])
+def test_the_command_that_gives_a_task_back_makes_it_ready_again(session, cli, lines):
+    cli.script(lines)
+    assert session.follow(session.guard(), "re(?:lease|open)") == ""
+    assert cli("claim --owner ann --json").json["ref"] == "1.1"
+
+
+def test_blocking_is_not_advised_where_the_plan_cannot_say_that(cli):
+    todo = "---\ntodos:\n  - id: dig\n    content: Dig the bed\n    status: pending\n---\n"
+    commit({".cursor/plans/garden.plan.md": todo})
+    session = Session(cli)
+    cli("start dig")
+    for told in (session.guard(), Session(cli).stop()):
+        assert "planctl release dig" in told and "planctl block" not in told
+
+
 def test_a_claim_from_before_the_session_is_not_its_own(cli):
     commit({PLAN: garden(DIG, SOW)})
     cli("claim --owner bob")

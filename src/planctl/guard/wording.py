@@ -10,6 +10,7 @@ from planctl.changes.change import Diff
 from planctl.changes.fixes import advice_for
 from planctl.guard.findings import Finding
 from planctl.model.plan.claims import holder_of
+from planctl.model.plan.progress import can_be_blocked
 from planctl.model.status import Status
 from planctl.model.text import shorten
 
@@ -85,8 +86,12 @@ def _describe(group: Sequence[Finding], named: Sequence[Finding], path: str) -> 
         yield from (f"- {_name(found)}{_state(found)}" for found in named)
         refs = _refs(named[:1]) if len(group) == 1 else "TASK"
         yield f"  Once it is finished: planctl done {refs} {file}"
-        yield f"  Or say why it cannot be: planctl block {refs} --note WHY {file}"
-        yield f"  Or give it back: planctl release {refs} {file}"
+        tasks = [found.task for found in group if found.task]
+        if can_be_blocked(tasks[0]):
+            yield f"  Or say why it cannot be: planctl block {refs} --note WHY {file}"
+        # `release` would leave a blocked task blocked.
+        verb = "reopen" if any(task.status is Status.BLOCKED for task in tasks) else "release"
+        yield f"  Or give it back: planctl {verb} {refs} {file}"
 
 
 def _advice(group: Sequence[Finding], path: str) -> list[str]:

@@ -14,7 +14,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.claimant import claim_elsewhere, next_for
 from planctl.model.plan.claims import holder_of, owner_of
 from planctl.model.plan.plan import Plan, readiness
-from planctl.model.plan.progress import awaits_closing
+from planctl.model.plan.progress import awaits_closing, can_be_blocked
 from planctl.model.plan.task import Task, with_ref
 from planctl.model.status import Status
 from planctl.model.text import shorten
@@ -87,10 +87,11 @@ def _offer(task: Task, choice: Choice, event: Event, is_active: bool, is_closabl
             f" Check it, close it (`planctl done {task.ref}{file}`) and go on."
         )
     elif task.status is Status.IN_PROGRESS:
-        text = (
-            f"{_named(task)} is still in progress, in {choice.path}. Finish it (`planctl done {task.ref}{file}`),"
-            f" or say why you cannot (`planctl block {task.ref} --note WHY{file}`)."
-        )
+        text = f"{_named(task)} is still in progress, in {choice.path}. Finish it (`planctl done {task.ref}{file}`),"
+        if can_be_blocked(task):
+            text += f" or say why you cannot (`planctl block {task.ref} --note WHY{file}`)."
+        else:
+            text += f" or give it back (`planctl release {task.ref}{file}`)."
     else:
         command = "claim" if event.owner else f"start {task.ref}"
         text = f"{_named(task)} is ready, in {choice.path}. Take it (`planctl {command}{file}`) and go on."
@@ -107,9 +108,10 @@ def _among_several(event: Event) -> str:
 def _still_held(event: Event, active: Plan | None) -> str:
     for plan in _active_then_the_rest(active, event.folder) if event.owner else ():
         if held := _held_by(plan, event):
+            block = ", or say why you cannot (`planctl block --note`)" * can_be_blocked(held)
             return (
                 f"You ({event.owner}) still hold {_named(held)}, in {plan.path}. Finish it and mark it done"
-                " (`planctl done`), or say why you cannot (`planctl block --note`), or give it back"
+                f" (`planctl done`){block}, or give it back"
                 f" (`planctl release`).{'' if plan is active else ' Name that file with -f.'}"
             )
     return ""

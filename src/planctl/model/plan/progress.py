@@ -9,7 +9,7 @@ from planctl.model.plan.log import log_with_ids
 from planctl.model.plan.phase import Phase
 from planctl.model.plan.plan import Plan, archived, is_doubtful, readiness, taken_elsewhere, task_index, tasks_under
 from planctl.model.plan.section import Section
-from planctl.model.plan.task import Task, is_outstanding, with_ref
+from planctl.model.plan.task import Task, is_outstanding, surroundings, with_ref
 from planctl.model.status import Counts, Status, in_words
 from planctl.model.text import listing, plural, words
 
@@ -134,6 +134,10 @@ def why_nothing_is_ready(plan: Plan) -> str:
 def next_or_why_not(plan: Plan) -> str:
     task = plan.next_task
     return with_ref(task) if task else f"none, as {why_nothing_is_ready(plan)}"
+
+
+def can_be_blocked(task: Task) -> bool:
+    return Status.BLOCKED not in surroundings(task).dialect.unwritten
 
 
 def blocked_because(plan: Plan, task: Task) -> str | None:
