@@ -108,6 +108,15 @@ def test_a_plan_that_is_lost_whole_can_be_brought_back(session, command, word, v
     assert session.follow(told, verb) == "" and read(Path(PLAN)) == garden(DIG, SOW, WATER)
 
 
+def test_an_uncommitted_plan_that_is_lost_with_its_folder_can_be_brought_back(cli):
+    commit({"app.py": ""})
+    write({PLAN: garden(DIG, SOW)})
+    session = Session(cli)
+    told = session.shell(f"rm -r {Path(PLAN).parent}")
+    assert session.shell(told.partition("Bring the plan back: ")[2].partition("\n")[0]) == ""
+    assert read(Path(PLAN)) == garden(DIG, SOW)
+
+
 def test_a_renamed_plan_loses_nothing(session):
     assert session.shell(f"git mv {PLAN} PLAN.md") == session.guard() == ""
     assert SOWING in session.shell("sed -i.bak /Sow/d PLAN.md")

@@ -108,7 +108,10 @@ def _advice(group: Sequence[Finding], path: str) -> list[str]:
 
 def _restoring(found: Finding, path: str) -> str:
     base = found.base or ""
-    return shlex.join(["cp", base, path] if os.path.isabs(base) else ["git", "restore", f"--source={base}", "--", path])
+    if not os.path.isabs(base):
+        return shlex.join(["git", "restore", f"--source={base}", "--", path])
+    copying = shlex.join(["cp", base, path])
+    return copying if found.path.parent.is_dir() else f"mkdir -p {shlex.quote(os.path.dirname(path))} && {copying}"
 
 
 def _name(found: Finding) -> str:
