@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,6 +43,10 @@ def read_member(path: Path | None, *keys: str) -> Any:
     value: Any = None
     with suppress(PlanError):
         value = path and settings_in(read_text(path).text, path, allows_comments=True)
+    return value_at(value, keys)
+
+
+def value_at(value: Any, keys: Iterable[str]) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value

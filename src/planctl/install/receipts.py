@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from planctl.install.presence import value_at
 from planctl.model.document import revision_of
 from planctl.storage.paths import anchored
 from planctl.storage.private import private_folder
@@ -32,11 +33,11 @@ class Receipt:
         was_there = any(not keys for keys, _ in self._empty)
         for keys, value in self._empty:
             holder = new
-            for key in keys[:-1] if _at(old, keys) else ():
+            for key in keys[:-1] if value_at(old, keys) else ():
                 holder = holder.setdefault(key, {})
-            if keys and _at(old, keys):
+            if keys and value_at(old, keys):
                 holder.setdefault(keys[-1], value)
-        self._empty = [(keys, value) for keys, value in [*self._empty, *_empty_parts(old, [])] if _at(new, keys)]
+        self._empty = [(keys, value) for keys, value in [*self._empty, *_empty_parts(old, [])] if value_at(new, keys)]
         return was_there
 
     def save(self) -> None:
@@ -46,12 +47,6 @@ class Receipt:
                 self._path.write_text(json.dumps([sorted(self.own), self._empty]), encoding="utf-8")
             elif self._path:
                 self._path.unlink()
-
-
-def _at(value: Any, keys: list[str]) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _empty_parts(value: Any, keys: list[str]) -> Iterator[tuple[list[str], Any]]:
