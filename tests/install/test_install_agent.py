@@ -14,6 +14,7 @@ from support import files_under, git, read
 import planctl
 from planctl.hosts import HOSTS
 from planctl.install.presence import hooks_in
+from planctl.mcp.tools import tools
 
 RELEASED = {
     "hooks": {
@@ -238,3 +239,8 @@ def test_a_claim_that_is_a_day_old_is_named_with_its_release(cli):
 def test_a_file_that_was_cut_short_is_named_in_a_whole_sentence(cli):
     write({".codex/hooks.json": '{"planctl'})
     assert "column 2: Unterminated string; mend it by hand" in cli("install agent codex", code=2).err
+
+
+def test_cursors_list_of_tools_has_every_one():
+    matcher = HOSTS["cursor"].hooks["pre-tool"].matcher
+    assert [name for name in tools() if not re.match(matcher, f"MCP:{name}")] == []
