@@ -5,7 +5,7 @@ PIP := -m pip install --quiet --disable-pip-version-check
 # A strict editable install is a tree of links, so it is made again when a file is added or removed.
 SOURCE_FOLDERS := $(shell find src/planctl grammars parsers writers -type d -not -name __pycache__)
 
-.PHONY: demo test lint bench golden
+.PHONY: demo test test-hosts lint bench golden
 
 demo: $(VENV)/.installed
 	@rm -rf build/demo && git init -q build/demo && while read -r path dialect; do \
@@ -17,6 +17,10 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed
 	$(BIN)/python -m pytest -q -n auto
+
+# Needs Claude Code on the PATH. Codex, Gemini CLI and Copilot CLI are tried if they are there too.
+test-hosts: $(VENV)/.installed
+	$(BIN)/python -m pytest -q tests/hosts/try_*.py
 
 golden: $(VENV)/.installed
 	$(BIN)/python -m pytest -q --regen-all

@@ -85,8 +85,11 @@ class _Handler(BaseHTTPRequestHandler):
         if request.get("tools"):  # a host also asks for titles and summaries
             self.server.requests.append(request)
             step = self.server.step_for(request)
-        events = _messages(request, step, f"turn_{len(self.server.requests)}")
-        lines = (f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events)
+        api = next((api for word, api in _APIS.items() if word in self.path.lower()), _messages)
+        events = api(request, step, f"turn_{len(self.server.requests)}")
+        if ":generateContent" in self.path:
+            return self._send("application/json", json.dumps(events[0]))
+        lines = map(_server_sent_event, events)
         return self._send("text/event-stream", "".join(lines))
 
     def _send(self, kind, text):
@@ -100,12 +103,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def _server_sent_event(event):
+    head = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{head}data: {json.dumps(event)}\n\n"
+
+
 def _messages(request, step, name):
     """Anthropic's Messages API."""
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": name, "type": "message", "role": "assistant", "model": request["model"], "content": []}
     if is_call := isinstance(step, Call):
-        tool = step.among([tool["name"] for tool in request["tools"]])
+        tool = step.among([tool.get("name", "") for tool in request["tools"]])
         block = {"type": "tool_use", "id": f"toolu_{name}", "name": tool, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     else:
@@ -118,3 +126,34 @@ def _messages(request, step, name):
         {"type": "message_delta", "delta": {"stop_reason": "tool_use" if is_call else "end_turn"}, "usage": usage},
         {"type": "message_stop"},
     ]
+
+
+def _responses(request, step, name):
+    """OpenAI's Responses API, in which a server's tools are in a namespace."""
+    item = {"type": "message", "id": name, "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+    if isinstance(step, Call):
+        tools = {
+            inner.get("name", ""): {"namespace": tool["name"]} if "tools" in tool else {}
+            for tool in request["tools"]
+            for inner in tool.get("tools", [tool])
+        }
+        tool = step.among(tools)
+        item = {"type": "function_call", "call_id": name, "name": tool, "arguments": json.dumps(step.arguments)}
+        item |= tools.get(tool, {})
+    return [
+        {"type": "response.created", "response": {"id": name}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": name}},
+    ]
+
+
+def _gemini(request, step, name):
+    """Google's Gemini API."""
+    part = {"text": step}
+    if isinstance(step, Call):
+        tools = [one["name"] for tool in request["tools"] for one in tool.get("functionDeclarations", ())]
+        part = {"functionCall": {"name": step.among(tools), "args": step.arguments}}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+_APIS = {"/responses": _responses, "generatecontent": _gemini}  # by a word in the address
