@@ -26,5 +26,6 @@ CLAUDE = Host(
     ),
     instructions=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
     new_instructions="CLAUDE.md",
+    steps=("Start `claude` here, and trust the folder. Until then it asks before each of planctl's tools.",),
     tool_prefix=_TOOLS,
 )
