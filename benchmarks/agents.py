@@ -1,11 +1,30 @@
 """What an agent pays: a tool call beside the command, the tool list, and the hook after an edit."""
 
 import json
+import os
 import sys
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
+from repositories import git, write
 from timing import PLANCTL, command, compare, row
+
+
+def after_a_command(plan, folder):
+    """The command changed no plan, but did add a source file."""
+    for index in range(50):
+        write(folder / f"specs/{index:03}-feature/tasks.md", plan)
+    git(folder, "init")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Plans")
+    event = json.dumps({"session_id": "bench", "cwd": str(folder), "tool_input": {"command": "make"}}).encode()
+    cache = os.environ | {"XDG_CACHE_HOME": str(folder / ".git/cache")}
+    command(folder, PLANCTL, "hook", "session-start", input=event, env=cache)()
+    assert list(folder.glob(".git/cache/planctl/sessions/*/watch.json"))
+    write(folder / "src/app.py", "")
+    hook = command(folder, PLANCTL, "hook", "post-edit", input=event, env=cache)
+    bare = command(folder, sys.executable, "-c", "pass")
+    compare("hook post-edit after a command, 50 plans", hook, {"python -c pass": bare}, 3, 30)
 
 
 def inside_an_agent(plan, folder):

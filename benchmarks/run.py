@@ -137,6 +137,7 @@ def main():
             "changes": lambda: changes.diff_and_history(plan, Path(folder, "changes")),
             "plans": lambda: repositories.many_plans(Path(folder, "many")),
             # Imported last: the SDK's objects would slow every collection in the rows above.
+            "guard": lambda: import_module("agents").after_a_command(plan, Path(folder, "guard")),
             "agents": lambda: import_module("agents").inside_an_agent(plan, Path(folder, "agent")),
         }
         for name, group in groups.items():
