@@ -200,8 +200,8 @@ def test_what_is_missing_fails_only_once_something_needs_it(cli, monkeypatch, tm
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setattr("planctl.install.presence.find_spec", lambda name: None)
     assert failures(cli, 0).keys() == {"PATH", "MCP extra"}
-    assert cli("install agent gemini").err.count("install 'planctl-md[mcp]'") == 2
-    assert all("install 'planctl-md[mcp]'" in message for message in failures(cli, 1).values())
+    assert cli("install agent gemini").err.count("install '.[mcp]'") == 2
+    assert all("install '.[mcp]'" in message for message in failures(cli, 1).values())
 
 
 @pytest.mark.parametrize(

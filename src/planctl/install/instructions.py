@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from planctl.hosts.host import Host
+from planctl.install.presence import HOW_TO_INSTALL
 from planctl.install.result import Installed, replace_text
 from planctl.intent.positions import gap_start, line_end_before, line_start
 from planctl.intent.splice import Splice, apply
@@ -34,7 +35,7 @@ Read and change the plan with `planctl`, or its MCP tools. Do not count its task
 - Change the plan with `add`, `edit` and `move`, or with `apply` for many edits at once. See `planctl --help`.
 - Before your context is cleared: `planctl fresh --force --notes "what to know"`. Afterwards: `planctl resume`.
 - The job is done when `planctl check` exits 0.
-- If `planctl` is not found, tell the user to run `pipx install 'planctl-md[mcp]'`, and then `planctl doctor`.
+- If `planctl` is not found, tell the user to run {HOW_TO_INSTALL}, and then `planctl doctor`.
 
 {_END}"""
 

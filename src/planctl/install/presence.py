@@ -16,7 +16,8 @@ from planctl.parsers.json_text import read_object, without_comments
 from planctl.project.locations import StrPath, find_file, search_folders
 from planctl.storage.reading import read_text
 
-HOW_TO_INSTALL = "pipx install 'planctl-md[mcp]' (in a clone, pipx install '.[mcp]')"
+# Not by its name: it is not on PyPI, where that name could be anybody's.
+HOW_TO_INSTALL = "`pipx install '.[mcp]'` in a clone of planctl"
 NEEDS_THE_EXTRA = "the MCP server needs an extra: pip install 'planctl-md[mcp]' (in a clone, pip install '.[mcp]')"
 
 
