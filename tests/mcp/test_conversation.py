@@ -44,6 +44,16 @@ def test_mark_without_an_owner_finishes_only_its_own_claims(call, cli, status):
     call("mark", tasks=["1.1"], status=status, owner="bob")
 
 
+@pytest.mark.parametrize("op", ["done", "skip"])
+def test_nor_does_a_step_without_an_owner_finish_anothers_task(call, cli, op):
+    write({PLAN: garden(DIG, SOW)})
+    cli("claim --owner bob")
+    assert "say so with `owner`" in call.fails("apply", steps=[{"op": op, "tasks": ["1.1"]}])
+    call("apply", steps=[{"op": "claim", "owner": "ann"}, {"op": op, "tasks": ["1.2"]}])
+    call("apply", steps=[{"op": op, "tasks": ["1.1"], "force": True}])
+    assert cli("check").code == 0
+
+
 def test_among_several_plans_the_one_that_was_named_is_meant(call):
     commit(PLANS)
     assert call.fails("status").startswith("several_plans")

@@ -50,7 +50,7 @@ class Context:
     ) -> None:
         self.folder = folder
         self.owner = owner  # the default for each `owner`
-        self.claimed_as: frozenset[str] = frozenset()  # the names in its earlier claims
+        self.claimed_as: frozenset[str] | None = None  # the names in a model's claims; None for any other caller
         self.dialect: str | None = options.get("dialect")
         self.plan_name: str | None = options.get("plan")
         self.is_local: bool = options.get("local", False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +10,7 @@ from planctl.editors import status as statuses
 from planctl.editors.plan import PlanEditor
 from planctl.editors.session import session_of
 from planctl.model.errors import PlanError
+from planctl.model.plan.claims import holder_of
 from planctl.model.plan.log import NOT_VERIFIED, verdict
 from planctl.model.plan.task import Task
 from planctl.model.status import Status, in_words
@@ -81,6 +82,8 @@ def mark(
         raise
     if (owner := owner or context.owner) and not force:
         editor.check_owner(tasks, owner)
+    elif status.finished and not force and context.claimed_as is not None:
+        _check_is_nobody_elses(editor, tasks, context.claimed_as)
     session, passed = session_of(editor), context.passed
     ticked = [task for task in tasks if status is Status.COMPLETED and task.status is not status]
     checks = {task: passed.results_for(session.plan, task) for task in ticked} if passed and not no_verify else {}
@@ -96,6 +99,17 @@ def mark(
         else {*statuses.mark(session, tasks, status, note, owner, True, verdicts)}
     )
     return Marked(editor, tasks, changed, checks)
+
+
+def _check_is_nobody_elses(editor: PlanEditor, tasks: Sequence[Task], own_names: Collection[str]) -> None:
+    """A model that gives no owner may finish only what is free, or what it claimed itself."""
+    try:
+        for task in (task for task in tasks if not task.status.finished):
+            holder = holder_of(task)
+            editor.check_owner([task], holder if holder and holder in own_names else "")
+    except PlanError as error:
+        error.message = error.message.replace("; use", "; if that is you, say so with `owner`; or else use", 1)
+        raise
 
 
 def _is_prose(text: str) -> bool:

@@ -6,11 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from planctl.checks.brief import brief_for
 from planctl.checks.finding import Checks
-from planctl.editors import status as statuses
-from planctl.editors.session import session_of
 from planctl.model.errors import PlanError, place
 from planctl.model.plan.claimant import next_for
-from planctl.model.plan.claims import holder_of
 from planctl.model.plan.plan import tally
 from planctl.model.plan.progress import awaits_closing
 from planctl.model.plan.task import ancestry
@@ -87,30 +84,15 @@ def _mark(
     """Set tasks' status, all or none. Finish dependencies first. pending gives a task back."""
     # As `reopen` does, pending frees a task from any holder; but not if the caller says who it is.
     force = status == "pending" and not (owner or context.owner)
-    if Status(status).finished and not (owner or context.owner):
-        _check_is_nobody_elses(context, tasks)
     marked = mark(context, Status(status), tasks, note, False, owner, force)
     result, plan = JsonObject(marked.to_dict()), context.editor().plan
     parents = (parent for task, _ in marked.tasks if task.status.finished for parent in ancestry(task)[1:])
     closable = next((parent for parent in parents if awaits_closing(plan, parent)), None)
-    following = closable or next_for(plan, owner or context.owner or min(context.claimed_as, default=None))
+    following = closable or next_for(plan, owner or context.owner or min(context.claimed_as or (), default=None))
     result |= {"next": following.to_dict() if following else None, "counts": tally(plan)}
     if closable:
         result["advice"] = f"all the subtasks of {closable.ref} are finished: check it, and mark it completed"
     return result
-
-
-def _check_is_nobody_elses(context: WriteContext, selectors: list[str]) -> None:
-    editor = context.editor()
-    try:
-        open_tasks = [task for task in statuses.select(session_of(editor), selectors) if not task.status.finished]
-        for task in open_tasks:
-            holder = holder_of(task)
-            editor.check_owner([task], holder if holder and holder in context.claimed_as else "")
-    except PlanError as error:
-        if error.code == "held":  # `mark` reports any other
-            error.message = error.message.replace("; use", "; if that is you, say so with `owner`; or else use", 1)
-            raise
 
 
 def _apply(context: WriteContext, steps: Annotated[list[dict[str, Any]], About("")]) -> Applied:
@@ -137,6 +119,13 @@ VARIANTS = {
 }
 
 
+def _claimants(operation: Operation, arguments: Mapping[str, Any]) -> set[str]:
+    """The names that this call claims under."""
+    steps = [step for step in arguments.get("steps", ()) if step.get("op") == "claim"]
+    claims = [arguments] if operation.name == "claim" else steps
+    return {str(one["owner"]).strip() for one in claims if one.get("owner")}
+
+
 def run_for_model(
     operation: Operation,
     arguments: Mapping[str, Any],
@@ -147,7 +136,7 @@ def run_for_model(
 ) -> dict[str, Any]:
     """Strictly, and within the repository. `plan` is a name or a path. A model has no standard error for warnings."""
     folder, name = Bounds(folder).checkout_for(arguments.get("plan"))
-    bounds = Bounds(folder)
+    bounds, claimants = Bounds(folder), _claimants(operation, arguments)
     options = {p.name: arguments[p.name] for p in operation.shared if p.name in arguments} | {"strict": True}
     with confined(bounds.check):
         options.pop("plan", None)
@@ -156,13 +145,11 @@ def run_for_model(
         file = bounds.file_named(name, takes_a_name) if name else None
         options["file"] = file or (conversation.plan_for(folder) if is_for_one_plan else None)
         context = operation.new_context(folder, options, owner=owner)
-        context.check_is_wanted, context.claimed_as = check_is_wanted, frozenset(conversation.owners)
+        context.check_is_wanted, context.claimed_as = check_is_wanted, frozenset(conversation.owners | claimants)
         value = dict(run(operation, context, arguments, lambda outcome: check_is_wanted()).to_dict())
         warnings = [place(path, found.line) + found.message for path, found in context.take_warnings()] + context.notes
-    claims = [arguments] if operation.name == "claim" else [s for s in arguments.get("steps", ()) if s["op"] == "claim"]
-    conversation.owners |= {
-        str(one["owner"]).strip() for one in claims if one.get("owner") and not arguments.get("dry_run")
-    }
+    if not arguments.get("dry_run"):
+        conversation.owners |= claimants
     if file and is_for_one_plan:
         conversation.note(folder, file, is_write=bool(context.saved))
     elif options["file"] and not file:
