@@ -114,6 +114,13 @@ def test_a_claim_follows_claude_code_into_a_worktree(claude):
     assert read(Path(PLAN)) == garden(DIG, SOW) and "begun and not finished" in model.heard
 
 
+def test_commands_work_from_a_subfolder_in_the_sandbox_of_codex(project, tmp_path_factory, monkeypatch):
+    codex = Trial("codex", project, tmp_path_factory.mktemp("home"))
+    commit({"TODO.md": "- [ ] Dig\n", "shed/tools.py": ""})
+    monkeypatch.chdir("shed")
+    assert "0/1" in codex.run([codex.shell("planctl status")]).heard
+
+
 def test_the_plugin_guards_too(claude):
     commit({PLAN: garden(DIG, SOW)})
     model = claude.run([claude.shell(f"sed -i.bak /Sow/d {PLAN}")], "--plugin-dir", ROOT / "plugin")

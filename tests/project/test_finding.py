@@ -15,6 +15,18 @@ def write(project, path, text="- [ ] 1.1 Mix\n"):
     return project / path
 
 
+@pytest.mark.parametrize("is_in_a_repository", [False, True])
+def test_a_sandboxs_stand_in_for_git_is_no_repository(cli, project, monkeypatch, is_in_a_repository):
+    plan = write(project, "TODO.md" if is_in_a_repository else "shed/TODO.md")
+    if is_in_a_repository:
+        git("init")
+    (stand_in := project / "shed/.git").mkdir(0o555, parents=True)
+    monkeypatch.chdir(stand_in.parent)
+    assert len(cli("plans --json").json) == 1
+    cli("done Mix --no-log")
+    assert read(plan) == "- [x] 1.1 Mix\n" and not any(stand_in.iterdir())
+
+
 def test_the_path_gives_the_dialect_unless_one_is_named(cli, project, monkeypatch):
     path = write(project, "openspec/changes/rye/tasks.md", "# Tasks\n- [ ] 1.1 Mix\n")
     monkeypatch.chdir(path.parent)

@@ -10,7 +10,7 @@ from planctl.model.plan.checks import is_command, plan_checks, task_checks
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
 from planctl.model.text import dedent, indent_of, split_lines, trim_blank_lines, width
-from planctl.project.locations import search_folders
+from planctl.project.locations import has_git, search_folders
 from planctl.project.settings import SETTINGS, from_folder, is_inside, settings_for
 from planctl.project.spec_files import SpecFiles
 from planctl.storage.reading import read_text
@@ -103,7 +103,7 @@ def _project_root(plan: Path, folder: Path) -> Path:
             return above
     if os.path.exists(top / SETTINGS):
         return top
-    is_in_a_repository = os.path.exists(top / ".git")
+    is_in_a_repository = has_git(top)
     if not is_in_a_repository:
         top = Path(os.path.abspath(plan)).parents[-1]
     if (home := project_of(from_folder(top, plan))) is not None:

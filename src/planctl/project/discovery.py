@@ -30,7 +30,7 @@ from planctl.model.text import listing
 from planctl.parsers.plan import parse_plan
 from planctl.project.archives import as_listed, own_archive_folders
 from planctl.project.git import ask_git, shared_folder
-from planctl.project.locations import markdown_in, search_folders
+from planctl.project.locations import has_git, markdown_in, search_folders
 from planctl.project.origins import encoding_warnings, origin_at
 from planctl.project.pointers import variable
 from planctl.project.recognition import (
@@ -55,7 +55,7 @@ def plan_files(settings: Settings, archived: bool = False, project: Path | None 
     """
     root = settings.root
     found = set(files_without_git(settings, archived, project))
-    names = list(_not_ignored(root) if os.path.exists(root / ".git") else _loose_near(root))
+    names = list(_not_ignored(root) if has_git(root) else _loose_near(root))
     for name in names:
         if name.endswith(f"/{SETTINGS}"):
             with suppress(PlanError):  # commands in that project say what is wrong with it
@@ -103,7 +103,7 @@ def is_listed(settings: Settings, name: str, plan: Plan | None) -> bool:
     if is_secondary(settings, name) and "/" in name:  # its own project's settings may name it
         with suppress(PlanError):
             own = settings_for((settings.root / name).parent)
-            settings = own if os.path.exists(own.root / ".git") else settings
+            settings = own if has_git(own.root) else settings
     if plan is None:
         return bool(dialect_at(name)) or not is_secondary(settings, name)
     return is_plan(name, plan, settings)
@@ -132,7 +132,7 @@ def has_several_plans(settings: Settings, project: Path, known: Path | None) -> 
 def _project_folders(root: Path) -> Iterator[Path]:
     """In a repository, the folders near the root that hold the start of a dialect's path."""
     starts = {place.partition("/")[0] for place in own_places()}
-    for folder, names in _walk(root) if os.path.exists(root / ".git") else ():
+    for folder, names in _walk(root) if has_git(root) else ():
         if folder != root and not starts.isdisjoint(names):
             yield folder
 
@@ -156,7 +156,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
         folder = waiting.popleft()
         with suppress(OSError), os.scandir(folder) as scan:
             entries = {entry.name: entry for entry in scan}
-            if folder != root and ".git" in entries:  # another repository, or a worktree of this one
+            if folder != root and has_git(folder):  # another repository, or a worktree of this one
                 continue
             yield folder, list(entries)
             waiting += [

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from planctl.model.errors import PlanError
-from planctl.project.locations import StrPath
+from planctl.project.locations import StrPath, has_git
 from planctl.storage.reading import read_bytes
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def stream_git(folder: StrPath, given: str, *arguments: str) -> Generator[str, N
 def git_folder(root: Path) -> Path | None:
     """This worktree's own."""
     named = _named_folder(root)
-    return named if os.path.isdir(named) else None
+    return named if os.path.isdir(named) and has_git(root) else None
 
 
 def _named_folder(root: Path) -> Path:

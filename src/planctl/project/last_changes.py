@@ -9,6 +9,7 @@ from pathlib import Path
 
 from planctl.model.errors import PlanError
 from planctl.project.git import ask_git, stream_git
+from planctl.project.locations import has_git
 from planctl.project.settings import from_folder
 
 _LOG = ("log", "--stdin", "-z", "--format=/%ct", "--name-only", "--no-renames", "-c", "--root", "--no-show-signature")
@@ -41,7 +42,7 @@ class LastChanges:
     @cached_property
     def _from_git(self) -> tuple[dict[str, int], set[str]]:
         """The time of each one's last commit, and those that differ from it."""
-        if not os.path.exists(self._root / ".git"):
+        if not has_git(self._root):
             return {}, set()
         names = {name for name in self._targets.values() if not name.startswith("../") and "\n" not in name}
         # git would compare each file of the index with each path, so one pattern stands for most.

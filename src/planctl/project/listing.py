@@ -22,7 +22,7 @@ from planctl.project.discovery import (
     turns_out_a_plan,
 )
 from planctl.project.last_changes import LastChanges
-from planctl.project.locations import StrPath
+from planctl.project.locations import StrPath, has_git
 from planctl.project.origins import origin_at
 from planctl.project.pointers import every_hint
 from planctl.project.recognition import has_primary_work, has_work, is_secondary, may_be_a_plan
@@ -117,7 +117,7 @@ def is_a_plan(path: Path, start: Path) -> bool:
         return True
     whole = Path(os.path.abspath(anchored(path)))
     settings = settings_for(whole.parent)
-    if not any(os.path.exists(settings.root / marker) for marker in (".git", SETTINGS)):  # there is no sure root
+    if not (has_git(settings.root) or os.path.exists(settings.root / SETTINGS)):  # there is no sure root
         settings = Settings(start if is_inside(whole, start) else Path(whole.anchor))
     name = from_folder(settings.root, whole)
     if is_archived(name) or not may_be_a_plan(name, settings):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -36,12 +37,22 @@ def find_file(names: Iterable[str], start: StrPath | None = None) -> Path | None
     return next(filter(os.path.isfile, candidates), None)
 
 
+def has_git(folder: StrPath) -> bool:
+    """Codex's sandbox puts an empty, read-only `.git` in each folder that may be written. That is no repository."""
+    path = os.path.join(folder, ".git")
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError):
+        return False
+    return not stat.S_ISDIR(mode) or bool(mode & stat.S_IWUSR) or os.path.exists(os.path.join(path, "HEAD"))
+
+
 def search_folders(start: StrPath | None = None) -> Iterator[Path]:
     """`start`, then its parents up to the root of its git repository, if it is in one."""
     first = Path(start or ".")
     yield first
     chain = folders_up_from(first)
-    depth = next((at for at, folder in enumerate(chain) if os.path.exists(os.path.join(folder, ".git"))), 0)
+    depth = next((at for at, folder in enumerate(chain) if has_git(folder)), 0)
     for folder in chain[1 : depth + 1]:
         yield Path(folder if first.is_absolute() else os.path.relpath(folder))
 
@@ -56,7 +67,7 @@ def folders_up_from(start: Path) -> list[str]:
 
 def repository_root(start: StrPath) -> Path | None:
     *_, last = search_folders(start)
-    return last if os.path.exists(last / ".git") else None
+    return last if has_git(last) else None
 
 
 def project_root(marker: str, start: StrPath | None = None) -> Path:

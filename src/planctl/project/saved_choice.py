@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.project.git import ask_git, git_folder
+from planctl.project.locations import has_git
 from planctl.project.settings import from_folder
 from planctl.storage import atomic
 from planctl.storage.private import private_folder
@@ -78,7 +79,7 @@ def just_finished(root: Path, names: list[str]) -> str | None:
 
 def changed_last(root: Path, names: list[str]) -> str | None:
     """For one that was ticked by hand: the only one with uncommitted changes, or else in the last commit to any."""
-    if not os.path.exists(root / ".git"):
+    if not has_git(root):
         return None
     status = ["--no-optional-locks", "status", "--porcelain", "--no-renames", "-z", "--ignored", "-uall"]
     with suppress(PlanError):  # then there are several to choose from, which is an error too

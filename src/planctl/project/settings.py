@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from planctl.dialects import dialect_named, project_of
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, closest, listing, with_lf
-from planctl.project.locations import folders_up_from, search_folders
+from planctl.project.locations import folders_up_from, has_git, search_folders
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 
@@ -47,7 +47,7 @@ class Settings(NamedTuple):
 def settings_for(start: Path) -> Settings:
     """Outside a repository, the root is the nearest folder that has the file, or else `start`."""
     folders = list(search_folders(start))
-    if not os.path.exists(folders[-1] / ".git"):
+    if not has_git(folders[-1]):
         chain = folders_up_from(start)
         nearest = next((folder for folder in chain if os.path.isfile(os.path.join(folder, SETTINGS))), chain[0])
         root = start if nearest == chain[0] else Path(nearest if start.is_absolute() else os.path.relpath(nearest))
@@ -66,7 +66,7 @@ def from_folder(folder: Path, path: Path) -> str:
 def telling_path(path: Path, settings: Settings) -> str:
     """As much of a file's path as may give its dialect. A folder above the repository makes no secondary plan."""
     whole = Path(os.path.abspath(anchored(path))).as_posix()
-    is_from_root = not project_of(whole) and os.path.exists(settings.root / ".git")
+    is_from_root = not project_of(whole) and has_git(settings.root)
     return from_folder(settings.root, path) if is_from_root else whole
 
 
