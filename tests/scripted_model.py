@@ -81,8 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if "count" in self.path.lower():
             return self._send("application/json", json.dumps({"input_tokens": 1, "totalTokens": 1}))
-        step = "OK"
-        if request.get("tools"):  # a host also asks for titles and summaries
+        step = "{}"  # a host also asks for titles and summaries, and Gemini CLI for a verdict in JSON
+        if request.get("tools"):
             self.server.requests.append(request)
             step = self.server.step_for(request)
         api = next((api for word, api in _APIS.items() if word in self.path.lower()), _messages)

@@ -33,6 +33,7 @@ analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
 features.apps = false
+sandbox_workspace_write.exclude_slash_tmp = true
 model_providers.scripted = {{name = "scripted", base_url = "{model.url}/v1", env_key = "SCRIPTED_KEY"}}
 projects.{json.dumps(str(project))}.trust_level = "trusted"
 """
