@@ -5,6 +5,7 @@ Each allows the shell and edits, which the script needs, and nothing of planctl'
 """
 
 import json
+import shlex
 import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
@@ -25,6 +26,7 @@ def claude(model, home, project):
 def codex(model, home, project):
     environment = bare_environment(home) | {"SCRIPTED_KEY": KEY, "TMPDIR": str(home / "tmp")}
     (home / "tmp").mkdir(exist_ok=True)
+    _save(home / ".profile", f"PATH={shlex.quote(environment['PATH'])}\n")  # it runs commands in a login shell
     settings = f"""\
 model = "scripted"
 model_provider = "scripted"

@@ -10,16 +10,10 @@ import pytest
 from real_hosts import REAL_HOSTS
 from repositories import DIG, SOW, WATER, commit, garden
 from runs import begin, out, statuses, trailers
-from scripted_model import Call, ScriptedModel, bare_environment, text_of
+from scripted_model import ScriptedModel, bare_environment, text_of
 from support import ROOT, read
 
 LINES = re.findall(r"(?m)^\| [\w ]+ \| `planctl run -- (.*)` \|$", read(ROOT / "docs/running.md"))
-# Each host's own way to write a file.
-WRITE = {
-    "claude": lambda path: Call("Write", file_path=path, content="done\n"),
-    "codex": lambda path: Call("exec_command", cmd=f"echo done > {path}"),
-    "gemini": lambda path: Call("write_file", file_path=path, content="done\n"),
-}
 
 
 def run_with(line, workers, project, home, step_for):
@@ -48,7 +42,11 @@ def run_with(line, workers, project, home, step_for):
 def test_three_tasks_are_finished(line, workers, project, tmp_path_factory):
     begin(garden(DIG, f"{SOW} [depends:1.1]", f"{WATER}\n  - Verify: `test -f work-1.3`"))
     home = tmp_path_factory.mktemp("home")
-    result, said = run_with(line, workers, project, home, lambda name, ref, folder: WRITE[name](f"{folder}/work-{ref}"))
+
+    def write(name, ref, folder):
+        return REAL_HOSTS[name].create(f"{folder}/work-{ref}", "done\n")
+
+    result, said = run_with(line, workers, project, home, write)
     assert result["complete"] and sorted(trailers()) == ["1.1", "1.2", "1.3"], said
     assert (result["kept"], out("status", "--porcelain"), read(project / "work-1.2")) == ([], "", "done\n")
 
