@@ -253,6 +253,14 @@ WAYS_IN = [
 ]
 
 
+def test_a_sandboxs_stand_in_for_git_does_not_hide_a_merge(cli, branched, monkeypatch):
+    Path("shed/.git").mkdir(0o555, parents=True)
+    monkeypatch.chdir("shed")
+    session = Session(cli)
+    assert session.shell("git merge other") == session.guard() == ""
+    assert "Pick row 6" in session.shell(f"sed -i.bak /'row 6'/d ../{PLAN}")
+
+
 @pytest.mark.parametrize("has_diverged", [False, True])
 @pytest.mark.parametrize("command", WAYS_IN)
 def test_what_git_brings_in_is_not_blamed_but_what_follows_is(cli, branched, command, has_diverged):

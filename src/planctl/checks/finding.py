@@ -10,7 +10,8 @@ from planctl.model.plan.checks import is_command, plan_checks, task_checks
 from planctl.model.plan.plan import Plan
 from planctl.model.plan.task import Task
 from planctl.model.text import dedent, indent_of, split_lines, trim_blank_lines, width
-from planctl.project.locations import has_git, search_folders
+from planctl.project.git_root import has_git
+from planctl.project.locations import search_folders
 from planctl.project.settings import SETTINGS, from_folder, is_inside, settings_for
 from planctl.project.spec_files import SpecFiles
 from planctl.storage.reading import read_text

@@ -7,10 +7,11 @@ from pathlib import Path
 from planctl.dialects import is_archived
 from planctl.guard.incoming import note_position, text_in
 from planctl.guard.record import Checkout, Session, project_of_checkout
-from planctl.guard.watch import checkout_of, stamp
+from planctl.guard.watch import stamp
 from planctl.model.errors import PlanError
 from planctl.project.active import stated_plan
 from planctl.project.discovery import files_despite_git
+from planctl.project.git_root import checkout_of
 from planctl.project.locations import markdown_in
 from planctl.project.recognition import may_be_a_plan
 from planctl.project.repository import Repository

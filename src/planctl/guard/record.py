@@ -12,9 +12,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from planctl.guard.watch import WATCH_FILE, checkout_of, folders_to_watch, session_folder, stamp
+from planctl.guard.watch import WATCH_FILE, folders_to_watch, session_folder, stamp
 from planctl.model.document import revision_of
 from planctl.project.git import git_folder, shared_folder
+from planctl.project.git_root import checkout_of
 from planctl.storage import atomic
 from planctl.storage.lock import locked
 from planctl.storage.private import private_folder

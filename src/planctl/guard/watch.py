@@ -6,6 +6,7 @@ from binascii import crc32
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from planctl.project.git_root import checkout_of
 from planctl.storage.cache_path import cache_path
 
 WATCH_FILE = "watch.json"
@@ -25,15 +26,6 @@ def stamp(path: str) -> list[int]:
     except (OSError, ValueError):
         return []
     return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
-
-
-def checkout_of(folder: str) -> str:
-    """The root of the git checkout that holds the folder; empty if there is none."""
-    folder = os.path.realpath(folder)
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return ""
-    return folder
 
 
 def folders_to_watch(root: str, files: Iterable[str]) -> dict[str, Any]:

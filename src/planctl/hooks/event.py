@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from planctl.guard.watch import Watch, checkout_of
+from planctl.guard.watch import Watch
 from planctl.hosts import DEFAULT_HOST, HOSTS
 from planctl.hosts.host import Host, Json
+from planctl.project.git_root import checkout_of
 
 _CHECKBOX = rb"[-*+.)][ \t]*\[.?\]"
 _ENOUGH_BYTES = 1 << 20

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from planctl.guard.record import open_session, project_of_checkout
-from planctl.guard.watch import checkout_of
 from planctl.hooks.event import Event
 from planctl.hooks.replies import for_the_model
 from planctl.hosts.host import Json
@@ -14,6 +13,7 @@ from planctl.model.errors import PlanError
 from planctl.operations.registry import REGISTRY
 from planctl.project.active import choice_if_any
 from planctl.project.bounds import Bounds
+from planctl.project.git_root import checkout_of
 
 _ONLY_READ = ("plans", "status", "tasks", "show", "diff", "lint")
 _OF_EVERY_PLAN = ("plans", "diff")

@@ -30,7 +30,8 @@ from planctl.model.text import listing
 from planctl.parsers.plan import parse_plan
 from planctl.project.archives import as_listed, own_archive_folders
 from planctl.project.git import ask_git, shared_folder
-from planctl.project.locations import has_git, markdown_in, search_folders
+from planctl.project.git_root import has_git
+from planctl.project.locations import markdown_in, search_folders
 from planctl.project.origins import encoding_warnings, origin_at
 from planctl.project.pointers import variable
 from planctl.project.recognition import (

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from planctl.model.errors import PlanError
-from planctl.project.locations import StrPath, has_git
+from planctl.project.git_root import has_git
+from planctl.project.locations import StrPath
 from planctl.storage.reading import read_bytes
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from planctl.model.errors import PlanError
 from planctl.project.git import ask_git, stream_git
-from planctl.project.locations import has_git
+from planctl.project.git_root import has_git
 from planctl.project.settings import from_folder
 
 _LOG = ("log", "--stdin", "-z", "--format=/%ct", "--name-only", "--no-renames", "-c", "--root", "--no-show-signature")

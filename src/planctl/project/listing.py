@@ -21,8 +21,9 @@ from planctl.project.discovery import (
     read_plan,
     turns_out_a_plan,
 )
+from planctl.project.git_root import has_git
 from planctl.project.last_changes import LastChanges
-from planctl.project.locations import StrPath, has_git
+from planctl.project.locations import StrPath
 from planctl.project.origins import origin_at
 from planctl.project.pointers import every_hint
 from planctl.project.recognition import has_primary_work, has_work, is_secondary, may_be_a_plan

@@ -2,12 +2,12 @@
 
 import os
 import re
-import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from planctl.dialects.devloop import DEVLOOP
 from planctl.model.errors import PlanError
+from planctl.project.git_root import has_git
 from planctl.storage.paths import anchored
 
 StrPath = str | os.PathLike[str]
@@ -35,16 +35,6 @@ def inbox_path(path: StrPath | None, start: StrPath | None = None) -> Path:
 def find_file(names: Iterable[str], start: StrPath | None = None) -> Path | None:
     candidates = (folder / name for folder in search_folders(start) for name in names)
     return next(filter(os.path.isfile, candidates), None)
-
-
-def has_git(folder: StrPath) -> bool:
-    """Codex's sandbox puts an empty, read-only `.git` in each folder that may be written. That is no repository."""
-    path = os.path.join(folder, ".git")
-    try:
-        mode = os.stat(path).st_mode
-    except (OSError, ValueError):
-        return False
-    return not stat.S_ISDIR(mode) or bool(mode & stat.S_IWUSR) or os.path.exists(os.path.join(path, "HEAD"))
 
 
 def search_folders(start: StrPath | None = None) -> Iterator[Path]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from planctl.model.errors import PlanError
 from planctl.project.git import ask_git, git_folder
-from planctl.project.locations import has_git
+from planctl.project.git_root import has_git
 from planctl.project.settings import from_folder
 from planctl.storage import atomic
 from planctl.storage.private import private_folder

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from planctl.dialects import dialect_named, project_of
 from planctl.model.errors import PlanError
 from planctl.model.text import BOM, closest, listing, with_lf
-from planctl.project.locations import folders_up_from, has_git, search_folders
+from planctl.project.git_root import has_git
+from planctl.project.locations import folders_up_from, search_folders
 from planctl.storage.paths import anchored
 from planctl.storage.reading import read_text
 
