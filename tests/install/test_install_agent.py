@@ -188,6 +188,12 @@ def failures(cli, code):
     return {row["name"]: row["message"] for row in rows if not row["ok"]}
 
 
+@pytest.mark.parametrize("host", HOSTS)
+def test_only_the_host_that_was_installed_is_said_to_be(cli, host):
+    cli(f"install agent {host}")
+    assert [row.name for row in planctl.doctor() if row.message.startswith("installed,")] == [host]
+
+
 def test_a_sound_set_up_passes(cli):
     assert failures(cli, 0) == {}
     cli.script("\n".join(f"install agent {host}" for host in HOSTS) + "\ninstall merge-driver")

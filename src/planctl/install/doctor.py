@@ -147,7 +147,9 @@ def _host(host: Host, folder: Path) -> Diagnosis:
     root, install = project_root(host.hooks_file, folder), f"`planctl install agent {host.name}`"
     hooks = _hooks_of(host, folder)
     # Two hosts may share the server's file, so it alone does not show that the second is used.
-    has_server_file = bool(hooks) or host is DEFAULT_HOST or host.server_file != DEFAULT_HOST.server_file
+    sharers = [other for other in HOSTS.values() if other is not host and other.server_file == host.server_file]
+    is_first_to_use_it = host is DEFAULT_HOST and not any(_hooks_of(other, folder) for other in sharers)
+    has_server_file = bool(hooks) or not sharers or is_first_to_use_it
     server = server_in(host, find_file([host.server_file], folder)) if has_server_file else None
     for name in [host.hooks_file, *[host.server_file] * has_server_file, *(grant.file for grant in host.grants)]:
         text = ""
