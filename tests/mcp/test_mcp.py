@@ -389,7 +389,7 @@ def test_bad_flags(cli):
 def test_without_the_extra(project):
     script = "import sys; sys.modules['mcp'] = None; from planctl.cli.main import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", script, "mcp"], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (2, "") and "pip install 'planctl-md[mcp]'" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and "pip install '.[mcp]'" in done.stderr
 
 
 def test_a_pipe_is_not_read(agent):

@@ -18,7 +18,7 @@ from planctl.storage.reading import read_text
 
 # Not by its name: it is not on PyPI, where that name could be anybody's.
 HOW_TO_INSTALL = "`pipx install '.[mcp]'` in a clone of planctl"
-NEEDS_THE_EXTRA = "the MCP server needs an extra: pip install 'planctl-md[mcp]' (in a clone, pip install '.[mcp]')"
+NEEDS_THE_EXTRA = "the MCP server needs the extra planctl-md[mcp]: run `pip install '.[mcp]'` in a clone of planctl"
 
 
 def has_the_extra() -> bool:
