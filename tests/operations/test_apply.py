@@ -37,6 +37,16 @@ def test_one_call_writes_a_whole_plan(cli, project):
     assert cli("lint --json").json == [] and cli("count --json").json["total"] == 20
 
 
+def test_the_example_in_an_error_is_a_step_that_works(cli, plan):
+    example = cli("apply -", stdin=b"[{}]", code=2).err.partition("such as ")[2]
+    assert cli("apply - --json", stdin=f"[{example}]".encode()).json["results"][0]["title"] == "Take cards"
+
+
+def test_the_schema_has_no_keyword_that_a_strict_validator_refuses():
+    keywords = {key for step in steps_schema()["items"]["oneOf"] for one in step["properties"].values() for key in one}
+    assert keywords <= {*jsonschema.Draft202012Validator.VALIDATORS, "description", "default"}
+
+
 def test_a_bad_last_step_writes_nothing(cli, project):
     failure = apply(cli, [*whole_plan(), {"op": "done", "tasks": "9.9"}], code=2)
     assert (failure["error"], failure["index"]) == ("no_match", 25) and not list(project.iterdir())

@@ -35,7 +35,7 @@ def step_named(name: str) -> Operation:
 
 def checked_step(given: object) -> Step:
     if not isinstance(given, Mapping) or not isinstance(given.get("op"), str):
-        raise PlanError("usage", 'a step is an object with an `op`, such as {"op": ["add"], "title": "Take cards"}')
+        raise PlanError("usage", 'a step is an object with an `op`, such as {"op": "add", "title": "Take cards"}')
     operation, name = step_named(given["op"]), given.get("as")
     if name is not None and not (isinstance(name, str) and re.fullmatch(NAME, name)):
         raise PlanError("usage", '`as` is a word such as "cards", which later steps give as "$cards"')
@@ -50,7 +50,7 @@ def steps_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Steps for planctl apply",
-        "type": ["array"],
+        "type": "array",
         "maxItems": MAX_STEPS,
         "items": {"oneOf": [_step_schema(find(name)) for name in step_names()]},
     }
@@ -59,7 +59,7 @@ def steps_schema() -> dict[str, Any]:
 def _step_schema(operation: Operation) -> dict[str, Any]:
     parameters = parameters_of_step(operation)
     schema = schema_of(parameters)
-    named = {"type": ["string"], "pattern": f"^{NAME}$", "description": "later steps may select the result as $NAME"}
+    named = {"type": "string", "pattern": f"^{NAME}$", "description": "later steps may select the result as $NAME"}
     properties = {"op": {"const": operation.name}, **{p.key: _as_accepted(p) for p in parameters}, "as": named}
     return {
         "description": operation.summary,
@@ -75,8 +75,4 @@ def _as_accepted(parameter: Parameter) -> dict[str, Any]:
     if parameter.kind is not str or parameter.choices:
         return schema
     scalar = ["string", "number"]
-    return schema | (
-        {"type": ["array", *scalar], "items": {"type": scalar}}
-        if parameter.is_list
-        else {"type": scalar, "undo": ["list", "owner", "forget"]}
-    )
+    return schema | ({"type": ["array", *scalar], "items": {"type": scalar}} if parameter.is_list else {"type": scalar})
