@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
+from itertools import starmap
 
 from planctl.matching.namesakes import lasting_part
 from planctl.matching.pairing import paired_tasks
@@ -16,6 +17,7 @@ from planctl.matching.pairs import Pairs, grouped
 from planctl.matching.units import heading_of
 from planctl.model.plan.log import RENUMBERED, former_ids, renamings_since
 from planctl.model.plan.plan import Plan, keeps_a_log
+from planctl.model.plan.section import Section
 from planctl.model.plan.task import Task, own_text
 
 
@@ -26,7 +28,7 @@ class Lineage:
         self._old, self._new = old, new
         self._renamings = renamings_since(old.log, new.log) if RENUMBERED in new.text else []
         self._pairs = Pairs(old.tasks, new.tasks)
-        if not self._renamings and len(old.tasks) == len(new.tasks) and all(map(_is_alike, old.tasks, new.tasks)):
+        if not self._renamings and _has_the_same_tasks(old, new):
             self._pairs.settle(zip(old.tasks, new.tasks, strict=True))
         else:
             self._pair_the_certain()
@@ -129,11 +131,20 @@ def _home(task: Task) -> Hashable:
     return heading_of(task), task.parent and task.parent.title
 
 
-def _is_alike(old: Task, new: Task) -> bool:
-    """But for its status and tags. Most copies differ in no more, and this parses only the lines that differ."""
-    headings = [task.section and task.section.node.heading.title.text for task in (old, new)]
-    if headings[0] != headings[1]:
+def _has_the_same_tasks(old: Plan, new: Plan) -> bool:
+    """But for their statuses and tags. Most copies differ in no more, and this parses only the lines that differ."""
+    if len(old.tasks) != len(new.tasks):
         return False
+    pairs = list(zip(old.tasks, new.tasks, strict=True))
+    sections = {(one.section, other.section) for one, other in pairs}
+    return all(_heading_text(one) == _heading_text(other) for one, other in sections) and all(starmap(_is_alike, pairs))
+
+
+def _heading_text(section: Section | None) -> str | None:
+    return section.node.heading.title.text if section else None
+
+
+def _is_alike(old: Task, new: Task) -> bool:
     if old.node.paragraph.text == new.node.paragraph.text and own_text(old.node) == own_text(new.node):
         return True
     return (old.id, old.title, lasting_part(old)) == (new.id, new.title, lasting_part(new))
