@@ -60,6 +60,7 @@ class Survey:
     def learn_from(self, earlier: Survey) -> None:
         """A text that it has parsed and compared need not be again."""
         self._parsed, self._lineages, self._written = earlier._parsed, earlier._lineages, earlier._written
+        self._worktrees.learn_from(earlier._worktrees)
 
     @cached_property
     def copies(self) -> list[_Copy]:
@@ -221,13 +222,14 @@ class Survey:
         ours = worktrees.history(worktrees.head, bases, names) if bases and copy.commit not in bases else []
         if not ours:
             return set()
-        files = worktrees.files([(copy.commit, copy.name), *((commit.name, name) for commit in ours for name in names)])
+        files = worktrees.files((commit.name, name) for commit in ours for name in names)
         merged = set()
         for task in tasks:
             seen = [(commit, name) for commit in ours for name in names if _may_have(files[commit.name, name], task)]
             if seen and "claimed" not in task.tags:
                 # Both sides may have set this status. It is theirs only if they have committed it, and began first.
-                is_committed = change.plan is not copy.plan or _may_have(files[copy.commit, copy.name], task)
+                (committed,) = worktrees.files([(copy.commit, copy.name)]).values()
+                is_committed = change.plan is not copy.plan or _may_have(committed, task)
                 theirs = worktrees.history(copy.commit, bases, names) if is_committed else []
                 seen = [(commit, name) for commit, name in seen if any(t.authored <= commit.committed for t in theirs)]
             for commit, name in seen:

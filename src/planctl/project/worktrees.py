@@ -49,6 +49,11 @@ class Worktrees:
         self.renames: dict[tuple[Path, str], dict[str, str]] = {}  # by folder and commit, once searched for
         self._bases: dict[str, list[str]] = {}
         self._histories: dict[tuple[str, ...], list[Commit]] = {}
+        self._files: dict[tuple[str, str], bytes] = {}
+
+    def learn_from(self, earlier: "Worktrees") -> None:
+        """What it was told of commits, as those never change."""
+        self._histories, self._files = earlier._histories, earlier._files
 
     @cached_property
     def _listed(self) -> list[Worktree]:
@@ -109,15 +114,15 @@ class Worktrees:
 
     def files(self, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str], bytes]:
         """The file at each commit and path; empty where there is none."""
-        found = dict.fromkeys(places, b"")
-        if wanted := [(commit, name) for commit, name in found if commit and "\n" not in name]:
+        found = dict.fromkeys(places)
+        if wanted := [(commit, name) for commit, name in found.keys() - self._files if commit and "\n" not in name]:
             asked = os.fsencode("".join(f"{commit}:{name}\n" for commit, name in wanted))
             output, at = git_bytes(self.root, asked, "cat-file", "--batch").stdout, 0
             for place in wanted:
                 header = output[at : (end := output.find(b"\n", at))].split()
                 size = int(header[-1]) if header and header[-1].isdigit() else -1
-                found[place], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
-        return found
+                self._files[place], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
+        return {place: self._files.get(place, b"") for place in found}
 
     def _ask(self, *arguments: str) -> str:
         done = run_git(self.root, *arguments)
