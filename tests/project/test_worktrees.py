@@ -18,6 +18,7 @@ from worktrees import PLAN, commit, offered
 import planctl
 from planctl.dialects import every_dialect
 from planctl.project import siblings
+from planctl.project.worktrees import Worktrees
 from planctl.storage.lock import is_busy
 
 
@@ -458,3 +459,13 @@ def test_a_claim_waits_only_while_there_is_work_left(cli, trees, monkeypatch):
     with pytest.raises(planctl.PlanError) as caught:
         planctl.claim("cy", wait=600)
     assert caught.value.data == {"work_left": False}
+
+
+def test_a_file_that_git_failed_to_give_is_asked_for_again(trees, monkeypatch):
+    trees("one")
+    worktrees = Worktrees(Path())
+    place = worktrees.head, "PLAN.md"
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_OBJECT_DIRECTORY", "missing")
+        assert worktrees.files([place]) == {place: b""}
+    assert worktrees.files([place]) == {place: PLAN.encode()}

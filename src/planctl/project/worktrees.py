@@ -114,15 +114,18 @@ class Worktrees:
 
     def files(self, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str], bytes]:
         """The file at each commit and path; empty where there is none."""
-        found = dict.fromkeys(places)
+        found = {place: self._files.get(place, b"") for place in places}
         if wanted := [(commit, name) for commit, name in found.keys() - self._files if commit and "\n" not in name]:
             asked = os.fsencode("".join(f"{commit}:{name}\n" for commit, name in wanted))
-            output, at = git_bytes(self.root, asked, "cat-file", "--batch").stdout, 0
+            done = git_bytes(self.root, asked, "cat-file", "--batch")
+            output, at = done.stdout, 0
             for place in wanted:
                 header = output[at : (end := output.find(b"\n", at))].split()
                 size = int(header[-1]) if header and header[-1].isdigit() else -1
-                self._files[place], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
-        return {place: self._files.get(place, b"") for place in found}
+                found[place], at = output[end + 1 : end + 1 + max(size, 0)], end + size + 2
+            if not done.returncode:  # a failure may pass, so it is asked again
+                self._files |= found
+        return found
 
     def _ask(self, *arguments: str) -> str:
         done = run_git(self.root, *arguments)
