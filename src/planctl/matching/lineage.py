@@ -17,7 +17,7 @@ from planctl.matching.pairs import Pairs, grouped
 from planctl.matching.units import heading_of
 from planctl.model.plan.log import RENUMBERED, former_ids, renamings_since
 from planctl.model.plan.plan import Plan, keeps_a_log
-from planctl.model.plan.section import Section
+from planctl.model.plan.section import heading_text
 from planctl.model.plan.task import Task, own_text
 
 
@@ -137,11 +137,8 @@ def _has_the_same_tasks(old: Plan, new: Plan) -> bool:
         return False
     pairs = list(zip(old.tasks, new.tasks, strict=True))
     sections = {(one.section, other.section) for one, other in pairs}
-    return all(_heading_text(one) == _heading_text(other) for one, other in sections) and all(starmap(_is_alike, pairs))
-
-
-def _heading_text(section: Section | None) -> str | None:
-    return section.node.heading.title.text if section else None
+    headings = ([section and heading_text(section).text for section in pair] for pair in sections)
+    return all(one == other for one, other in headings) and all(starmap(_is_alike, pairs))
 
 
 def _is_alike(old: Task, new: Task) -> bool:

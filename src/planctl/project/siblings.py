@@ -18,6 +18,7 @@ from planctl.model.errors import PlanError
 from planctl.model.plan.claims import claimed_at, owner_of
 from planctl.model.plan.plan import Plan, dialect_of, origin_of, task_index
 from planctl.model.plan.progress import blocked_because
+from planctl.model.plan.section import heading_text
 from planctl.model.plan.task import Task
 from planctl.model.plan.task_index import TaskIndex
 from planctl.model.plan.worktree_claims import MaybeTaken, Siblings, WorktreeClaim
@@ -228,8 +229,8 @@ class Survey:
             seen = [(commit, name) for commit in ours for name in names if _may_have(files[commit.name, name], task)]
             if seen and "claimed" not in task.tags:
                 # Both sides may have set this status. It is theirs only if they have committed it, and began first.
-                (committed,) = worktrees.files([(copy.commit, copy.name)]).values()
-                is_committed = change.plan is not copy.plan or _may_have(committed, task)
+                place = copy.commit, copy.name
+                is_committed = change.plan is not copy.plan or _may_have(worktrees.files([place])[place], task)
                 theirs = worktrees.history(copy.commit, bases, names) if is_committed else []
                 seen = [(commit, name) for commit, name in seen if any(t.authored <= commit.committed for t in theirs)]
             for commit, name in seen:
@@ -264,7 +265,7 @@ def _state(task: Task) -> tuple[object, ...]:
 
 
 def _written(task: Task) -> object:
-    return task.status, task.node.paragraph.text, task.section and task.section.node.heading.title.text
+    return task.status, task.node.paragraph.text, task.section and heading_text(task.section).text
 
 
 def _may_have(data: bytes, task: Task) -> bool:
