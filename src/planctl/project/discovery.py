@@ -157,7 +157,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
         folder = waiting.popleft()
         with suppress(OSError), os.scandir(folder) as scan:
             entries = {entry.name: entry for entry in scan}
-            if folder != root and has_git(folder):  # another repository, or a worktree of this one
+            if folder != root and ".git" in entries and has_git(folder):  # another repository, or a worktree
                 continue
             yield folder, list(entries)
             waiting += [
