@@ -143,13 +143,16 @@ def _hooks_of(host: Host, folder: Path) -> list[tuple[str, str, str]]:
     return list(hooks_in(find_file([host.hooks_file], folder)))
 
 
+def _is_known_by_its_server(host: Host, folder: Path) -> bool:
+    """A server's file that two hosts share counts as the default host's, unless the other has hooks."""
+    sharers = [other for other in HOSTS.values() if other is not host and other.server_file == host.server_file]
+    return not sharers or (host is DEFAULT_HOST and not any(_hooks_of(other, folder) for other in sharers))
+
+
 def _host(host: Host, folder: Path) -> Diagnosis:
     root, install = project_root(host.hooks_file, folder), f"`planctl install agent {host.name}`"
     hooks = _hooks_of(host, folder)
-    # Two hosts may share the server's file, so it alone does not show that the second is used.
-    sharers = [other for other in HOSTS.values() if other is not host and other.server_file == host.server_file]
-    is_first_to_use_it = host is DEFAULT_HOST and not any(_hooks_of(other, folder) for other in sharers)
-    has_server_file = bool(hooks) or not sharers or is_first_to_use_it
+    has_server_file = bool(hooks) or _is_known_by_its_server(host, folder)
     server = server_in(host, find_file([host.server_file], folder)) if has_server_file else None
     for name in [host.hooks_file, *[host.server_file] * has_server_file, *(grant.file for grant in host.grants)]:
         text = ""

@@ -102,7 +102,7 @@ def mark(
 
 
 def _check_is_nobody_elses(editor: PlanEditor, tasks: Sequence[Task], own_names: Collection[str]) -> None:
-    """A model that gives no owner may finish only what is free, or what it claimed itself."""
+    """A model that gives no owner may finish only what is free, or held under a name that it claims under."""
     try:
         for task in (task for task in tasks if not task.status.finished):
             holder = holder_of(task)
