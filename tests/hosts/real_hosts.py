@@ -6,27 +6,31 @@ Each allows the shell and edits, which the script needs, and nothing of planctl'
 
 import json
 import shlex
+import shutil
 import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
 
+import pytest
+from repositories import write
 from scripted_model import KEY, Call, bare_environment, claude_environment
 
 
-def _save(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
+def require(name):
+    """Claude Code must be there. The others are tried if they are."""
+    if name != "claude" and not shutil.which(name):
+        pytest.skip(f"{name} is not on the PATH")
 
 
 def claude(model, home, project):
-    _save(home / ".claude.json", json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}}))
+    write({home / ".claude.json": json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}})})
     return ["claude", "-p", "Go", "--allowedTools", "Bash,Write,EnterWorktree"], claude_environment(model, home)
 
 
 def codex(model, home, project):
     environment = bare_environment(home) | {"SCRIPTED_KEY": KEY, "TMPDIR": str(home / "tmp")}
     (home / "tmp").mkdir(exist_ok=True)
-    _save(home / ".profile", f"PATH={shlex.quote(environment['PATH'])}\n")  # it runs commands in a login shell
+    write({home / ".profile": f"PATH={shlex.quote(environment['PATH'])}\n"})  # it runs commands in a login shell
     settings = f"""\
 model = "scripted"
 model_provider = "scripted"
@@ -39,10 +43,10 @@ sandbox_workspace_write.exclude_slash_tmp = true
 model_providers.scripted = {{name = "scripted", base_url = "{model.url}/v1", env_key = "SCRIPTED_KEY"}}
 projects.{json.dumps(str(project))}.trust_level = "trusted"
 """
-    _save(home / ".codex/config.toml", settings)
+    write({home / ".codex/config.toml": settings})
     hooks = _hooks_that_codex_lists(project, environment)
     settings += "".join(f'hooks.state.{json.dumps(h["key"])}.trusted_hash = "{h["currentHash"]}"\n' for h in hooks)
-    _save(home / ".codex/config.toml", settings)
+    write({home / ".codex/config.toml": settings})
     return ["codex", "exec", "--sandbox", "workspace-write", "Go"], environment
 
 
@@ -67,8 +71,8 @@ def gemini(model, home, project):
         "privacy": {"usageStatisticsEnabled": False},
         "telemetry": {"enabled": False},
     }
-    _save(home / ".gemini/settings.json", json.dumps(settings))
-    _save(home / ".gemini/trustedFolders.json", json.dumps({str(project): "TRUST_FOLDER"}))
+    write({home / ".gemini/settings.json": json.dumps(settings)})
+    write({home / ".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"})})
     environment = bare_environment(home) | {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": model.url}
     return [
         "gemini",
@@ -82,7 +86,7 @@ def gemini(model, home, project):
 
 
 def copilot(model, home, project):
-    _save(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(project)]}))
+    write({home / ".copilot/config.json": json.dumps({"trustedFolders": [str(project)]})})
     return ["copilot", "--allow-tool", "shell", "--allow-tool", "write", "-p", "Go"], bare_environment(home) | {
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",

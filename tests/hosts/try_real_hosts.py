@@ -2,12 +2,11 @@
 
 import json
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from real_hosts import REAL_HOSTS
+from real_hosts import REAL_HOSTS, require
 from repositories import DIG, PLAN, SOW, WATER, commit, garden
 from scripted_model import Call, ScriptedModel, bare_environment, text_of
 from support import ROOT, numbered_plan, read
@@ -19,8 +18,7 @@ GUARD_SPEAKS = r"planctl finds|Before you stop|is ready, in|still in progress"
 
 class Trial:
     def __init__(self, name, project, home):
-        if name != "claude" and not shutil.which(name):
-            pytest.skip(f"{name} is not on the PATH")
+        require(name)
         self.name, self.project, self.home = name, project, home
         _, self.shell, self.create, self._prefix = REAL_HOSTS[name]
 
@@ -45,11 +43,11 @@ class Trial:
         subprocess.run(command, env=bare_environment(self.home), check=True, capture_output=True)
         commit()
 
-    def run(self, script, *flags, **variables):
+    def run(self, script, *flags):
         with ScriptedModel(script) as model:
             command, environment = REAL_HOSTS[self.name].prepare(model, self.home, self.project)
             settings = {"input": "", "capture_output": True, "text": True, "timeout": 300}
-            done = subprocess.run([*command, *flags], env=environment | variables, **settings)
+            done = subprocess.run([*command, *flags], env=environment, **settings)
         assert done.returncode == 0 and model.requests, (done.stdout + done.stderr)[:2000]
         return model
 

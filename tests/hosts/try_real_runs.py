@@ -3,11 +3,10 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 
 import pytest
-from real_hosts import REAL_HOSTS
+from real_hosts import REAL_HOSTS, require
 from repositories import DIG, SOW, WATER, commit, garden
 from runs import begin, out, statuses, trailers
 from scripted_model import ScriptedModel, bare_environment, text_of
@@ -19,8 +18,7 @@ LINES = re.findall(r"(?m)^\| [\w ]+ \| `planctl run -- (.*)` \|$", read(ROOT / "
 def run_with(line, workers, project, home, step_for):
     """`step_for` gives the one tool call of a task's session, from its ref and the folder of its checkout."""
     name, *flags = shlex.split(line)
-    if name != "claude" and not shutil.which(name):
-        pytest.skip(f"{name} is not on the PATH")
+    require(name)
     answered = set()
 
     def script(request):
